@@ -1,0 +1,1 @@
+//! Tables, draw files, atomic writes and plots.
