@@ -1,0 +1,48 @@
+//! Target densities: the [`LogDensity`] trait, a classifier's posterior, and [`targets`] with known answers.
+//!
+//! ```
+//! use gibbsquad_model::{Likelihood, LogDensity, Logistic, Posterior, TruncatedGaussian};
+//!
+//! // One feature, and an intercept that the model adds.
+//! let likelihood = Logistic::new(&[-1.0, 0.5, 2.0], &[false, true, true])?;
+//! let posterior = Posterior { likelihood, prior: TruncatedGaussian::new(1.0, 5.0)? };
+//!
+//! let mut gradient = [0.0; 2];
+//! let log_density = posterior.log_density_and_gradient(&[0.0, 0.0], &mut gradient);
+//! assert!((log_density - 3.0 * 0.5_f64.ln()).abs() < 1e-12);
+//! assert_eq!(gradient, [1.75, 0.5]);
+//! assert_eq!(posterior.likelihood.classes(), 2);
+//! # Ok::<(), gibbsquad_model::ModelError>(())
+//! ```
+
+mod density;
+mod design;
+mod logistic;
+mod posterior;
+mod softmax;
+mod support;
+pub mod targets;
+
+pub use density::{FnDensity, LogDensity};
+pub use logistic::{Logistic, sigmoid};
+pub use posterior::{Likelihood, Posterior, TruncatedGaussian};
+pub use softmax::{Coding, Softmax, softmax};
+pub use support::{Support, Unconstrained};
+
+/// Data or settings that define no density.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ModelError(String);
+
+fn dot(left: &[f64], right: &[f64]) -> f64 {
+    // Eight running sums in a fixed order: the compiler can vectorise them, and every CPU rounds alike.
+    let (left_blocks, left_rest) = left.as_chunks::<8>();
+    let (right_blocks, right_rest) = right.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for (a, b) in left_blocks.iter().zip(right_blocks) {
+        for lane in 0..8 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
+}
