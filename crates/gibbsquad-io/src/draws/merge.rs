@@ -1,0 +1,107 @@
+//! Joining the draws of several inputs.
+
+use std::collections::BTreeSet;
+
+use super::part::Part;
+use super::{Draws, dropped};
+use crate::error::{Error, Result, listed};
+use crate::input::check_shape;
+use crate::names::Lookup;
+
+pub(super) fn merge(mut parts: Vec<Part>) -> Result<Draws> {
+    label_chains(&mut parts);
+    let mut parts = parts.into_iter();
+    let mut all = parts.next().ok_or_else(|| Error::new("no draw files were given"))?;
+    let mut files = vec![all.file.clone()];
+    for part in parts {
+        files.push(part.file.clone());
+        append(&mut all, part)?;
+    }
+    if let Some(weights) = &mut all.draws.weights {
+        finish_weights(weights, all.weights_are_logs).map_err(|message| Error::in_file(listed(&files), message))?;
+    }
+    Ok(all.draws)
+}
+
+/// Gives every row a chain, unless a lone file says nothing about them.
+fn label_chains(parts: &mut [Part]) {
+    let several = parts.len() > 1;
+    let mut taken = BTreeSet::new();
+    for (part, number) in parts.iter_mut().zip(1..) {
+        if part.draws.chains.is_none() && (several || part.is_one_chain) {
+            part.draws.chains = Some(vec![number; part.draws.rows()]);
+        }
+        let Some(chains) = part.draws.chains.as_mut().filter(|_| several) else { continue };
+        let own: BTreeSet<i64> = chains.iter().copied().collect();
+        let shift = match (own.first(), taken.last()) {
+            (Some(lowest), Some(highest)) if !own.is_disjoint(&taken) => highest + 1 - lowest,
+            _ => 0,
+        };
+        chains.iter_mut().for_each(|chain| *chain += shift);
+        taken.extend(own.iter().map(|chain| chain + shift));
+    }
+}
+
+fn append(all: &mut Part, part: Part) -> Result<()> {
+    let order = column_order(all, &part)?;
+    if (part.draws.weights.is_some(), part.weights_are_logs) != (all.draws.weights.is_some(), all.weights_are_logs) {
+        return Err(Error::in_file(&part.file, format!("its draws are not weighted in the same way as those of {}", all.file)));
+    }
+    let (all, new) = (&mut all.draws, part.draws);
+    check_shape(&part.file, all.rows() + new.rows(), all.dim())?;
+    all.values.reserve(new.values.len());
+    for row in new.values.chunks_exact(order.len()) {
+        all.values.extend(order.iter().map(|&column| row[column]));
+    }
+    if let (Some(chains), Some(more)) = (&mut all.chains, new.chains) {
+        chains.extend(more);
+    }
+    if let (Some(weights), Some(more)) = (&mut all.weights, new.weights) {
+        weights.extend(more);
+    }
+    new.dropped.into_iter().for_each(|entry| dropped::record(&mut all.dropped, entry));
+    for note in new.notes {
+        if !all.notes.contains(&note) {
+            all.notes.push(note);
+        }
+    }
+    all.unmarked_burn_in |= new.unmarked_burn_in;
+    Ok(())
+}
+
+/// Where each of the first file's columns is in `part`.
+fn column_order(first: &Part, part: &Part) -> Result<Vec<usize>> {
+    let (wanted, found) = (&first.draws.names, &part.draws.names);
+    let lookup = Lookup::new(found);
+    let mut unmatched = vec![true; found.len()];
+    let (mut order, mut lacking) = (Vec::new(), Vec::new());
+    for name in wanted {
+        match lookup.find(name).filter(|&column| std::mem::take(&mut unmatched[column])) {
+            Some(column) => order.push(column),
+            None => lacking.push(name),
+        }
+    }
+    let extra: Vec<&String> = found.iter().zip(unmatched).filter_map(|(name, unmatched)| unmatched.then_some(name)).collect();
+    let differences: Vec<String> = [("lacks", lacking), ("adds", extra)]
+        .iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(verb, names)| format!("{verb} {}", listed(names)))
+        .collect();
+    if differences.is_empty() {
+        return Ok(order);
+    }
+    Err(Error::in_file(&part.file, format!("it has different columns from {}: it {}", first.file, differences.join(" and "))))
+}
+
+fn finish_weights(weights: &mut [f64], are_logs: bool) -> std::result::Result<(), &'static str> {
+    let largest = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if largest == if are_logs { f64::NEG_INFINITY } else { 0.0 } {
+        return Err("the weights are all zero");
+    }
+    if are_logs {
+        weights.iter_mut().for_each(|weight| *weight = libm::exp(*weight - largest));
+    } else if weights.iter().sum::<f64>().is_infinite() {
+        weights.iter_mut().for_each(|weight| *weight /= largest);
+    }
+    Ok(())
+}

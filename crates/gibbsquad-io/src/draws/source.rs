@@ -1,0 +1,82 @@
+//! What every format offers, so that one set of rules turns any of them into draws.
+
+use super::dropped::Reason;
+use crate::error::{Error, Result};
+
+/// How many rows decide whether a column holds text, counts or other numbers.
+pub(super) const PREVIEW_ROWS: usize = 100;
+
+pub(super) trait Source {
+    /// The input's name in messages.
+    fn file(&self) -> &str;
+
+    fn names(&self) -> &[String];
+
+    fn content(&self, column: usize) -> Content;
+
+    /// The given columns, row-major, with NaN for a missing value.
+    fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>>;
+
+    /// One column as it is written.
+    fn labels(&self, column: usize) -> Result<Vec<String>>;
+
+    fn error_at(&self, row: usize, column: usize, message: &str) -> Error;
+
+    /// What the file says about its own rows, of which there are `rows`.
+    fn provenance(&self, _rows: usize) -> Result<Provenance> {
+        Ok(Provenance::default())
+    }
+}
+
+/// What a column's first rows hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    WholeNumbers,
+    Numbers,
+    Text,
+}
+
+#[derive(Default)]
+pub(super) struct Provenance {
+    /// The first rows, if they are not draws.
+    pub leading: Option<(Reason, usize)>,
+    pub title_lines: usize,
+    pub is_one_chain: bool,
+    pub notes: Vec<String>,
+}
+
+/// Counts the kinds of cell in a column's first rows.
+#[derive(Default, Clone)]
+pub(super) struct Tally {
+    numbers: usize,
+    fractions: usize,
+    texts: usize,
+}
+
+impl Tally {
+    pub fn add_number(&mut self, value: f64) {
+        self.numbers += 1;
+        self.fractions += usize::from(value.is_finite() && value.fract() != 0.0);
+    }
+
+    pub fn add_cell(&mut self, cell: &str) {
+        use crate::text::number::{Cell, Decimal, classify, is_decorated_number};
+        match classify(cell, Decimal::Comma) {
+            Cell::Number(value) => self.add_number(value),
+            Cell::Ambiguous => self.add_number(cell.parse().unwrap_or(0.5)),
+            Cell::Missing => {}
+            // `12%` must be reported when the column is read, not dropped as text.
+            Cell::Text if is_decorated_number(cell) => self.numbers += 1,
+            Cell::Text => self.texts += 1,
+        }
+    }
+
+    /// A few identifiers that happen to read as numbers leave a column text, and stray text leaves it numeric.
+    pub fn content(&self) -> Content {
+        match (self.texts > 9 * self.numbers, self.fractions) {
+            (true, _) => Content::Text,
+            (false, 0) => Content::WholeNumbers,
+            (false, _) => Content::Numbers,
+        }
+    }
+}

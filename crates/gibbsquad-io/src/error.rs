@@ -1,0 +1,96 @@
+//! The crate's one error type.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+
+/// A failure to read or write, worded for the person who supplied the file.
+///
+/// It reads like `train.csv, line 7, column "x1": "abc" is not a number`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    message: String,
+    os: bool,
+}
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// An error about content, with this exact message.
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), os: false }
+    }
+
+    /// Whether the operating system failed (a missing file, a full disk), as opposed to the content being bad.
+    pub fn is_os(&self) -> bool {
+        self.os
+    }
+
+    pub(crate) fn os(path: &Path, action: &str, cause: &io::Error) -> Self {
+        Self { message: format!("{}: cannot {action}: {cause}", path.display()), os: true }
+    }
+
+    pub(crate) fn in_file(file: impl Display, message: impl Display) -> Self {
+        Self::new(format!("{file}: {message}"))
+    }
+
+    pub(crate) fn at(file: &str, place: Option<Place>, column: Option<&str>, message: impl Display) -> Self {
+        let place = match place {
+            Some(Place::Line(line)) => format!(", line {line}"),
+            Some(Place::Row(row)) => format!(", row {row}"),
+            None => String::new(),
+        };
+        let column = column.map(|name| format!(", column {}", quoted(name))).unwrap_or_default();
+        Self::new(format!("{file}{place}{column}: {message}"))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Where a record is, counted from 1: text has lines, and binary formats have rows.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Line(usize),
+    Row(usize),
+}
+
+/// A user's text, made short and safe to print on a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut shown = String::new();
+    for (position, character) in text.chars().enumerate() {
+        if position == LONGEST {
+            shown.push('…');
+            break;
+        } else if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+pub(crate) fn quoted(text: &str) -> String {
+    format!("\"{}\"", printable(text))
+}
+
+/// The first few names, and how many more there are.
+pub(crate) fn listed<S: AsRef<str>>(names: &[S]) -> String {
+    const SHOWN: usize = 12;
+    let show = |name: &S| if name.as_ref().is_empty() { "(unnamed)".to_owned() } else { printable(name.as_ref()) };
+    let first = names.iter().take(SHOWN).map(show).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{first} and {} more", names.len() - SHOWN) } else { first }
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

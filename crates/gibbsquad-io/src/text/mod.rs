@@ -1,0 +1,125 @@
+//! Delimited text: the one place where tables and draw files are decoded and split into cells.
+
+mod header;
+pub(crate) mod number;
+mod separator;
+mod split;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+use crate::error::{Error, Place, Result, counted};
+use crate::input::check_shape;
+use number::Decimal;
+use split::{Records, Separator};
+
+/// Decoded text whose separator, header and decimal mark are known.
+pub(crate) struct Delimited {
+    pub file: String,
+    pub text: String,
+    pub names: Vec<String>,
+    pub decimal: Decimal,
+    /// The byte at which the rows start.
+    pub body: usize,
+    /// Lines above the header that are neither comments nor blank.
+    pub title_lines: usize,
+    separator: Separator,
+}
+
+impl Delimited {
+    pub fn parse(file: String, bytes: Vec<u8>) -> Result<Self> {
+        let text = decode(bytes);
+        let sample = separator::sample(&text);
+        if sample.records.is_empty() {
+            return Err(match sample.unclosed_quote {
+                Some(offset) => unclosed_quote(&file, &text, offset),
+                None => Error::in_file(&file, "the file is empty, or holds only comments"),
+            });
+        }
+        check_shape(&file, 1, sample.widest())?;
+        if ["{", "[{", "[[", "<?xml", "<!", "<html"].iter().any(|start| text.trim_start().starts_with(start)) {
+            return Err(Error::in_file(&file, "this is JSON or markup, not a table; export it as CSV"));
+        }
+        let header::Header { names, body, title_lines } = header::find(&text, &sample);
+        let (separator, decimal) = (sample.separator, sample.decimal());
+        let parsed = Self { file, text, names, decimal, body, title_lines, separator };
+        if parsed.rows().next()?.is_none() {
+            return Err(Error::in_file(&parsed.file, "there is a header but no rows"));
+        }
+        Ok(parsed)
+    }
+
+    pub fn rows(&self) -> Rows<'_> {
+        Rows { source: self, records: Records::new(&self.text, self.body, self.separator), cells: Vec::new() }
+    }
+
+    /// An error about the row that starts at byte `offset`.
+    pub fn error_at(&self, offset: Option<usize>, column: Option<usize>, message: impl Display) -> Error {
+        let place = offset.map(|offset| Place::Line(1 + line_ends(&self.text[..offset])));
+        Error::at(&self.file, place, column.map(|column| self.names[column].as_str()), message)
+    }
+}
+
+/// The data rows, each with exactly one cell per name.
+pub(crate) struct Rows<'a> {
+    source: &'a Delimited,
+    records: Records<'a>,
+    cells: Vec<Cow<'a, str>>,
+}
+
+impl<'a> Rows<'a> {
+    /// The next row's byte offset and cells.
+    pub fn next(&mut self) -> Result<Option<(usize, &[Cow<'a, str>])>> {
+        let source = self.source;
+        let width = source.names.len();
+        loop {
+            let next = self.records.next(&mut self.cells);
+            let Some(offset) = next.map_err(|offset| unclosed_quote(&source.file, &source.text, offset))? else {
+                return Ok(None);
+            };
+            let found = self.cells.len();
+            if found >= width && self.cells[width..].iter().all(|cell| cell.is_empty()) {
+                return Ok(Some((offset, &self.cells[..width])));
+            }
+            if source.text[offset..].starts_with('#') {
+                continue;
+            }
+            let cause = if found > width {
+                "; a cell that holds the separator needs quotes"
+            } else if self.records.next(&mut self.cells) == Ok(None) {
+                "; the last row is cut short"
+            } else {
+                ""
+            };
+            let message = format!("{} where {width} are expected{cause}", counted(found, "cell"));
+            return Err(source.error_at(Some(offset), None, message));
+        }
+    }
+}
+
+fn unclosed_quote(file: &str, text: &str, offset: usize) -> Error {
+    Error::at(file, Some(Place::Line(1 + line_ends(&text[..offset]))), None, "a quote is opened and never closed")
+}
+
+/// Counts LF, CRLF and lone CR alike.
+pub(crate) fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}
+
+fn decode(mut bytes: Vec<u8>) -> String {
+    // The detector is slow, and only the text around the first non-ASCII byte tells it anything.
+    let ascii = Encoding::ascii_valid_up_to(&bytes);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[ascii.saturating_sub(16)..bytes.len().min(ascii + 2048)], false);
+    let without_mark = match detector.guess(None, Utf8Detection::Allow).decode(&bytes).0 {
+        Cow::Owned(text) => return text,
+        Cow::Borrowed(text) => text.len(),
+    };
+    // Keep the buffer rather than copy what may be gigabytes.
+    bytes.drain(..bytes.len() - without_mark);
+    String::from_utf8(bytes).expect("the decoder borrows only valid UTF-8")
+}

@@ -1,0 +1,133 @@
+//! Splitting text into records of trimmed cells, without copying them.
+
+use std::borrow::Cow;
+
+use crate::input::MAX_COLUMNS;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Separator {
+    /// One ASCII character.
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Whitespace,
+}
+
+/// A cursor over the records, which skips comments and rows with nothing in them.
+pub(super) struct Records<'a> {
+    text: &'a str,
+    position: usize,
+    separator: Separator,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a str, position: usize, separator: Separator) -> Self {
+        Self { text, position, separator }
+    }
+
+    /// The byte after the last record read.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Fills `cells` and gives the record's offset. The error is the offset of a quote that is never closed.
+    pub fn next(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<usize>, usize> {
+        while let Some(first) = self.peek() {
+            let start = self.position;
+            if is_line_end(first) {
+                self.position += 1;
+            } else if is_comment(&self.text.as_bytes()[start..]) {
+                self.skip_line();
+            } else {
+                self.record(cells)?;
+                if cells.iter().any(|cell| !cell.is_empty()) {
+                    return Ok(Some(start));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.position).copied()
+    }
+
+    fn skip_line(&mut self) {
+        let rest = &self.text.as_bytes()[self.position..];
+        self.position += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+    }
+
+    fn skip_padding(&mut self) {
+        while self.peek().is_some_and(|byte| matches!(byte, b' ' | b'\t') && self.separator != Separator::Byte(byte)) {
+            self.position += 1;
+        }
+    }
+
+    fn record(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<(), usize> {
+        cells.clear();
+        loop {
+            self.skip_padding();
+            cells.push(if self.peek() == Some(b'"') { self.quoted_cell()? } else { self.bare_cell() });
+            if self.separator == Separator::Whitespace {
+                self.skip_padding();
+            }
+            if cells.len() > MAX_COLUMNS {
+                // Already too wide for any caller to accept.
+                self.skip_line();
+            }
+            if self.peek().is_none_or(is_line_end) {
+                return Ok(());
+            }
+            self.position += usize::from(self.separator != Separator::Whitespace);
+        }
+    }
+
+    #[inline]
+    fn bare_cell(&mut self) -> Cow<'a, str> {
+        let rest = &self.text[self.position..];
+        let length = match self.separator {
+            Separator::Byte(byte) => memchr::memchr3(byte, b'\n', b'\r', rest.as_bytes()),
+            Separator::Whitespace => rest.bytes().position(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')),
+        };
+        let cell = &rest[..length.unwrap_or(rest.len())];
+        self.position += cell.len();
+        Cow::Borrowed(trim(cell))
+    }
+
+    fn quoted_cell(&mut self) -> Result<Cow<'a, str>, usize> {
+        let opening = self.position;
+        let bytes = self.text.as_bytes();
+        let mut closing = opening + 1;
+        loop {
+            closing += memchr::memchr(b'"', &bytes[closing..]).ok_or(opening)?;
+            if bytes.get(closing + 1) != Some(&b'"') {
+                break;
+            }
+            closing += 2;
+        }
+        self.position = closing + 1;
+        if !self.bare_cell().is_empty() {
+            // Text follows the closing quote, so the quotes were part of the cell.
+            self.position = opening;
+            return Ok(self.bare_cell());
+        }
+        let inside = trim(&self.text[opening + 1..closing]);
+        Ok(if inside.contains('"') { Cow::Owned(inside.replace("\"\"", "\"")) } else { Cow::Borrowed(inside) })
+    }
+}
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// `#N/A` and `#1` may be cells, so only a `#` that stands apart surely starts a comment. Code fences count too.
+fn is_comment(line: &[u8]) -> bool {
+    matches!(line, [b'#'] | [b'#', b' ' | b'\t' | b'#' | b'\n' | b'\r', ..] | [b'`', b'`', b'`', ..])
+}
+
+#[inline]
+fn trim(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        _ => cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')),
+    }
+}
