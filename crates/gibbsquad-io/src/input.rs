@@ -33,7 +33,8 @@ impl Input {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let failed = |cause| Error::os(path, "read it", &cause);
-        let too_large = || Error::in_file(&name, format!("larger than the limit of {} GB", MAX_FILE_BYTES / 1_000_000_000));
+        let too_large =
+            || Error::in_file(&name, format!("larger than the limit of {} GB", MAX_FILE_BYTES / 1_000_000_000));
 
         let file = File::open(path).map_err(failed)?;
         let size = file.metadata().map_err(failed)?.len();
@@ -58,8 +59,12 @@ fn format_of(start: &[u8]) -> std::result::Result<Format, &'static str> {
         // A text header may start with PAR1 too, but no control byte follows it there.
         [b'P', b'A', b'R', b'1', 0x10..0x20, ..] => Ok(Format::Parquet),
         [0x89, b'H', b'D', b'F', ..] => Ok(Format::Netcdf),
-        [b'C', b'D', b'F', 1 | 2 | 5, ..] => Err("classic netCDF has no posterior group; save it with ArviZ's to_netcdf"),
-        [b'P', b'K', 3, 4, ..] => Err("this is a zip archive (.xlsx, .ods, .npz or .zip); save or unpack it as CSV or .npy"),
+        [b'C', b'D', b'F', 1 | 2 | 5, ..] => {
+            Err("classic netCDF has no posterior group; save it with ArviZ's to_netcdf")
+        }
+        [b'P', b'K', 3, 4, ..] => {
+            Err("this is a zip archive (.xlsx, .ods, .npz or .zip); save or unpack it as CSV or .npy")
+        }
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Err("this is an Excel workbook; save the sheet as CSV"),
         [0x1f, 0x8b, ..] => Err("this is gzip data (.gz, .rds or .RData); unpack it, or export it as CSV"),
         [0xff, 0xfe, 0, 0, ..] => Err("this is UTF-32 text; save it as UTF-8"),

@@ -71,10 +71,14 @@ pub(crate) fn bracket_balance(text: &str) -> isize {
 /// Whether a column is a pandas or R row index. `values` is called only for names that real columns have too.
 pub(crate) fn is_index(name: &str, values: impl FnOnce() -> Option<Vec<f64>>) -> bool {
     let is_numbered = |prefix: &str, name: &str| {
-        name.strip_prefix(prefix).is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|b| b.is_ascii_digit() || b == b'.'))
+        name.strip_prefix(prefix)
+            .is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|b| b.is_ascii_digit() || b == b'.'))
     };
     let lower = name.to_lowercase();
-    if name.is_empty() || lower.starts_with("__index_level_") || ["unnamed: ", "unnamed..", "..."].iter().any(|p| is_numbered(p, &lower)) {
+    if name.is_empty()
+        || lower.starts_with("__index_level_")
+        || ["unnamed: ", "unnamed..", "..."].iter().any(|p| is_numbered(p, &lower))
+    {
         return true;
     }
     let named_index = matches!(lower.as_str(), "index" | "level_0" | "rownames" | "row.names");

@@ -83,7 +83,10 @@ impl Target {
             };
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             if !folder.is_dir() {
-                return Err(io::Error::new(ErrorKind::NotFound, format!("the folder {} does not exist", folder.display())));
+                return Err(io::Error::new(
+                    ErrorKind::NotFound,
+                    format!("the folder {} does not exist", folder.display()),
+                ));
             }
             let folder = folder.canonicalize()?;
             let is_descriptor = folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"));

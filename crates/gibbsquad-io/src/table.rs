@@ -37,7 +37,10 @@ impl Table {
     pub fn read(path: &Path) -> Result<Self> {
         let input = Input::read(path)?;
         if input.format != Format::Text {
-            return Err(Error::in_file(input.name, "this table must be CSV or other delimited text, not a binary file"));
+            return Err(Error::in_file(
+                input.name,
+                "this table must be CSV or other delimited text, not a binary file",
+            ));
         }
         let source = Delimited::parse(input.name, input.bytes)?;
         let mut cells = String::with_capacity(source.text.len());
@@ -118,7 +121,9 @@ impl Table {
     ///
     /// At the first cell that is empty or marked as missing.
     pub fn texts(&self, column: usize) -> Result<Vec<String>> {
-        self.convert(column, |cell| if number::is_missing_label(cell) { Err(missing(cell)) } else { Ok(unguarded(cell).to_owned()) })
+        self.convert(column, |cell| {
+            if number::is_missing_label(cell) { Err(missing(cell)) } else { Ok(unguarded(cell).to_owned()) }
+        })
     }
 
     /// One cell, unquoted and trimmed.
@@ -135,7 +140,8 @@ impl Table {
     }
 
     fn convert<T>(&self, column: usize, read: impl Fn(&str) -> std::result::Result<T, String>) -> Result<Vec<T>> {
-        let read_row = |row| read(self.text(row, column)).map_err(|message| self.error_at(Some(row), Some(column), message));
+        let read_row =
+            |row| read(self.text(row, column)).map_err(|message| self.error_at(Some(row), Some(column), message));
         (0..self.rows()).map(read_row).collect()
     }
 }

@@ -15,7 +15,9 @@ impl Config {
     pub fn read(source: &Delimited) -> Result<Option<Self>> {
         let mut settings = HashMap::new();
         for line in source.text[..source.body].split(['\n', '\r']) {
-            if let Some((key, value)) = line.trim_start_matches('"').strip_prefix('#').and_then(|line| line.split_once('=')) {
+            if let Some((key, value)) =
+                line.trim_start_matches('"').strip_prefix('#').and_then(|line| line.split_once('='))
+            {
                 // The first word leaves out ` (Default)`, and any separators that a spreadsheet padded the line with.
                 let value = value.trim().split([' ', ',', ';', '\t', '"']).next().unwrap_or_default();
                 settings.entry(key.trim().to_owned()).or_insert_with(|| value.to_owned());
@@ -50,7 +52,8 @@ impl Config {
 
     pub fn provenance(&self, source: &Delimited, rows: usize) -> Result<Provenance> {
         let mut provenance = Provenance { is_one_chain: true, ..Provenance::default() };
-        let approximation = |method| format!("{method} draws are an approximation, not a sample from the posterior itself");
+        let approximation =
+            |method| format!("{method} draws are an approximation, not a sample from the posterior itself");
         match self.method() {
             "variational" => {
                 provenance.leading = Some((Reason::VariationalMean, 1));
@@ -67,7 +70,11 @@ impl Config {
                     // A row cut inside its last number still has all its cells.
                     let last_line = source.text.rsplit(['\n', '\r']).next().unwrap_or_default();
                     if !last_line.trim().is_empty() && !last_line.starts_with('#') {
-                        return Err(source.error_at(Some(source.text.len()), None, format!("the last row is cut short; {count}")));
+                        return Err(source.error_at(
+                            Some(source.text.len()),
+                            None,
+                            format!("the last row is cut short; {count}"),
+                        ));
                     }
                     provenance.notes.push(format!("{}: the run may be unfinished, as {count}", source.file));
                 }

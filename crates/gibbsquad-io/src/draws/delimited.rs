@@ -94,7 +94,9 @@ impl Source for TextDraws {
         provenance.title_lines = self.source.title_lines;
         if let Some(name) = self.names().iter().find(|name| number::kind(name).is_numeric()) {
             let file = self.file();
-            provenance.notes.push(format!("{file}: the line with {} was read as the header, not as a draw", quoted(name)));
+            provenance
+                .notes
+                .push(format!("{file}: the line with {} was read as the header, not as a draw", quoted(name)));
         }
         Ok(provenance)
     }

@@ -32,12 +32,18 @@ pub(super) struct Frame {
 
 impl Frame {
     pub fn new(file: &str, columns: Vec<(String, Column)>) -> Result<Self> {
-        let (names, columns): (Vec<_>, Vec<_>) = columns.into_iter().map(|(name, column)| (name.trim().to_owned(), column)).unzip();
+        let (names, columns): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|(name, column)| (name.trim().to_owned(), column)).unzip();
         let rows = columns.first().map_or(0, Column::len);
         check_shape(file, rows, columns.len())?;
         if let Some(other) = columns.iter().position(|column| column.len() != rows) {
             let found = counted(columns[other].len(), "value");
-            return Err(Error::at(file, None, Some(&names[other]), format!("{found}, but {} has {rows}", quoted(&names[0]))));
+            return Err(Error::at(
+                file,
+                None,
+                Some(&names[other]),
+                format!("{found}, but {} has {rows}", quoted(&names[0])),
+            ));
         }
         if rows == 0 {
             return Err(Error::in_file(file, "there are no rows"));

@@ -45,7 +45,10 @@ fn label_chains(parts: &mut [Part]) {
 fn append(all: &mut Part, part: Part) -> Result<()> {
     let order = column_order(all, &part)?;
     if (part.draws.weights.is_some(), part.weights_are_logs) != (all.draws.weights.is_some(), all.weights_are_logs) {
-        return Err(Error::in_file(&part.file, format!("its draws are not weighted in the same way as those of {}", all.file)));
+        return Err(Error::in_file(
+            &part.file,
+            format!("its draws are not weighted in the same way as those of {}", all.file),
+        ));
     }
     let (all, new) = (&mut all.draws, part.draws);
     check_shape(&part.file, all.rows() + new.rows(), all.dim())?;
@@ -81,7 +84,8 @@ fn column_order(first: &Part, part: &Part) -> Result<Vec<usize>> {
             None => lacking.push(name),
         }
     }
-    let extra: Vec<&String> = found.iter().zip(unmatched).filter_map(|(name, unmatched)| unmatched.then_some(name)).collect();
+    let extra: Vec<&String> =
+        found.iter().zip(unmatched).filter_map(|(name, unmatched)| unmatched.then_some(name)).collect();
     let differences: Vec<String> = [("lacks", lacking), ("adds", extra)]
         .iter()
         .filter(|(_, names)| !names.is_empty())
@@ -90,7 +94,10 @@ fn column_order(first: &Part, part: &Part) -> Result<Vec<usize>> {
     if differences.is_empty() {
         return Ok(order);
     }
-    Err(Error::in_file(&part.file, format!("it has different columns from {}: it {}", first.file, differences.join(" and "))))
+    Err(Error::in_file(
+        &part.file,
+        format!("it has different columns from {}: it {}", first.file, differences.join(" and ")),
+    ))
 }
 
 fn finish_weights(weights: &mut [f64], are_logs: bool) -> std::result::Result<(), &'static str> {

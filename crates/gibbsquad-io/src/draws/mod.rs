@@ -103,14 +103,17 @@ fn open(input: Input) -> Result<Box<dyn Source>> {
         #[cfg(feature = "parquet")]
         Format::Parquet => ("Parquet", parquet::decode),
         #[cfg(not(feature = "parquet"))]
-        Format::Parquet => return Err(Error::in_file(name, "this build lacks the `parquet` feature; export it as CSV")),
+        Format::Parquet => {
+            return Err(Error::in_file(name, "this build lacks the `parquet` feature; export it as CSV"));
+        }
         #[cfg(feature = "netcdf")]
         Format::Netcdf => ("netCDF", netcdf::decode),
         #[cfg(not(feature = "netcdf"))]
         Format::Netcdf => return Err(Error::in_file(name, "this build lacks the `netcdf` feature; export it as CSV")),
     };
     // The decoding libraries panic on some corrupt files.
-    let decoded = catch_unwind(AssertUnwindSafe(|| decode(&name, bytes))).unwrap_or_else(|_| Err("invalid data".into()));
+    let decoded =
+        catch_unwind(AssertUnwindSafe(|| decode(&name, bytes))).unwrap_or_else(|_| Err("invalid data".into()));
     let columns = decoded.map_err(|cause| match cause.downcast::<Error>() {
         Ok(ours) => *ours,
         Err(theirs) => {

@@ -57,7 +57,8 @@ fn labels(data: &NcFile, dimension: &NcDimension) -> Vec<String> {
     let path = format!("{GROUP}/{}", dimension.name);
     let numbers = || data.read_variable_as_f64(&path).map(|values| values.iter().map(f64::to_string).collect());
     let stored: Option<Vec<String>> = data.read_variable_as_strings(&path).or_else(|_| numbers()).ok();
-    let is_usable = |labels: &Vec<String>| labels.iter().collect::<std::collections::HashSet<_>>().len() as u64 == dimension.size;
+    let is_usable =
+        |labels: &Vec<String>| labels.iter().collect::<std::collections::HashSet<_>>().len() as u64 == dimension.size;
     stored.filter(is_usable).unwrap_or_else(|| (0..dimension.size).map(|position| position.to_string()).collect())
 }
 

@@ -10,7 +10,7 @@ use crate::names::numbered_names;
 pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Decoded {
     let refuse = |message: String| -> Decoded { Err(Error::in_file(file, message).into()) };
     // The library allocates whatever header length the file claims.
-    if let Some(&[2.., _, a, b, c, d]) = bytes.get(6..12)
+    if let Some(&[2 | 3, _, a, b, c, d]) = bytes.get(6..12)
         && u32::from_le_bytes([a, b, c, d]) as usize > bytes.len()
     {
         return Err("the header is longer than the file".into());
@@ -29,7 +29,8 @@ pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Decoded {
         }
     };
     check_shape(file, rows, width)?;
-    let unsupported = format!("its type {} is not plain real numbers; save it with .astype(float)", array.dtype().descr());
+    let unsupported =
+        format!("its type {} is not plain real numbers; save it with .astype(float)", array.dtype().descr());
     let DType::Plain(element) = array.dtype() else { return refuse(unsupported) };
     let (row_step, column_step) = if array.order() == Order::Fortran { (1, rows) } else { (width, 1) };
     let values = match (element.type_char(), element.size_field()) {
@@ -52,6 +53,9 @@ pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Decoded {
     Ok(numbered_names(width).into_iter().zip((0..width).map(column)).collect())
 }
 
-fn widen<T: Deserialize>(array: NpyFile<&[u8]>, to_f64: impl Fn(T) -> f64) -> Result<Vec<f64>, Box<dyn std::error::Error>> {
+fn widen<T: Deserialize>(
+    array: NpyFile<&[u8]>,
+    to_f64: impl Fn(T) -> f64,
+) -> Result<Vec<f64>, Box<dyn std::error::Error>> {
     Ok(array.data::<T>()?.map(|value| value.map(&to_f64)).collect::<std::io::Result<_>>()?)
 }

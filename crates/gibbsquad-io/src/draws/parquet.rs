@@ -36,7 +36,9 @@ pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Decoded {
             match (column, group.get_column_reader(position)?) {
                 (Column::Numbers(values), reader) => values.extend(chunk.numbers(reader)?),
                 (Column::Text(cells), ColumnReader::ByteArrayColumnReader(reader)) => {
-                    cells.extend(chunk.read(reader, String::new(), |text| String::from_utf8_lossy(text.data()).into_owned())?);
+                    cells.extend(
+                        chunk.read(reader, String::new(), |text| String::from_utf8_lossy(text.data()).into_owned())?,
+                    );
                 }
                 // Times and identifiers are never parameters, so only their kind matters.
                 (Column::Text(cells), _) => cells.resize(cells.len() + rows, "a time or identifier".to_owned()),
@@ -84,8 +86,12 @@ impl Chunk<'_> {
             ColumnReader::Int32ColumnReader(reader) => self.read(reader, f64::NAN, |value| whole(value.into())),
             ColumnReader::Int64ColumnReader(reader) => self.read(reader, f64::NAN, |value| whole(value.into())),
             ColumnReader::ByteArrayColumnReader(reader) => self.read(reader, f64::NAN, |value| packed(value.data())),
-            ColumnReader::FixedLenByteArrayColumnReader(reader) => self.read(reader, f64::NAN, |value| packed(value.data())),
-            ColumnReader::Int96ColumnReader(_) => Err(ParquetError::General("a 96-bit column is marked as numeric".to_owned())),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                self.read(reader, f64::NAN, |value| packed(value.data()))
+            }
+            ColumnReader::Int96ColumnReader(_) => {
+                Err(ParquetError::General("a 96-bit column is marked as numeric".to_owned()))
+            }
         }
     }
 

@@ -40,14 +40,18 @@ impl Part {
         let mut kept: Vec<usize> = (0..rows).collect();
         if let Some((reason, leading)) = provenance.leading {
             if leading >= rows {
-                return Err(Error::in_file(source.file(), format!("there are no draws, only {}", Dropped::Rows(reason, rows))));
+                return Err(Error::in_file(
+                    source.file(),
+                    format!("there are no draws, only {}", Dropped::Rows(reason, rows)),
+                ));
             }
             kept.drain(..leading);
             dropped::record(&mut account, Dropped::Rows(reason, leading));
         }
         if let Some(burn_in) = options.burn_in {
             let before = kept.len();
-            drop_burn_in(&mut kept, chains.as_deref(), burn_in).map_err(|error| Error::in_file(source.file(), error))?;
+            drop_burn_in(&mut kept, chains.as_deref(), burn_in)
+                .map_err(|error| Error::in_file(source.file(), error))?;
             dropped::record(&mut account, Dropped::Rows(Reason::BurnIn, before - kept.len()));
         }
 
@@ -59,7 +63,8 @@ impl Part {
                 return Err(source.error_at(row, columns[bad], &message));
             }
             if let Some(column) = roles.weight {
-                check_weight(cells[dim], roles.weights_are_logs).map_err(|message| source.error_at(row, column, &message))?;
+                check_weight(cells[dim], roles.weights_are_logs)
+                    .map_err(|message| source.error_at(row, column, &message))?;
                 weights.push(cells[dim]);
             }
             values.copy_within(row * width..row * width + dim, to * dim);
@@ -126,7 +131,10 @@ fn drop_burn_in(kept: &mut Vec<usize>, chains: Option<&[i64]>, burn_in: BurnIn) 
     for (chain, length) in lengths {
         let rows = burn_in.rows_of(length)?;
         if rows >= length {
-            return Err(Error::new(format!("a burn-in of {} leaves nothing of a chain of {length}", counted(rows, "row"))));
+            return Err(Error::new(format!(
+                "a burn-in of {} leaves nothing of a chain of {length}",
+                counted(rows, "row")
+            )));
         }
         to_drop.insert(chain, rows);
     }

@@ -22,18 +22,24 @@ pub(super) struct Roles {
 impl Roles {
     pub fn assign(source: &dyn Source, options: &ReadOptions) -> Result<Self> {
         let file = source.file();
-        let (names, in_posterior): (Vec<String>, Vec<bool>) = source.names().iter().map(|name| arviz_name(name)).unzip();
+        let (names, in_posterior): (Vec<String>, Vec<bool>) =
+            source.names().iter().map(|name| arviz_name(name)).unzip();
         let lower: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
         let position = |wanted: &str| lower.iter().position(|name| name == wanted);
 
         let is_cobaya = position("weight").is_some() && position("minuslogpost").is_some();
         let chain = position(".chain").or_else(|| position("chain__")).or_else(|| {
-            ["chain", "chain_id"].into_iter().filter_map(position).find(|&column| source.content(column) != Content::Numbers)
+            ["chain", "chain_id"]
+                .into_iter()
+                .filter_map(position)
+                .find(|&column| source.content(column) != Content::Numbers)
         });
         let weight = match &options.weights {
-            Some(name) => {
-                Some(Lookup::new(&names).find(name).ok_or_else(|| Error::in_file(file, names::no_such_column(name, &names)))?)
-            }
+            Some(name) => Some(
+                Lookup::new(&names)
+                    .find(name)
+                    .ok_or_else(|| Error::in_file(file, names::no_such_column(name, &names)))?,
+            ),
             None => position(if is_cobaya { "weight" } else { ".log_weight" }),
         };
         let mut selected = vec![false; names.len()];
@@ -44,7 +50,8 @@ impl Roles {
 
         let reason_to_drop = |column: usize| {
             let name = lower[column].as_str();
-            let is_count = matches!(name, "draw" | "iteration" | "iter") && source.content(column) == Content::WholeNumbers;
+            let is_count =
+                matches!(name, "draw" | "iteration" | "iter") && source.content(column) == Content::WholeNumbers;
             if Some(column) == weight {
                 Some(Reason::Weight)
             } else if selected[column] && asked_for.contains(names[column].as_str()) {
@@ -64,8 +71,10 @@ impl Roles {
             }
         };
         let reasons: Vec<Option<Reason>> = (0..names.len()).map(reason_to_drop).collect();
-        let with_reason = |reason| -> Vec<usize> { (0..names.len()).filter(|&column| reasons[column] == reason).collect() };
-        let names_of = |columns: &[usize]| -> Vec<String> { columns.iter().map(|&column| names[column].clone()).collect() };
+        let with_reason =
+            |reason| -> Vec<usize> { (0..names.len()).filter(|&column| reasons[column] == reason).collect() };
+        let names_of =
+            |columns: &[usize]| -> Vec<String> { columns.iter().map(|&column| names[column].clone()).collect() };
 
         let mut dropped = Vec::new();
         for reason in [Reason::Index, Reason::Diagnostic, Reason::Weight, Reason::Text, Reason::Unselected] {
@@ -79,13 +88,21 @@ impl Roles {
         let model_names = names_of(&model);
         names::check_distinct(file, &model_names)?;
         let looks_like_weights = |name: &&String| {
-            matches!(name.to_lowercase().trim_start_matches('.'), "weight" | "weights" | "log_weight" | "log_weights" | "logw")
+            matches!(
+                name.to_lowercase().trim_start_matches('.'),
+                "weight" | "weights" | "log_weight" | "log_weights" | "logw"
+            )
         };
-        let suspect = model_names.iter().find(looks_like_weights).filter(|_| weight.is_none() && options.columns.is_empty());
+        let suspect =
+            model_names.iter().find(looks_like_weights).filter(|_| weight.is_none() && options.columns.is_empty());
         let mut notes = Vec::from_iter(suspect.map(|name| {
-            format!("the column {} is read as a parameter; if it holds the draws' weights, name it as the weights", quoted(name))
+            format!(
+                "the column {} is read as a parameter; if it holds the draws' weights, name it as the weights",
+                quoted(name)
+            )
         }));
-        let unusable: Vec<usize> = with_reason(Some(Reason::Text)).into_iter().filter(|&column| selected[column]).collect();
+        let unusable: Vec<usize> =
+            with_reason(Some(Reason::Text)).into_iter().filter(|&column| selected[column]).collect();
         if !unusable.is_empty() && options.columns.iter().any(|pattern| !pattern.starts_with(['!', '-'])) {
             notes.push(format!("selected, but left out as text: {}", listed(&names_of(&unusable))));
         }
@@ -107,8 +124,11 @@ fn holds_logarithms(name: &str) -> bool {
 
 /// The plain name within ArviZ's `('beta[0]', 0)` or `('posterior', 'mu')`, and whether it is in the posterior group.
 fn arviz_name(name: &str) -> (String, bool) {
-    const OTHER_GROUPS: [&str; 6] = ["sample_stats", "log_likelihood", "log_prior", "prior", "posterior_predictive", "predictions"];
-    let Some((first, rest)) = name.strip_prefix("('").filter(|_| name.ends_with(')')).and_then(|tuple| tuple.split_once("', ")) else {
+    const OTHER_GROUPS: [&str; 6] =
+        ["sample_stats", "log_likelihood", "log_prior", "prior", "posterior_predictive", "predictions"];
+    let Some((first, rest)) =
+        name.strip_prefix("('").filter(|_| name.ends_with(')')).and_then(|tuple| tuple.split_once("', "))
+    else {
         return (name.to_owned(), true);
     };
     let second = rest.strip_prefix('\'').and_then(|rest| rest.split_once('\'')).map(|(second, _)| second);

@@ -39,7 +39,7 @@ pub(super) fn find(text: &str, sample: &Sample) -> Header {
 }
 
 fn numeric_columns(rows: &[Record], width: usize) -> Vec<bool> {
-    let is_numeric = |column| {
+    let is_numeric = |column: usize| {
         let kinds = || rows.iter().filter_map(|row| row.kinds.get(column));
         let numbers = kinds().filter(|kind| kind.is_numeric()).count();
         numbers >= kinds().filter(|&&kind| kind == Cell::Text).count()
@@ -101,7 +101,8 @@ fn header_names(cells: &[Cow<str>], rows: &[Record], row_cells: usize, width: us
 /// R's `write.table` gives its row names no header cell. They are distinct, and never fractions.
 fn has_row_names(rows: &[Record]) -> bool {
     rows.iter().enumerate().all(|(at, row)| {
-        let is_name = row.kinds[0] == Cell::Text || row.cells[0].parse::<f64>().is_ok_and(|n| n >= 0.0 && n.fract() == 0.0);
+        let is_name =
+            row.kinds[0] == Cell::Text || row.cells[0].parse::<f64>().is_ok_and(|n| n >= 0.0 && n.fract() == 0.0);
         is_name && rows[..at].iter().all(|earlier| earlier.cells[0] != row.cells[0])
     })
 }
