@@ -1,0 +1,195 @@
+//! Point sets, plain and weighted.
+
+use std::slice::ChunksExact;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::KernelError;
+use crate::simd::pairs::Tiles;
+
+/// Points in ℝᵈ, stored row by row. Serialised as a list of rows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Vec<f64>>", into = "Vec<Vec<f64>>")]
+pub struct Points {
+    dim: usize,
+    values: Vec<f64>,
+}
+
+impl Points {
+    /// Takes `values` as rows of `dim` coordinates.
+    ///
+    /// # Errors
+    ///
+    /// If `dim` is zero or the last row is incomplete.
+    pub fn new(dim: usize, values: Vec<f64>) -> Result<Self, KernelError> {
+        if dim == 0 || !values.len().is_multiple_of(dim) {
+            return Err(KernelError(format!("{} values do not make rows of {dim}", values.len())));
+        }
+        Ok(Self { dim, values })
+    }
+
+    /// Collects rows of `dim` coordinates.
+    ///
+    /// # Panics
+    ///
+    /// If `dim` is zero or a row has another length.
+    pub fn from_rows(dim: usize, rows: impl IntoIterator<Item = impl AsRef<[f64]>>) -> Self {
+        assert!(dim > 0, "points need a coordinate");
+        let mut points = Self { dim, values: Vec::new() };
+        rows.into_iter().for_each(|row| points.push(row.as_ref()));
+        points
+    }
+
+    /// Adds a point.
+    ///
+    /// # Panics
+    ///
+    /// If it has another dimension.
+    pub fn push(&mut self, point: &[f64]) {
+        assert_eq!(point.len(), self.dim, "a point of another dimension");
+        self.values.extend_from_slice(point);
+    }
+
+    /// The number of coordinates.
+    pub fn dim(&self) -> usize {
+        self.dim
+    }
+
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.values.len() / self.dim
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// One point.
+    pub fn row(&self, index: usize) -> &[f64] {
+        &self.values[index * self.dim..][..self.dim]
+    }
+
+    /// Every point.
+    pub fn rows(&self) -> ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.dim)
+    }
+
+    /// One coordinate of every point.
+    pub fn column(&self, index: usize) -> Vec<f64> {
+        self.rows().map(|row| row[index]).collect()
+    }
+
+    /// All coordinates, row by row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The points at these positions.
+    pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        Self::from_rows(self.dim, indices.into_iter().map(|index| self.row(index)))
+    }
+
+    /// The image of each point under a map within ℝᵈ.
+    pub fn map(&self, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        Self::from_rows(self.dim, self.rows().map(map))
+    }
+
+    /// The average of `function` over the points: the quadrature rule, when they are nodes.
+    pub fn average(&self, function: impl FnMut(&[f64]) -> f64) -> f64 {
+        self.rows().map(function).sum::<f64>() / self.len() as f64
+    }
+}
+
+impl TryFrom<Vec<Vec<f64>>> for Points {
+    type Error = KernelError;
+
+    fn try_from(rows: Vec<Vec<f64>>) -> Result<Self, KernelError> {
+        let dim = rows.first().map_or(0, Vec::len);
+        if rows.iter().any(|row| row.len() != dim) {
+            return Err(KernelError("the rows have different lengths".into()));
+        }
+        Self::new(dim, rows.concat())
+    }
+}
+
+impl From<Points> for Vec<Vec<f64>> {
+    fn from(points: Points) -> Self {
+        points.rows().map(<[f64]>::to_vec).collect()
+    }
+}
+
+/// A discrete measure: points with a weight each.
+#[derive(Debug, Clone)]
+pub struct WeightedPoints {
+    points: Points,
+    weights: Vec<f64>,
+    tiles: OnceLock<Tiles>,
+}
+
+impl WeightedPoints {
+    /// A probability measure: the weights are scaled to sum to 1.
+    ///
+    /// # Errors
+    ///
+    /// Unless there is one finite, non-negative weight for each point, and one of them is positive.
+    pub fn new(points: Points, mut weights: Vec<f64>) -> Result<Self, KernelError> {
+        let largest = weights.iter().copied().fold(0.0, f64::max);
+        if largest == 0.0 || !weights.iter().all(|weight| weight.is_finite() && *weight >= 0.0) {
+            return Err(KernelError("weights must be finite and not negative, and not all zero".into()));
+        }
+        // Two steps, so that the sum cannot overflow.
+        weights.iter_mut().for_each(|weight| *weight /= largest);
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        Self::signed(points, weights)
+    }
+
+    /// A signed measure: the weights stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// Unless there is one weight for each point.
+    pub fn signed(points: Points, weights: Vec<f64>) -> Result<Self, KernelError> {
+        if weights.len() != points.len() {
+            return Err(KernelError(format!("there are {} weights for {} points", weights.len(), points.len())));
+        }
+        Ok(Self { points, weights, tiles: OnceLock::new() })
+    }
+
+    /// Equal weights that sum to 1.
+    pub fn uniform(points: Points) -> Self {
+        let weights = vec![1.0 / points.len() as f64; points.len()];
+        Self { points, weights, tiles: OnceLock::new() }
+    }
+
+    /// The same weights on the images of the points.
+    pub fn map(&self, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        Self { points: self.points.map(map), weights: self.weights.clone(), tiles: OnceLock::new() }
+    }
+
+    /// The points.
+    pub fn points(&self) -> &Points {
+        &self.points
+    }
+
+    /// The weights.
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    /// Each point with its weight.
+    pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
+        self.points.rows().zip(self.weights.iter().copied())
+    }
+
+    /// The integral of `function`.
+    pub fn integrate(&self, mut function: impl FnMut(&[f64]) -> f64) -> f64 {
+        self.iter().map(|(point, weight)| weight * function(point)).sum()
+    }
+
+    pub(crate) fn tiles(&self) -> &Tiles {
+        self.tiles.get_or_init(|| Tiles::new(self.points.dim, &self.points.values))
+    }
+}

@@ -1,0 +1,141 @@
+//! The pair loop of the radial kernels: eight nodes in the lanes, against eight sources at a time.
+
+use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
+use rayon::prelude::*;
+
+use super::profiles::Profile;
+use crate::{Field, Pairs, Points, WeightedPoints};
+
+pub const LANES: usize = 8;
+
+/// Where the unused lanes of a last tile sit: so far out that no singular kernel meets a real point.
+const FAR_AWAY: f64 = 1e30;
+
+/// Below this many coordinate pairs, waking other threads costs more than it saves.
+const PARALLEL_WORK: usize = 200_000;
+
+/// One coordinate of eight points, in one cache line.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+struct Line([f64; LANES]);
+
+/// Points in tiles of eight. A tile is one [`Line`] for each coordinate.
+#[derive(Debug, Clone)]
+pub struct Tiles(Vec<Line>);
+
+impl Tiles {
+    pub fn new(dim: usize, values: &[f64]) -> Self {
+        let line = |tile: &[f64], k| Line(std::array::from_fn(|lane| *tile.get(lane * dim + k).unwrap_or(&FAR_AWAY)));
+        Self(values.chunks(LANES * dim).flat_map(|tile| (0..dim).map(move |k| line(tile, k))).collect())
+    }
+}
+
+pub fn field<P: Profile>(profile: P, nodes: &Points, sources: &WeightedPoints, pairs: Pairs) -> Field {
+    let dim = nodes.dim();
+    assert_eq!(dim, sources.points().dim(), "nodes and sources of different dimensions");
+    let (node_tiles, source_tiles, level) = (Tiles::new(dim, nodes.values()), sources.tiles(), super::level());
+    let mut field = Field { values: vec![0.0; nodes.len()], gradients: vec![0.0; nodes.values().len()] };
+    let fill = |(index, (values, gradients)): (usize, (&mut [f64], &mut [f64]))| {
+        let job = Job {
+            nodes: &node_tiles.0[index * dim..][..dim],
+            sources: &source_tiles.0,
+            weights: sources.weights(),
+            own_tile: (pairs == Pairs::Distinct).then_some(index),
+        };
+        let mut slopes = vec![Line([0.0; LANES]); dim];
+        let sums = dispatch!(level, simd => job.run(simd, profile, &mut slopes));
+        values.copy_from_slice(&sums[..values.len()]);
+        for (lane, gradient) in gradients.chunks_exact_mut(dim).enumerate() {
+            gradient.iter_mut().zip(&slopes).for_each(|(slot, line)| *slot = line.0[lane]);
+        }
+    };
+    let Field { values, gradients } = &mut field;
+    if nodes.values().len() * sources.weights().len() < PARALLEL_WORK || rayon::current_num_threads() == 1 {
+        values.chunks_mut(LANES).zip(gradients.chunks_mut(LANES * dim)).enumerate().for_each(fill);
+    } else {
+        values.par_chunks_mut(LANES).zip(gradients.par_chunks_mut(LANES * dim)).enumerate().for_each(fill);
+    }
+    field
+}
+
+/// One tile of nodes against all sources.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    nodes: &'a [Line],
+    sources: &'a [Line],
+    weights: &'a [f64],
+    /// The tile of sources that holds these very nodes.
+    own_tile: Option<usize>,
+}
+
+impl Job<'_> {
+    #[inline(always)]
+    fn run<S: Simd, P: Profile>(self, simd: S, profile: P, gradients: &mut [Line]) -> [f64; LANES] {
+        // A length known to the compiler keeps the paper's three coordinates in registers.
+        match self.nodes.len() {
+            3 => self.sum(simd, profile, &self.nodes[..3], &mut gradients[..3]),
+            _ => self.sum(simd, profile, self.nodes, gradients),
+        }
+    }
+
+    /// With sⱼ = wⱼ·(dK/dr)/r, the gradient Σ sⱼ(x − yⱼ) is x·Σ sⱼ − Σ sⱼyⱼ, which needs no second subtraction.
+    #[inline(always)]
+    fn sum<S: Simd, P: Profile>(self, simd: S, profile: P, nodes: &[Line], gradients: &mut [Line]) -> [f64; LANES] {
+        let zero = f64x8::splat(simd, 0.0);
+        let (mut total, mut total_slope) = (zero, zero);
+        let (whole, rest) = self.weights.as_chunks::<LANES>();
+        let last: [f64; LANES] = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&0.0));
+        for (index, tile) in self.sources.chunks_exact(nodes.len()).enumerate() {
+            let weights = whole.get(index).unwrap_or(&last);
+            let mut squared = [zero; LANES];
+            for (k, (node, sources)) in nodes.iter().zip(tile).enumerate() {
+                let node = f64x8::load_array_ref(simd, &node.0);
+                for (slot, &source) in squared.iter_mut().zip(&sources.0) {
+                    let gap = node - source;
+                    *slot = if k == 0 { gap * gap } else { *slot + gap * gap };
+                }
+            }
+            let is_own = self.own_tile == Some(index);
+            if is_own {
+                set_diagonal(simd, &mut squared, 1.0);
+            }
+            let (mut values, mut slopes) = profile.tile(simd, squared);
+            if is_own {
+                set_diagonal(simd, &mut values, 0.0);
+                set_diagonal(simd, &mut slopes, 0.0);
+            }
+            for j in 0..LANES {
+                values[j] *= weights[j];
+                slopes[j] *= weights[j];
+            }
+            total += tree_sum(values);
+            total_slope += tree_sum(slopes);
+            for (gradient, sources) in gradients.iter_mut().zip(tile) {
+                let mut pulls = slopes;
+                for (pull, &source) in pulls.iter_mut().zip(&sources.0) {
+                    *pull *= source;
+                }
+                (f64x8::load_array_ref(simd, &gradient.0) + tree_sum(pulls)).store_array(&mut gradient.0);
+            }
+        }
+        let (value_scale, slope_scale) = profile.scales();
+        for (gradient, node) in gradients.iter_mut().zip(nodes) {
+            let sum = f64x8::load_array_ref(simd, &node.0) * total_slope - f64x8::load_array_ref(simd, &gradient.0);
+            (sum * slope_scale).store_array(&mut gradient.0);
+        }
+        (total * value_scale).to_array()
+    }
+}
+
+#[inline(always)]
+fn tree_sum<S: Simd>([a, b, c, d, e, f, g, h]: [f64x8<S>; LANES]) -> f64x8<S> {
+    ((a + b) + (c + d)) + ((e + f) + (g + h))
+}
+
+#[inline(always)]
+fn set_diagonal<S: Simd>(simd: S, tile: &mut [f64x8<S>; LANES], value: f64) {
+    let lanes = f64x8::from_fn(simd, |lane| lane as f64);
+    for (j, slot) in tile.iter_mut().enumerate() {
+        *slot = lanes.simd_eq(j as f64).select(f64x8::splat(simd, value), *slot);
+    }
+}

@@ -1,0 +1,181 @@
+//! Each radial kernel as a function of r², eight lanes at a time.
+
+use std::f64::consts::LOG2_E;
+
+use fearless_simd::{Simd, f64x8, prelude::*};
+
+use super::pairs::LANES;
+use crate::Smoothness;
+
+type Tile<S> = [f64x8<S>; LANES];
+
+pub trait Profile: Copy + Sync {
+    /// K and (dK/dr)/r, each without its constant factor.
+    fn tile<S: Simd>(self, simd: S, squared: Tile<S>) -> (Tile<S>, Tile<S>);
+
+    /// Those two factors, which are applied once to the sums.
+    fn scales(self) -> (f64, f64);
+}
+
+/// A [`Profile`] that shares no work between the vectors of a tile.
+pub trait Pointwise: Copy + Sync {
+    fn at<S: Simd>(self, simd: S, squared: f64x8<S>) -> (f64x8<S>, f64x8<S>);
+
+    fn scales(self) -> (f64, f64);
+}
+
+impl<P: Pointwise> Profile for P {
+    fn scales(self) -> (f64, f64) {
+        Pointwise::scales(self)
+    }
+
+    #[inline(always)]
+    fn tile<S: Simd>(self, simd: S, squared: Tile<S>) -> (Tile<S>, Tile<S>) {
+        let (mut values, mut slopes) = (squared, squared);
+        for j in 0..LANES {
+            (values[j], slopes[j]) = self.at(simd, squared[j]);
+        }
+        (values, slopes)
+    }
+}
+
+/// 1/a and 1/b for each pair of square roots, from one division: the divider is the loop's bottleneck.
+#[inline(always)]
+fn roots_and_inverses<S: Simd>(squared: Tile<S>, offset: f64) -> (Tile<S>, Tile<S>) {
+    let (mut roots, mut inverses) = (squared, squared);
+    for j in (0..LANES).step_by(2) {
+        (roots[j], roots[j + 1]) = ((squared[j] + offset).sqrt(), (squared[j + 1] + offset).sqrt());
+        let shared = 1.0 / (roots[j] * roots[j + 1]);
+        (inverses[j], inverses[j + 1]) = (shared * roots[j + 1], shared * roots[j]);
+    }
+    (roots, inverses)
+}
+
+/// (r² + c)^(−1/2).
+#[derive(Clone, Copy)]
+pub struct InverseDistance {
+    pub offset: f64,
+}
+
+impl Profile for InverseDistance {
+    fn scales(self) -> (f64, f64) {
+        (1.0, -1.0)
+    }
+
+    #[inline(always)]
+    fn tile<S: Simd>(self, _: S, squared: Tile<S>) -> (Tile<S>, Tile<S>) {
+        let (_, inverses) = roots_and_inverses(squared, self.offset);
+        let mut cubes = inverses;
+        for cube in &mut cubes {
+            *cube *= *cube * *cube;
+        }
+        (inverses, cubes)
+    }
+}
+
+/// (r² + c)^(−s/2) for a whole s.
+#[derive(Clone, Copy)]
+pub struct InversePower {
+    pub exponent: u32,
+    pub offset: f64,
+}
+
+impl Pointwise for InversePower {
+    #[inline(always)]
+    fn at<S: Simd>(self, simd: S, squared: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+        let inverse = 1.0 / (squared + self.offset);
+        let mut value = if self.exponent % 2 == 1 { inverse.sqrt() } else { f64x8::splat(simd, 1.0) };
+        for _ in 0..self.exponent / 2 {
+            value *= inverse;
+        }
+        (value, value * inverse)
+    }
+
+    fn scales(self) -> (f64, f64) {
+        (1.0, -f64::from(self.exponent))
+    }
+}
+
+/// −√(r² + c).
+#[derive(Clone, Copy)]
+pub struct Distance {
+    pub offset: f64,
+}
+
+impl Profile for Distance {
+    fn scales(self) -> (f64, f64) {
+        (-1.0, -1.0)
+    }
+
+    #[inline(always)]
+    fn tile<S: Simd>(self, _: S, squared: Tile<S>) -> (Tile<S>, Tile<S>) {
+        roots_and_inverses(squared, self.offset)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Gaussian {
+    pub precision: f64,
+}
+
+impl Pointwise for Gaussian {
+    #[inline(always)]
+    fn at<S: Simd>(self, simd: S, squared: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+        let value = exp_negative(simd, squared * (-0.5 * self.precision));
+        (value, value)
+    }
+
+    fn scales(self) -> (f64, f64) {
+        (1.0, -self.precision)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Matern {
+    pub smoothness: Smoothness,
+    pub rate: f64,
+}
+
+impl Pointwise for Matern {
+    #[inline(always)]
+    fn at<S: Simd>(self, simd: S, squared: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+        let t = squared.sqrt() * self.rate;
+        let decay = exp_negative(simd, -t);
+        match self.smoothness {
+            Smoothness::Half => (decay, t.simd_gt(0.0).select(decay / t, f64x8::splat(simd, 0.0))),
+            Smoothness::ThreeHalves => ((t + 1.0) * decay, decay),
+            Smoothness::FiveHalves => ((t + 1.0 + t * t * (1.0 / 3.0)) * decay, (t + 1.0) * (1.0 / 3.0) * decay),
+        }
+    }
+
+    fn scales(self) -> (f64, f64) {
+        (1.0, -self.rate * self.rate)
+    }
+}
+
+/// eˣ for x ≤ 0, as 2ᵏ·eʳ with |r| ≤ ½ ln 2, where 13 Taylor terms leave less than a rounding error.
+#[inline(always)]
+fn exp_negative<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
+    // Adding 1.5·2⁵² rounds to a whole number and leaves it in the lowest bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    // ln 2 in two parts. The first has few bits, so its product with k is exact.
+    const LN_2_HIGH: f64 = 0.693_145_751_953_125;
+    const LN_2_LOW: f64 = 1.428_606_820_309_417_3e-6;
+    const INVERSE_FACTORIALS: [f64; 14] = {
+        let (mut terms, mut k) = ([1.0; 14], 1);
+        while k < terms.len() {
+            terms[k] = terms[k - 1] / k as f64;
+            k += 1;
+        }
+        terms
+    };
+    let shifted = x * LOG2_E + ROUNDER;
+    let whole = shifted - ROUNDER;
+    let rest = x - whole * LN_2_HIGH - whole * LN_2_LOW;
+    let mut series = f64x8::splat(simd, INVERSE_FACTORIALS[13]);
+    for &term in INVERSE_FACTORIALS[..13].iter().rev() {
+        series = series * rest + term;
+    }
+    let scaled = f64x8::from_bits(series.to_bits() + (shifted.to_bits() << 52));
+    x.simd_lt(-700.0).select(f64x8::splat(simd, 0.0), scaled)
+}
