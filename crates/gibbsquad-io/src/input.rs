@@ -67,7 +67,6 @@ fn format_of(start: &[u8]) -> std::result::Result<Format, &'static str> {
         }
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Err("this is an Excel workbook; save the sheet as CSV"),
         [0x1f, 0x8b, ..] => Err("this is gzip data (.gz, .rds or .RData); unpack it, or export it as CSV"),
-        [0xff, 0xfe, 0, 0, ..] => Err("this is UTF-32 text; save it as UTF-8"),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Ok(Format::Text),
         _ if start.contains(&0) => Err("not a text file, or UTF-16 with no byte-order mark; save it as UTF-8 CSV"),
         _ => Ok(Format::Text),

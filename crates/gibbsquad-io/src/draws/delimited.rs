@@ -2,7 +2,7 @@
 
 use super::cmdstan::Config;
 use super::source::{Content, PREVIEW_ROWS, Provenance, Source, Tally};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result, listed, quoted};
 use crate::input::check_shape;
 use crate::text::{Delimited, number};
 
@@ -62,7 +62,7 @@ impl Source for TextDraws {
                     let hint = if cells[column] == self.names()[column] {
                         "; the header is repeated, so give each chain as its own file"
                     } else if count == 1 && columns.iter().all(|&other| !number::kind(&cells[other]).is_numeric()) {
-                        "; if this line holds units or a second header, remove it"
+                        "; if the header takes two lines, with units or a title, keep only the names"
                     } else {
                         ""
                     };
@@ -97,6 +97,10 @@ impl Source for TextDraws {
             provenance
                 .notes
                 .push(format!("{file}: the line with {} was read as the header, not as a draw", quoted(name)));
+        }
+        if self.source.lacks_header {
+            let names = listed(self.names());
+            provenance.notes.push(format!("no header was found, so every row is a draw and the columns are {names}"));
         }
         Ok(provenance)
     }

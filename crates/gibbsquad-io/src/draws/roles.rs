@@ -24,7 +24,7 @@ impl Roles {
         let file = source.file();
         let (names, in_posterior): (Vec<String>, Vec<bool>) =
             source.names().iter().map(|name| arviz_name(name)).unzip();
-        let lower: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
+        let lower: Vec<String> = names.iter().map(|name| name.to_lowercase().replace(' ', "_")).collect();
         let position = |wanted: &str| lower.iter().position(|name| name == wanted);
 
         let is_cobaya = position("weight").is_some() && position("minuslogpost").is_some();

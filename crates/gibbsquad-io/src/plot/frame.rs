@@ -84,7 +84,7 @@ impl<'a> Frame<'a> {
         TICK_ROOM + if self.x_ticks_are_upright { widest(&self.x_ticks) } else { 12.0 }
     }
 
-    fn margins(&self) -> Margins {
+    pub fn margins(&self) -> Margins {
         let room_for = |label: String| if label.is_empty() { 0.0 } else { LINE + 3.0 };
         let overhang = if self.x.has_categories() { 0.0 } else { widest(&self.x_ticks) / 2.0 };
         Margins {

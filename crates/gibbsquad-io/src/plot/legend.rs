@@ -3,7 +3,7 @@
 use super::axis::extent;
 use super::canvas::{Anchor, Area, Canvas, Label, Point, elided, text_width};
 use super::series::{Series, Shape};
-use super::ticks::rounded;
+use super::ticks::span;
 
 const SIZE: u32 = 12;
 const ROW: f64 = 19.0;
@@ -20,7 +20,7 @@ impl<'a> Legend<'a> {
         for series in all.iter().filter(|series| !series.label.is_empty()) {
             let scale = if let Shape::Shade(z) = &series.shape { extent(z.iter().copied()) } else { None };
             let text = match scale {
-                Some((least, greatest)) => format!("{} ({} to {})", series.label, rounded(least), rounded(greatest)),
+                Some((least, greatest)) => format!("{} ({})", series.label, span(least, greatest)),
                 None => series.label.clone(),
             };
             match entries.iter_mut().find(|(earlier, _)| *earlier == text) {

@@ -116,17 +116,18 @@ impl Figure {
         for (row, legends) in frames.chunks(self.columns).zip(legends.chunks(self.columns)) {
             let margins = Margins::around(row.iter());
             let height = row.iter().map(|frame| frame.height).fold(0.0, f64::max);
-            let below = y + margins.top + height + margins.bottom;
-            let (mut x, mut legend_height) = (BORDER, 0.0_f64);
+            let mut x = BORDER;
+            let mut bottom = y + margins.top + height + margins.bottom;
             for ((frame, legend), column) in row.iter().zip(legends).zip(&columns) {
                 let area = Area { left: x + column.left, top: y + margins.top, width, height };
                 frame.draw(&mut canvas, area);
-                if shared.is_none() {
-                    legend_height = legend_height.max(legend.draw(&mut canvas, (area.left, below), width));
+                if shared.is_none() && !legend.is_empty() {
+                    let top = area.bottom() + frame.margins().bottom;
+                    bottom = bottom.max(top + legend.draw(&mut canvas, (area.left, top), width) + BORDER);
                 }
                 x = area.right() + column.right;
             }
-            y = below + legend_height;
+            y = bottom;
         }
         if let Some(legend) = shared {
             let left = columns[0].left;

@@ -69,10 +69,11 @@ pub(super) fn logarithmic(lo: f64, hi: f64, most: usize) -> Ticks {
     }
 }
 
-/// A finite value to two significant digits.
-pub(super) fn rounded(value: f64) -> String {
-    let power = if value == 0.0 { 0 } else { libm::log10(value.abs()).floor() as i32 - 1 };
-    shortest(times_ten_to(value, -power).round() as i64, power)
+/// `lo to hi`, for finite ends, to two digits of their difference.
+pub(super) fn span(lo: f64, hi: f64) -> String {
+    let size = (hi - lo).max(1e-14 * lo.abs()).min(f64::MAX);
+    let power = if size == 0.0 { 0 } else { libm::log10(size).floor() as i32 - 1 };
+    [lo, hi].map(|end| shortest(times_ten_to(end, -power).round() as i64, power)).join(" to ")
 }
 
 /// Through text, since the power of ten may itself be beyond a double.
@@ -90,7 +91,7 @@ fn is_plain(digits: i64, power: i32) -> bool {
 }
 
 fn shortest(digits: i64, power: i32) -> String {
-    let (digits, power) = trimmed(digits, power);
+    let (digits, power) = trimmed(digits, if digits == 0 { 0 } else { power });
     let is_mostly_digits = digits.abs() >= 1000 && (-15..=3).contains(&power);
     if is_plain(digits, power) || is_mostly_digits { plain(digits, power) } else { scientific(digits, power) }
 }

@@ -14,6 +14,8 @@ pub(super) struct Header {
     /// The byte at which the rows start.
     pub body: usize,
     pub title_lines: usize,
+    /// Whether the file gives no names, so that they were made up.
+    pub is_missing: bool,
 }
 
 /// Finds the header of a sample that has at least one record.
@@ -31,11 +33,12 @@ pub(super) fn find(text: &str, sample: &Sample) -> Header {
         let is_comment = text[header.start..].starts_with('#');
         let names = is_comment.then(|| commented_names(text, header.end, sample, width)).flatten();
         let names = names.unwrap_or_else(|| header_names(&header.cells, &records[at + 1..], sample.width, width));
-        return Header { names, body: header.end, title_lines: at };
+        return Header { names, body: header.end, title_lines: at, is_missing: false };
     }
     let body = records[above.len()].start;
-    let names = commented_names(text, body, sample, width).unwrap_or_else(|| numbered_names(width));
-    Header { names, body, title_lines: above.len() }
+    let names = commented_names(text, body, sample, width);
+    let is_missing = names.is_none();
+    Header { names: names.unwrap_or_else(|| numbered_names(width)), body, title_lines: above.len(), is_missing }
 }
 
 fn numeric_columns(rows: &[Record], width: usize) -> Vec<bool> {
@@ -95,14 +98,20 @@ fn header_names(cells: &[Cow<str>], rows: &[Record], row_cells: usize, width: us
     if names.len() + 1 == width && has_row_names(rows) {
         names.insert(0, String::new());
     }
+    // Only the leading columns can be a row index, so numbers under any other blank are data.
+    let indices = names.iter().take_while(|name| name.is_empty()).count();
+    for (column, name) in names.iter_mut().enumerate().skip(indices).filter(|(_, name)| name.is_empty()) {
+        if rows.iter().any(|row| row.kinds.get(column).is_some_and(|kind| kind.is_numeric())) {
+            *name = format!("column {}", column + 1);
+        }
+    }
     names
 }
 
-/// R's `write.table` gives its row names no header cell. They are distinct, and never fractions.
+/// R's `write.table` gives its row names no header cell. They are distinct, and are quoted, text or 1, 2, 3, ….
 fn has_row_names(rows: &[Record]) -> bool {
     rows.iter().enumerate().all(|(at, row)| {
-        let is_name =
-            row.kinds[0] == Cell::Text || row.cells[0].parse::<f64>().is_ok_and(|n| n >= 0.0 && n.fract() == 0.0);
+        let is_name = row.starts_with_quote || row.kinds[0] == Cell::Text || row.cells[0] == (at + 1).to_string();
         is_name && rows[..at].iter().all(|earlier| earlier.cells[0] != row.cells[0])
     })
 }
@@ -128,6 +137,7 @@ fn joined_names(cells: &[Cow<str>], width: usize) -> Vec<String> {
 fn commented_names(text: &str, end: usize, sample: &Sample, width: usize) -> Option<Vec<String>> {
     let lines = text[..end].rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
     lines.map_while(|line| line.strip_prefix('#')).find_map(|line| {
+        let line = line.replace('\u{a0}', " ");
         let mut cells = Vec::new();
         Records::new(line.trim_start_matches(['#', ' ']), 0, sample.separator).next(&mut cells).ok()??;
         let names = header_names(&cells, &[], sample.width, width);

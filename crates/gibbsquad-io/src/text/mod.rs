@@ -8,8 +8,7 @@ mod split;
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::UTF_8;
 
 use crate::error::{Error, Place, Result, counted};
 use crate::input::check_shape;
@@ -26,12 +25,13 @@ pub(crate) struct Delimited {
     pub body: usize,
     /// Lines above the header that are neither comments nor blank.
     pub title_lines: usize,
+    pub lacks_header: bool,
     separator: Separator,
 }
 
 impl Delimited {
     pub fn parse(file: String, bytes: Vec<u8>) -> Result<Self> {
-        let text = decode(bytes);
+        let text = decode(&file, bytes)?;
         let sample = separator::sample(&text);
         if sample.records.is_empty() {
             return Err(match sample.unclosed_quote {
@@ -43,9 +43,9 @@ impl Delimited {
         if ["{", "[{", "[[", "<?xml", "<!", "<html"].iter().any(|start| text.trim_start().starts_with(start)) {
             return Err(Error::in_file(&file, "this is JSON or markup, not a table; export it as CSV"));
         }
-        let header::Header { names, body, title_lines } = header::find(&text, &sample);
+        let header::Header { names, body, title_lines, is_missing: lacks_header } = header::find(&text, &sample);
         let (separator, decimal) = (sample.separator, sample.decimal());
-        let parsed = Self { file, text, names, decimal, body, title_lines, separator };
+        let parsed = Self { file, text, names, decimal, body, title_lines, lacks_header, separator };
         if parsed.rows().next()?.is_none() {
             return Err(Error::in_file(&parsed.file, "there is a header but no rows"));
         }
@@ -94,7 +94,7 @@ impl<'a> Rows<'a> {
             } else {
                 ""
             };
-            let message = format!("{} where {width} are expected{cause}", counted(found, "cell"));
+            let message = format!("{} instead of {width}{cause}", counted(found, "cell"));
             return Err(source.error_at(Some(offset), None, message));
         }
     }
@@ -110,16 +110,18 @@ pub(crate) fn line_ends(text: &str) -> usize {
     memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
 }
 
-fn decode(mut bytes: Vec<u8>) -> String {
-    // The detector is slow, and only the text around the first non-ASCII byte tells it anything.
-    let ascii = Encoding::ascii_valid_up_to(&bytes);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[ascii.saturating_sub(16)..bytes.len().min(ascii + 2048)], false);
-    let without_mark = match detector.guess(None, Utf8Detection::Allow).decode(&bytes).0 {
-        Cow::Owned(text) => return text,
-        Cow::Borrowed(text) => text.len(),
+/// UTF-8, or UTF-16 with a byte-order mark.
+fn decode(file: &str, mut bytes: Vec<u8>) -> Result<String> {
+    let length = match UTF_8.decode(&bytes) {
+        (text, _, true) => {
+            let line = 1 + line_ends(text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default());
+            let message = "the text is not valid UTF-8; save the file as UTF-8 (\"CSV UTF-8\" in Excel)";
+            return Err(Error::at(file, Some(Place::Line(line)), None, message));
+        }
+        (Cow::Owned(text), ..) => return Ok(text),
+        (Cow::Borrowed(text), ..) => text.len(),
     };
     // Keep the buffer rather than copy what may be gigabytes.
-    bytes.drain(..bytes.len() - without_mark);
-    String::from_utf8(bytes).expect("the decoder borrows only valid UTF-8")
+    bytes.drain(..bytes.len() - length);
+    String::from_utf8(bytes).map_err(|cause| Error::in_file(file, cause))
 }

@@ -17,6 +17,7 @@ const SEMICOLON: Separator = Separator::Byte(b';');
 pub(super) struct Record<'a> {
     pub start: usize,
     pub end: usize,
+    pub starts_with_quote: bool,
     pub cells: Vec<Cow<'a, str>>,
     pub kinds: Vec<Cell>,
 }
@@ -93,7 +94,8 @@ impl<'a> Sample<'a> {
             unclosed_quote = next.err();
             let Ok(Some(start)) = next else { break };
             let kinds = cells.iter().map(|cell| number::kind(cell)).collect();
-            records.push(Record { start, end: reader.position(), cells, kinds });
+            let starts_with_quote = text[start..].starts_with('"');
+            records.push(Record { start, end: reader.position(), starts_with_quote, cells, kinds });
             bytes += reader.position() - start;
         }
         // Rows with numbers outvote titles, and the wider wins a tie.
@@ -133,7 +135,7 @@ impl<'a> Sample<'a> {
         header.kinds == [Cell::Text]
             && self.widest() == 2
             && rows.iter().all(|row| number::kind(text[row.start..row.end].trim()) != Cell::Text)
-            && (rows.len() < 3 || rows.iter().zip(1..).any(|(row, n)| row.kinds[0] != Cell::Number(f64::from(n))))
+            && (rows.len() < 10 || rows.iter().zip(1..).any(|(row, n)| row.kinds[0] != Cell::Number(f64::from(n))))
             && self.records.iter().filter(|record| record.cells.len() == 2).all(|row| row.numbers() == 2)
     }
 

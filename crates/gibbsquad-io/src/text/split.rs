@@ -121,7 +121,10 @@ fn is_line_end(byte: u8) -> bool {
 
 /// `#N/A` and `#1` may be cells, so only a `#` that stands apart surely starts a comment. Code fences count too.
 fn is_comment(line: &[u8]) -> bool {
-    matches!(line, [b'#'] | [b'#', b' ' | b'\t' | b'#' | b'\n' | b'\r', ..] | [b'`', b'`', b'`', ..])
+    matches!(
+        line,
+        [b'#'] | [b'#', b' ' | b'\t' | b'#' | b'\n' | b'\r', ..] | [b'#', 0xc2, 0xa0, ..] | [b'`', b'`', b'`', ..]
+    )
 }
 
 #[inline]
