@@ -21,7 +21,7 @@ impl CsvWriter {
     }
 
     /// Adds text. If a spreadsheet would run it as a formula, an apostrophe goes in front, which this crate's readers
-    /// take off again.
+    /// take off again. They also trim the space around any cell.
     pub fn text(&mut self, text: &str) -> &mut Self {
         let guard = if needs_guard(text) { "'" } else { "" };
         if text.contains([',', ';', '|', '"', '\t', '\n', '\r']) || text.starts_with(['#', '`', '{', '[', '<']) {

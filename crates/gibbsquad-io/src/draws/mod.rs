@@ -95,9 +95,12 @@ pub fn read_draws(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<D
 /// A binary format's columns, or what its library found wrong.
 type Decoded = std::result::Result<Vec<(String, Column)>, Box<dyn std::error::Error>>;
 
+/// Takes the file's name, for messages, and its bytes.
+type Decoder = fn(&str, Vec<u8>) -> Decoded;
+
 fn open(input: Input) -> Result<Box<dyn Source>> {
     let Input { name, format, bytes } = input;
-    let (format, decode): (&str, fn(&str, Vec<u8>) -> Decoded) = match format {
+    let (format, decode): (&str, Decoder) = match format {
         Format::Text => return Ok(Box::new(delimited::TextDraws::parse(name, bytes)?)),
         Format::Npy => (".npy", npy::decode),
         #[cfg(feature = "parquet")]

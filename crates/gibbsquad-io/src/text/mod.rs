@@ -63,6 +63,9 @@ impl Delimited {
     }
 }
 
+/// A row's byte offset and cells.
+type Row<'a> = (usize, &'a [Cow<'a, str>]);
+
 /// The data rows, each with exactly one cell per name.
 pub(crate) struct Rows<'a> {
     source: &'a Delimited,
@@ -70,9 +73,8 @@ pub(crate) struct Rows<'a> {
     cells: Vec<Cow<'a, str>>,
 }
 
-impl<'a> Rows<'a> {
-    /// The next row's byte offset and cells.
-    pub fn next(&mut self) -> Result<Option<(usize, &[Cow<'a, str>])>> {
+impl Rows<'_> {
+    pub fn next(&mut self) -> Result<Option<Row<'_>>> {
         let source = self.source;
         let width = source.names.len();
         loop {
