@@ -43,9 +43,9 @@ impl DrawKernel {
 pub struct Row(Vec<Line>);
 
 impl Row {
-    /// Takes the candidates' values. The padding is +∞, so that it never looks like a minimum.
-    pub fn new(values: &[f64]) -> Self {
-        let line = |values: &[f64]| Line::from_fn(|lane| values.get(lane).map_or(f32::INFINITY, |&value| value as f32));
+    /// Takes the candidates' values, and fills the last lanes with `padding`: +∞ never looks like a minimum.
+    pub fn new(values: &[f64], padding: f32) -> Self {
+        let line = |values: &[f64]| Line::from_fn(|lane| values.get(lane).map_or(padding, |&value| value as f32));
         Self(values.chunks(WIDTH).map(line).collect())
     }
 

@@ -1,0 +1,208 @@
+//! Finding a density's modes, and the Gaussian that fits each (Laplace's approximation).
+
+use gibbsquad_kernel::Whitening;
+use gibbsquad_kernel::linalg::{Eigen, Mat, dot};
+use gibbsquad_model::LogDensity;
+use rayon::prelude::*;
+
+use crate::monitor::Uncounted;
+use crate::{Monitor, SamplerError, Stream, fill_normal, maximise};
+
+const EVALUATIONS: usize = 300;
+const STARTS_PER_SPREAD: usize = 6;
+const MAX_MODES: usize = 8;
+
+/// A density in whitened coordinates.
+pub struct Whitened<'a> {
+    pub target: &'a dyn LogDensity,
+    pub frame: &'a Whitening,
+}
+
+impl LogDensity for Whitened<'_> {
+    fn dim(&self) -> usize {
+        self.target.dim()
+    }
+
+    fn log_density_and_gradient(&self, whitened: &[f64], gradient: &mut [f64]) -> f64 {
+        let log_density = self.target.log_density_and_gradient(&self.frame.colour(whitened), gradient);
+        gradient.copy_from_slice(&self.frame.whiten_gradient(gradient));
+        log_density
+    }
+
+    fn log_density(&self, whitened: &[f64]) -> f64 {
+        self.target.log_density(&self.frame.colour(whitened))
+    }
+}
+
+/// A local maximum of a density.
+#[derive(Debug, Clone)]
+pub struct Mode {
+    /// Where it is.
+    pub point: Vec<f64>,
+    /// The log density there.
+    pub log_density: f64,
+    /// Makes the density round near the mode.
+    pub frame: Whitening,
+    /// Laplace's estimate of the log of the mass around it.
+    pub log_mass: f64,
+}
+
+impl Mode {
+    /// Climbs from `start`, which must have a finite log density.
+    ///
+    /// # Errors
+    ///
+    /// If the density does not fall off in some direction, or `monitor` cancels.
+    pub fn climb(target: &dyn LogDensity, start: &[f64], monitor: &dyn Monitor) -> Result<Self, SamplerError> {
+        let mut point = start.to_vec();
+        maximise(target, &mut point, EVALUATIONS, &Uncounted(monitor))?;
+        let mut mode = Self::at(target, point)?;
+        // Each fit rescales the problem, which lets the next climb finish what bad scaling stopped.
+        for _ in 0..8 {
+            let (point, log_density) = mode.climb_in_frame(target, vec![0.0; start.len()], monitor)?;
+            if log_density < mode.log_density + 1e-3 {
+                break;
+            }
+            mode = Self::at(target, point)?;
+        }
+        Ok(mode)
+    }
+
+    /// The modes that matter among those that dispersed starts lead to, heaviest first.
+    pub(crate) fn search(
+        self,
+        target: &dyn LogDensity,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Self>, SamplerError> {
+        let plain = Whitening::diagonal(vec![0.0; self.point.len()], vec![1.0; self.point.len()]);
+        let spreads =
+            [1.0, 5.0, 25.0].map(|s| (&plain, s)).into_iter().chain([4.0, 20.0, 150.0].map(|s| (&self.frame, s)));
+        let mut starts = Vec::new();
+        for (frame, spread) in spreads {
+            for _ in 0..STARTS_PER_SPREAD {
+                let mut offset = vec![0.0; self.point.len()];
+                fill_normal(rng, &mut offset);
+                // Opposite pairs, so that no side of any direction is left out.
+                starts
+                    .extend([spread, -spread].map(|s| frame.colour(&offset.iter().map(|x| s * x).collect::<Vec<_>>())));
+            }
+        }
+        let climb = |start: &Vec<f64>| {
+            self.climb_in_frame(target, self.approach(target, self.frame.whiten(start), f64::MAX), monitor)
+        };
+        let mut tops = starts.par_iter().map(climb).collect::<Result<Vec<_>, _>>()?;
+        tops.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (mut modes, mut tries) = (vec![self], 0);
+        for (top, log_density) in tops {
+            let is_new = |modes: &[Self], top: &[f64]| modes.iter().all(|mode| mode.is_apart_from(target, top));
+            if log_density.is_finite() && tries < 2 * MAX_MODES && is_new(&modes, &top) {
+                tries += 1;
+                match Self::climb(target, &top, monitor) {
+                    Ok(mode) if is_new(&modes, &mode.point) => modes.push(mode),
+                    Err(SamplerError::Cancelled) => return Err(SamplerError::Cancelled),
+                    // A climb that stalls far out on a plateau has found no mode.
+                    Ok(_) | Err(_) => {}
+                }
+            }
+        }
+        modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
+        let least = modes[0].log_mass - 12.0;
+        modes.retain(|mode| mode.log_mass >= least);
+        modes.truncate(MAX_MODES);
+        Ok(modes)
+    }
+
+    /// Halves a whitened point until its log density is within `drop` of the mode's.
+    pub(crate) fn approach(&self, target: &dyn LogDensity, mut whitened: Vec<f64>, drop: f64) -> Vec<f64> {
+        for _ in 0..60 {
+            if self.log_density - target.log_density(&self.frame.colour(&whitened)) < drop {
+                break;
+            }
+            whitened.iter_mut().for_each(|x| *x *= 0.5);
+        }
+        whitened
+    }
+
+    /// Whether `point` is where this mode's Gaussian has its mass.
+    pub(crate) fn surrounds(&self, point: &[f64]) -> bool {
+        let whitened = self.frame.whiten(point);
+        dot(&whitened, &whitened) <= 3.0 * point.len() as f64 + 6.0
+    }
+
+    fn climb_in_frame(
+        &self,
+        target: &dyn LogDensity,
+        mut whitened: Vec<f64>,
+        monitor: &dyn Monitor,
+    ) -> Result<(Vec<f64>, f64), SamplerError> {
+        let whitened_target = Whitened { target, frame: &self.frame };
+        let log_density = maximise(&whitened_target, &mut whitened, EVALUATIONS, &Uncounted(monitor))?;
+        Ok((self.frame.colour(&whitened), log_density))
+    }
+
+    /// Whether a valley lies on the line between this mode and `other`.
+    fn is_apart_from(&self, target: &dyn LogDensity, other: &[f64]) -> bool {
+        let floor = self.log_density.min(target.log_density(other)) - 0.5;
+        [0.5, 0.25, 0.75, 0.1, 0.9, 0.02, 0.98].into_iter().any(|share| {
+            let between: Vec<f64> = self.point.iter().zip(other).map(|(a, b)| a + share * (b - a)).collect();
+            target.log_density(&between).partial_cmp(&floor).is_none_or(std::cmp::Ordering::is_lt)
+        })
+    }
+
+    fn at(target: &dyn LogDensity, point: Vec<f64>) -> Result<Self, SamplerError> {
+        let log_density = target.log_density(&point);
+        let scales = (0..point.len()).into_par_iter().map(|k| width(target, &point, log_density, k));
+        let scales = scales.collect::<Result<Vec<f64>, _>>()?;
+        let mut log_mass = log_density + scales.iter().map(|&scale| libm::log(scale)).sum::<f64>();
+        let mut frame = Whitening::diagonal(point.clone(), scales);
+        if let Some(curvature) = curvature(&Whitened { target, frame: &frame }) {
+            log_mass -= 0.5 * curvature.values.iter().map(|&value| libm::log(value)).sum::<f64>();
+            frame = frame.with_covariance(curvature.apply(|value| 1.0 / value).as_ref())?;
+        }
+        Ok(Self { point, log_density, frame, log_mass })
+    }
+}
+
+/// About how far coordinate `k` can move, on its gentler side, before the log density falls by ½.
+fn width(target: &dyn LogDensity, point: &[f64], top: f64, k: usize) -> Result<f64, SamplerError> {
+    let mut moved = point.to_vec();
+    let mut is_within = |step: f64| {
+        [step, -step].into_iter().any(|step| {
+            moved[k] = point[k] + step;
+            target.log_density(&moved) > top - 0.5
+        })
+    };
+    let (mut step, grows) = (1.0, is_within(1.0));
+    let factor = if grows { 2.0 } else { 0.5 };
+    while is_within(step * factor) == grows {
+        step *= factor;
+        if !(1e-150..1e150).contains(&step) {
+            let fault = if grows { "does not fall off along" } else { "has no width in" };
+            return Err(SamplerError::Unreliable(format!("the density {fault} parameter {}: is it proper?", k + 1)));
+        }
+    }
+    Ok(step * factor.sqrt())
+}
+
+/// Minus the Hessian at the origin, from differences of the gradient, if it is clearly positive definite.
+fn curvature(target: &dyn LogDensity) -> Option<Eigen> {
+    const STEP: f64 = 0.05;
+    let dim = target.dim();
+    if dim > Whitening::MAX_DENSE {
+        return None;
+    }
+    let column = |k: usize| {
+        let [up, down] = [STEP, -STEP].map(|step| {
+            let (mut point, mut gradient) = (vec![0.0; dim], vec![0.0; dim]);
+            point[k] = step;
+            target.log_density_and_gradient(&point, &mut gradient).is_finite().then_some(gradient)
+        });
+        Some(down?.iter().zip(up?).map(|(down, up)| (down - up) / (2.0 * STEP)).collect())
+    };
+    let columns: Vec<Vec<f64>> = (0..dim).into_par_iter().map(column).collect::<Option<_>>()?;
+    let eigen = Eigen::of(Mat::from_fn(dim, dim, |i, j| columns[i][j].midpoint(columns[j][i])).as_ref()).ok()?;
+    // A flat top says nothing about the width.
+    let is_curved = (0..dim).all(|k| columns[k][k] > 0.02);
+    (is_curved && eigen.values[0] > 1e-13).then_some(eigen)
+}

@@ -1,0 +1,97 @@
+//! Importance sampling on scrambled Sobol points.
+
+use gibbsquad_kernel::linalg::dot;
+use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
+use gibbsquad_model::LogDensity;
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::{Monitor, SamplerError, Stream};
+
+/// The limits of the Sobol tables.
+pub const MAX_POINTS: usize = 1 << 16;
+pub const MAX_DIM: usize = sobol_burley::NUM_DIMENSIONS as usize;
+
+/// The logistic scale of unit variance, √3/π, widened a little.
+const SCALE: f64 = 0.58;
+
+/// Weighted points from a proposal with independent logistic coordinates in some frame. Its tails are exponential,
+/// which is as heavy as a log-concave density's can be.
+pub struct Importance {
+    pub sample: WeightedPoints,
+    frame: Whitening,
+    /// The log of the mean of target/proposal.
+    log_mean_weight: f64,
+}
+
+impl Importance {
+    /// Draws `size` points after fitting the frame to pilot samples, or gives up if a pilot's efficiency is below `least`.
+    pub fn adapt(
+        target: &dyn LogDensity,
+        frame: &Whitening,
+        size: usize,
+        least: f64,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>, SamplerError> {
+        let dim = target.dim();
+        let pilot_size = (8 * dim * dim).next_power_of_two().clamp(1024, 8192);
+        monitor.begin("importance sampling", 3 * pilot_size + size);
+        let Some(mut best) = Self::draw(target, frame.clone(), pilot_size, rng, monitor)? else { return Ok(None) };
+        for _ in 0..2 {
+            // Fewer effective points than this cannot estimate a covariance.
+            if best.efficiency() * (pilot_size as f64) < 3.0 * dim as f64 {
+                break;
+            }
+            let refitted = Self::draw(target, Whitening::of(&best.sample)?, pilot_size, rng, monitor)?;
+            best = refitted.filter(|refitted| refitted.efficiency() > best.efficiency()).unwrap_or(best);
+        }
+        if best.efficiency() < least { Ok(None) } else { Self::draw(target, best.frame, size, rng, monitor) }
+    }
+
+    /// Kish's effective sample size as a share of the points.
+    pub fn efficiency(&self) -> f64 {
+        let weights = self.sample.weights();
+        1.0 / (dot(weights, weights) * weights.len() as f64)
+    }
+
+    /// The weight that `point` would get, relative to the mean weight.
+    pub fn relative_weight(&self, target: &dyn LogDensity, point: &[f64]) -> f64 {
+        libm::exp(target.log_density(point) - log_proposal(&self.frame.whiten(point)) - self.log_mean_weight)
+    }
+
+    /// `None` if no point has a positive density.
+    fn draw(
+        target: &dyn LogDensity,
+        frame: Whitening,
+        size: usize,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>, SamplerError> {
+        let (dim, seed) = (target.dim(), rng.random());
+        let weigh = |index: usize| {
+            let uniforms = (0..dim.div_ceil(4)).flat_map(|set| sobol_burley::sample_4d(index as u32, set as u32, seed));
+            // The middle of each single-precision cell, which is never 0 or 1.
+            let uniforms = uniforms.take(dim).map(|uniform| f64::from(uniform) + f64::from(f32::EPSILON) / 4.0);
+            let whitened: Vec<f64> = uniforms.map(|uniform| SCALE * libm::log(uniform / (1.0 - uniform))).collect();
+            let point = frame.colour(&whitened);
+            let log_weight = target.log_density(&point) - log_proposal(&whitened);
+            if index % 64 == 63 {
+                monitor.advance(64)?;
+            }
+            Ok((point, if log_weight.is_finite() { log_weight } else { f64::NEG_INFINITY }))
+        };
+        let weighed = (0..size).into_par_iter().map(weigh).collect::<Result<Vec<_>, SamplerError>>()?;
+        let top = weighed.iter().map(|(_, log_weight)| *log_weight).fold(f64::NEG_INFINITY, f64::max);
+        let weights: Vec<f64> = weighed.iter().map(|(_, log_weight)| libm::exp(log_weight - top)).collect();
+        let log_mean_weight = top + libm::log(weights.iter().sum::<f64>() / size as f64);
+        let sample = WeightedPoints::new(Points::from_rows(dim, weighed.iter().map(|(point, _)| point)), weights);
+        Ok(sample.ok().map(|sample| Self { sample, frame, log_mean_weight }))
+    }
+}
+
+fn log_proposal(whitened: &[f64]) -> f64 {
+    let scaled = whitened.iter().map(|x| x.abs() / SCALE);
+    let (linear, product) = scaled.fold((0.0, 1.0), |(sum, product), x| (sum + x, product * (1.0 + libm::exp(-x))));
+    -linear - 2.0 * libm::log(product)
+}

@@ -1,0 +1,134 @@
+//! The Gibbs sampler on subsets of a pool of candidates.
+
+use gibbsquad_kernel::{Candidates, DrawKernel, Embedding, Row};
+use rand::RngExt;
+
+use crate::Stream;
+
+/// Candidates more than this many temperatures above the best are never drawn: each has a chance below 10⁻⁶.
+const CUTOFF: f32 = 14.0;
+
+/// Samples the subsets S of a pool with probability ∝ exp(−E/T), by redrawing one node at a time from its exact
+/// conditional. With the fixed nodes counted in S and n = |S|, E = ½ Σ_{i,j∈S} Kᵢⱼ − n Σ_{i∈S} μᵢ.
+pub struct HeatBath<'a> {
+    kernel: DrawKernel,
+    pool: &'a [usize],
+    candidates: Candidates<'a>,
+    means: Row,
+    /// ½Kⱼⱼ − μⱼ, plus the rows of the fixed nodes.
+    base: Row,
+    /// `base` plus every node's row, and +∞ at the candidates in use. Less one node's row, it is that node's energy.
+    field: Row,
+    nodes: Vec<Node>,
+    spare: Row,
+    lowest: Vec<(usize, f32)>,
+}
+
+struct Node {
+    candidate: usize,
+    /// K(j, node) − μⱼ. The subtraction keeps sums small enough for single precision.
+    row: Row,
+    /// The field's value under the +∞.
+    field: f32,
+}
+
+impl<'a> HeatBath<'a> {
+    /// A sampler with no nodes yet. `pool` and `fixed` are rows of `embedding`, and `means` has μ for the pool.
+    pub fn new(
+        kernel: DrawKernel,
+        embedding: &'a Embedding,
+        pool: &'a [usize],
+        means: &[f64],
+        fixed: &[usize],
+    ) -> Self {
+        let own: Vec<f64> =
+            pool.iter().zip(means).map(|(&j, mean)| 0.5 * kernel.between(embedding, j, j) - mean).collect();
+        let (candidates, means, mut base) =
+            (Candidates::new(embedding, pool), Row::new(means, 0.0), Row::new(&own, f32::INFINITY));
+        let mut spare = means.clone();
+        for &row in fixed {
+            candidates.fill_row(&kernel, row, &mut spare);
+            spare.add(-1.0, &means);
+            base.add(1.0, &spare);
+        }
+        Self {
+            kernel,
+            pool,
+            candidates,
+            means,
+            field: base.clone(),
+            base,
+            nodes: Vec::new(),
+            spare,
+            lowest: Vec::new(),
+        }
+    }
+
+    /// The nodes, as positions in the pool.
+    pub fn nodes(&self) -> Vec<usize> {
+        self.nodes.iter().map(|node| node.candidate).collect()
+    }
+
+    /// Adds the unused candidate that lowers the discrepancy most (kernel herding).
+    ///
+    /// # Panics
+    ///
+    /// If the whole pool is in use.
+    pub fn add_best(&mut self) {
+        assert!(self.nodes.len() < self.pool.len(), "more nodes than candidates");
+        let row = Row::new(&vec![0.0; self.pool.len()], 0.0);
+        self.field.lowest_without(&row, 0.0, &mut self.lowest);
+        let candidate = self.lowest[0].0;
+        self.nodes.push(Node { candidate, row, field: 0.0 });
+        self.place(self.nodes.len() - 1, candidate);
+    }
+
+    /// Redraws each node in turn, and returns the mean chance that a node had of moving.
+    pub fn sweep(&mut self, temperature: f32, rng: &mut Stream) -> f32 {
+        let mut mobility = 0.0;
+        for index in 0..self.nodes.len() {
+            let node = &self.nodes[index];
+            self.field.set(node.candidate, node.field);
+            self.field.lowest_without(&node.row, CUTOFF * temperature, &mut self.lowest);
+            let (mut total, mut staying) = (0.0, 0.0);
+            for (candidate, height) in &mut self.lowest {
+                let weight = libm::expf(-*height / temperature);
+                staying += if *candidate == node.candidate { weight } else { 0.0 };
+                total += weight;
+                *height = total;
+            }
+            mobility += 1.0 - staying / total;
+            let point = rng.random::<f32>() * total;
+            let chosen = self.lowest.iter().find(|&&(_, passed)| passed >= point).map_or(node.candidate, |hit| hit.0);
+            if chosen == node.candidate {
+                self.field.set(chosen, f32::INFINITY);
+            } else {
+                self.place(index, chosen);
+            }
+        }
+        mobility / self.nodes.len() as f32
+    }
+
+    /// Sums the field afresh, which clears the rounding errors that moves leave in it.
+    pub fn refresh(&mut self) {
+        self.field.clone_from(&self.base);
+        self.nodes.iter().for_each(|node| self.field.add(1.0, &node.row));
+        for node in &mut self.nodes {
+            node.field = self.field.get(node.candidate);
+            self.field.set(node.candidate, f32::INFINITY);
+        }
+    }
+
+    fn place(&mut self, index: usize, candidate: usize) {
+        self.candidates.fill_row(&self.kernel, self.pool[candidate], &mut self.spare);
+        self.spare.add(-1.0, &self.means);
+        let node = &mut self.nodes[index];
+        (node.candidate, node.field) = (candidate, self.field.get(candidate));
+        self.field.set(candidate, f32::INFINITY);
+        std::mem::swap(&mut node.row, &mut self.spare);
+        // The spare row becomes the old row less the new.
+        self.spare.add(-1.0, &node.row);
+        self.field.add(-1.0, &self.spare);
+        self.nodes.iter_mut().for_each(|node| node.field -= self.spare.get(node.candidate));
+    }
+}
