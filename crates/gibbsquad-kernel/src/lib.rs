@@ -40,7 +40,7 @@ pub use draw_kernel::{Candidates, DrawKernel, Row};
 pub use embedding::Embedding;
 pub use energy::{Energy, mmd};
 pub use kernel::{Field, Kernel, Pairs};
-pub use points::{Points, WeightedPoints};
+pub use points::{Points, WeightedPoints, normalise};
 pub use potential::{BackgroundPotential, BallPotential, GaussianPotential, Potential};
 pub use radial::{RadialKernel, Smoothness};
 pub use whitening::Whitening;

@@ -1,6 +1,7 @@
 //! The little dense linear algebra that the workspace needs, compiled once and always on one thread.
 
 pub use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
 
 use crate::KernelError;
 
@@ -51,9 +52,9 @@ impl Eigen {
 }
 
 /// The weighted mean and standard deviation of a column, kept in a form that neither overflows nor underflows.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Standardiser {
-    /// The largest magnitude. The other two fields are in this unit.
+    /// About the largest magnitude. The other two fields are in this unit.
     unit: f64,
     mean: f64,
     sd: f64,

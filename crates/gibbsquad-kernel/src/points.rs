@@ -120,6 +120,23 @@ impl From<Points> for Vec<Vec<f64>> {
     }
 }
 
+/// Scales weights to sum to 1.
+///
+/// # Errors
+///
+/// Unless all are finite and not negative, and one is positive.
+pub fn normalise(mut weights: Vec<f64>) -> Result<Vec<f64>, KernelError> {
+    let largest = weights.iter().copied().fold(0.0, f64::max);
+    if largest == 0.0 || !weights.iter().all(|weight| weight.is_finite() && *weight >= 0.0) {
+        return Err(KernelError("weights must be finite and not negative, and not all zero".into()));
+    }
+    // Two steps, so that the sum cannot overflow.
+    weights.iter_mut().for_each(|weight| *weight /= largest);
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    Ok(weights)
+}
+
 /// A discrete measure: points with a weight each.
 #[derive(Debug, Clone)]
 pub struct WeightedPoints {
@@ -134,16 +151,8 @@ impl WeightedPoints {
     /// # Errors
     ///
     /// Unless there is one finite, non-negative weight for each point, and one of them is positive.
-    pub fn new(points: Points, mut weights: Vec<f64>) -> Result<Self, KernelError> {
-        let largest = weights.iter().copied().fold(0.0, f64::max);
-        if largest == 0.0 || !weights.iter().all(|weight| weight.is_finite() && *weight >= 0.0) {
-            return Err(KernelError("weights must be finite and not negative, and not all zero".into()));
-        }
-        // Two steps, so that the sum cannot overflow.
-        weights.iter_mut().for_each(|weight| *weight /= largest);
-        let total: f64 = weights.iter().sum();
-        weights.iter_mut().for_each(|weight| *weight /= total);
-        Self::signed(points, weights)
+    pub fn new(points: Points, weights: Vec<f64>) -> Result<Self, KernelError> {
+        Self::signed(points, normalise(weights)?)
     }
 
     /// A signed measure: the weights stay as they are.

@@ -55,6 +55,27 @@ impl Whitening {
         Ok(Self { mixing: Some((eigen.apply(|value| 1.0 / root(value)), eigen.apply(root))), ..self })
     }
 
+    /// Stretches the directions that matter to a quadratic `form` on x, at the same total variance.
+    ///
+    /// Distances are the whitened ones at `power` 0, and those of the form at `power` 1.
+    ///
+    /// # Errors
+    ///
+    /// If the form is not finite.
+    pub fn emphasise(self, form: MatRef<'_, f64>, power: f64) -> Result<Self, KernelError> {
+        let Some((_, root)) = &self.mixing else { return Ok(self) };
+        let sandwich =
+            |outer: MatRef<'_, f64>, inner: MatRef<'_, f64>| product(outer.transpose(), product(inner, outer).as_ref());
+        let colouring = Mat::from_fn(root.nrows(), root.ncols(), |i, j| self.scales[i] * root[(i, j)]);
+        let eigen = Eigen::of(sandwich(colouring.as_ref(), form).as_ref())?;
+        // No direction is left out altogether, or nodes would be free to stray along it.
+        let floor = 1e-4 * eigen.values[eigen.values.len() - 1].max(1e-100);
+        let variance = |value: f64| libm::pow(value.max(floor), power);
+        let mean = eigen.values.iter().map(|&value| variance(value)).sum::<f64>() / eigen.values.len() as f64;
+        let covariance = sandwich(root.as_ref(), eigen.apply(|value| mean / variance(value)).as_ref());
+        self.with_covariance(covariance.as_ref())
+    }
+
     /// z from x.
     pub fn whiten(&self, point: &[f64]) -> Vec<f64> {
         let scores = point.iter().zip(&self.centre).zip(&self.scales).map(|((x, centre), scale)| (x - centre) / scale);

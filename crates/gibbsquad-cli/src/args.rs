@@ -1,0 +1,192 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use gibbsquad::io::BurnIn;
+use gibbsquad::{DEFAULT_SEED, Method};
+
+/// Many integrals against one distribution, from about a hundred evaluations.
+#[derive(Parser)]
+#[command(
+    name = "gibbsquad",
+    version,
+    after_help = "Examples:
+  gibbsquad thin chain-*.csv -n 100 -o nodes.csv     choose 100 of your draws
+  gibbsquad estimate nodes.csv results.csv           after running your simulator on each
+  gibbsquad fit train.csv --label y -o model.json
+  gibbsquad predict model.json test.csv -o predictions.csv"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads to use; the result does not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=1024))]
+    pub threads: Option<u16>,
+    /// Show no progress or summary, only results, warnings and errors
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show what is kept of some draw files, and how well the chains mixed
+    #[command(after_help = "Examples:
+  gibbsquad inspect chain-*.csv
+  gibbsquad inspect trace.nc --columns theta --json")]
+    Inspect(Inspect),
+    /// Choose the n draws that best stand for all of them
+    #[command(after_help = "Examples:
+  gibbsquad thin chain-*.csv -n 100 -o nodes.csv --plot nodes.png
+  gibbsquad thin trace.nc --columns 'beta,sigma*' -n 100 -o nodes.csv
+  gibbsquad thin chain.1.txt chain.2.txt --burn-in 0.3 -n 100 -o nodes.csv
+  gibbsquad thin chain-*.csv --extend nodes.csv -n 200 -o more.csv")]
+    Thin(Thin),
+    /// Average a simulator's results over the nodes, with intervals that hold for all outputs at once
+    #[command(
+        after_help = "The results have a .node column, a copy of the nodes' .draw, and one column for each output.
+
+Examples:
+  gibbsquad estimate nodes.csv results.csv --plot band.png
+  gibbsquad estimate nodes.csv results.csv --quantiles 0.1,0.9 --json"
+    )]
+    Estimate(Estimate),
+    /// Fit the Bayes classifier (logistic or softmax, with a Gaussian prior)
+    #[command(after_help = "Examples:
+  gibbsquad fit train.csv --label species -o model.json
+  gibbsquad fit train.csv --label y --method paper --no-standardize --radius 5 -o model.json")]
+    Fit(Fit),
+    /// Give class probabilities, with intervals for their integration error
+    #[command(after_help = "Example:
+  gibbsquad predict model.json test.csv -o predictions.csv --plot predictions.png")]
+    Predict(Predict),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:
+  gibbsquad completions bash > ~/.local/share/bash-completion/completions/gibbsquad")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct DrawFiles {
+    /// CmdStan or other CSV, TSV, Cobaya chains, .npy, Parquet or ArviZ netCDF
+    #[arg(required = true, value_name = "DRAWS")]
+    pub files: Vec<PathBuf>,
+    /// Columns to use, with commas between: theta takes theta[1] too, * is a wildcard, and !name leaves out
+    #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
+    pub columns: Vec<String>,
+    /// The column that holds the draws' weights
+    #[arg(long, value_name = "COLUMN")]
+    pub weights: Option<String>,
+    /// Rows to drop from the start of each chain, or a fraction below 1
+    #[arg(long, value_name = "ROWS")]
+    pub burn_in: Option<BurnIn>,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    pub draws: DrawFiles,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Thin {
+    #[command(flatten)]
+    pub draws: DrawFiles,
+    /// The number of nodes
+    #[arg(short, long, default_value_t = 100, value_name = "N")]
+    pub nodes: usize,
+    /// The nodes, as CSV. Their record goes beside it, as NAME.quadrature.json
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Let nodes leave the draws. They keep to each column's range, but not to whole numbers or other constraints
+    #[arg(long)]
+    pub free: bool,
+    /// Keep these nodes and their numbers, and add new ones up to N
+    #[arg(long, value_name = "OLD.csv")]
+    pub extend: Option<PathBuf>,
+    /// Draw the nodes over the draws, as .png or .svg
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+    /// The same seed gives the same nodes
+    #[arg(long, default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Estimate {
+    /// The nodes, as thin wrote them
+    pub nodes: PathBuf,
+    /// The simulator's results
+    pub results: PathBuf,
+    /// The chance that all intervals hold at once
+    #[arg(long, default_value_t = 0.95)]
+    pub level: f64,
+    /// Also estimate these quantiles of each output, such as 0.05,0.95
+    #[arg(long, value_delimiter = ',', value_name = "P,…")]
+    pub quantiles: Vec<f64>,
+    /// Go on without failed or missing runs, correcting for the gaps
+    #[arg(long)]
+    pub allow_missing: bool,
+    /// The nodes' record [default: NAME.quadrature.json beside the nodes]
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Draw the intervals, as .png or .svg
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Fit {
+    /// A table of numeric features and a label
+    pub train: PathBuf,
+    /// The column of class labels
+    #[arg(long, value_name = "COLUMN")]
+    pub label: String,
+    /// The number of nodes
+    #[arg(short, long, default_value_t = 100, value_name = "N")]
+    pub nodes: usize,
+    /// The model, as JSON
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// gibbs (most accurate), paper (as published) or metropolis
+    #[arg(long, default_value = "gibbs")]
+    pub method: Method,
+    /// Features to use, with commas between: * is a wildcard, and !name leaves out [default: all]
+    #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
+    pub columns: Vec<String>,
+    /// Use the features as they stand, not scaled to mean 0 and sd 1
+    #[arg(long)]
+    pub no_standardize: bool,
+    /// The sd of the Gaussian prior on each coefficient
+    #[arg(long, default_value_t = 1.0, value_name = "SD", allow_negative_numbers = true)]
+    pub prior_sd: f64,
+    /// Cut the prior to the ball of this radius [default: no cut]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    pub radius: Option<f64>,
+    /// The same seed gives the same model
+    #[arg(long, default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Predict {
+    /// The model, as fit wrote it
+    pub model: PathBuf,
+    /// A table with the model's features, in any order
+    pub test: PathBuf,
+    /// The predictions, as CSV [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The chance that all intervals hold at once
+    #[arg(long, default_value_t = 0.95)]
+    pub level: f64,
+    /// Draw the probabilities, with the decision boundary if there are two features, as .png or .svg
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+}

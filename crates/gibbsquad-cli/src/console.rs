@@ -1,0 +1,70 @@
+//! The terminal: results on standard output, and progress and notes on standard error.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use gibbsquad::sampler::SamplerError;
+use gibbsquad::{Error, Monitor, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+pub struct Console {
+    quiet: bool,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        let style = ProgressStyle::with_template("{msg:20} {wide_bar} {elapsed}").expect("the template is valid");
+        Self { quiet, bar: if quiet { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(style) } }
+    }
+
+    /// A result. A reader that has stopped listening is no error.
+    pub fn print(&self, bytes: &[u8]) -> Result<()> {
+        self.bar.finish_and_clear();
+        match std::io::stdout().write_all(bytes) {
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::Os(format!("cannot print: {cause}"))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn summary(&self, text: impl Display) {
+        if !self.quiet {
+            self.tell(&text.to_string());
+        }
+    }
+
+    /// Doubts about a result are shown even when quiet.
+    pub fn notes(&self, notes: &[String]) {
+        notes.iter().for_each(|note| self.tell(&format!("note: {note}")));
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.tell(&format!("error: {error}"));
+    }
+
+    fn tell(&self, text: &str) {
+        self.bar.finish_and_clear();
+        // There is nowhere left to report a failure of standard error.
+        let _ = text.lines().try_for_each(|line| writeln!(std::io::stderr(), "{}", printable(line)));
+    }
+}
+
+impl Monitor for Console {
+    fn begin(&self, stage: &str, steps: usize) {
+        self.bar.set_message(stage.to_owned());
+        self.bar.set_position(0);
+        self.bar.set_length(steps.max(1) as u64);
+    }
+
+    fn advance(&self, steps: usize) -> std::result::Result<(), SamplerError> {
+        if !self.bar.is_hidden() {
+            self.bar.inc(steps as u64);
+        }
+        Ok(())
+    }
+}
+
+/// Keeps a name from a file from steering the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
+}

@@ -1,0 +1,215 @@
+//! From training data to nodes.
+
+use gibbsquad_kernel::linalg::{Mat, Standardiser, dot, product};
+use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
+use gibbsquad_model::{Coding, Likelihood, LogDensity, Logistic, Posterior, Softmax, TruncatedGaussian, Unconstrained};
+use gibbsquad_sampler::{Background, BackgroundSettings, FreeSettings, Mode, Stream, resample, stream};
+use serde::{Deserialize, Serialize};
+
+use super::{Classifier, TrainingData, scaled};
+use crate::nodes::{check_count, knob};
+use crate::paper::{Recipe, metropolis};
+use crate::sample::place_nodes;
+use crate::{DEFAULT_SEED, Error, Monitor, Result};
+
+/// The most coefficients in a model.
+const MAX_COEFFICIENTS: usize = 20_000;
+
+/// The most numbers in the states of [`Method::Metropolis`].
+const MAX_STATE_VALUES: usize = 50_000_000;
+
+/// The size of the check sample, unless the model is very wide.
+const CHECK_SIZE: usize = 4096;
+
+/// A way to draw a classifier's nodes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// As [`sample`](crate::sample) does: by far the most accurate.
+    Gibbs,
+    /// The [paper's recipe](Recipe::PAPER).
+    Paper,
+    /// Consecutive [Metropolis states](metropolis).
+    Metropolis,
+}
+
+impl std::str::FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "gibbs" => Ok(Self::Gibbs),
+            "paper" => Ok(Self::Paper),
+            "metropolis" => Ok(Self::Metropolis),
+            _ => Err(Error::Input(format!("the method is gibbs, paper or metropolis, not {name:?}"))),
+        }
+    }
+}
+
+/// The model and how to integrate over it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct FitSettings {
+    /// The number of nodes.
+    pub nodes: usize,
+    /// The seed.
+    pub seed: u64,
+    /// How the nodes are drawn.
+    pub method: Method,
+    /// Whether features are scaled by their training mean and population sd.
+    pub standardize: bool,
+    /// The sd of the Gaussian prior on every coefficient.
+    pub prior_sd: f64,
+    /// Cuts the prior to a ball. By default nothing is cut.
+    pub radius: Option<f64>,
+}
+
+impl FitSettings {
+    /// The defaults for this many nodes.
+    pub fn new(nodes: usize) -> Self {
+        Self { nodes, seed: DEFAULT_SEED, method: Method::Gibbs, standardize: true, prior_sd: 1.0, radius: None }
+    }
+}
+
+/// Fits the Bayes classifier: logistic for two classes and softmax for more, with an intercept and a Gaussian prior.
+///
+/// ```
+/// use gibbsquad::kernel::Points;
+/// use gibbsquad::{FitSettings, Silent, TrainingData, fit};
+///
+/// let data = TrainingData {
+///     label: "ripe".into(),
+///     classes: vec!["no".into(), "yes".into()],
+///     labels: vec![0, 0, 1, 0, 1, 1],
+///     names: vec!["days".into()],
+///     features: Points::new(1, vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?,
+/// };
+/// let classifier = fit(&data, &FitSettings::new(20), &Silent)?;
+/// let predictions = classifier.predict(&Points::new(1, vec![3.5, 7.0])?, 0.95, &Silent)?;
+/// assert!((predictions.probabilities.row(0)[1] - 0.5).abs() < 0.001);
+/// assert_eq!((predictions.decided, predictions.predicted[1]), (vec![false, true], 1));
+/// # Ok::<(), gibbsquad::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the data or the settings are invalid or beyond the limits, sampling fails its checks, or `monitor` cancels.
+pub fn fit(data: &TrainingData, settings: &FitSettings, monitor: &dyn Monitor) -> Result<Classifier> {
+    data.check()?;
+    let classes = data.classes.len();
+    let coefficients = (data.names.len() + 1) * if classes == 2 { 1 } else { classes };
+    if coefficients > MAX_COEFFICIENTS {
+        return Err(Error::Input(format!(
+            "the model would have {coefficients} coefficients; the limit is {MAX_COEFFICIENTS}"
+        )));
+    }
+    if settings.method != Method::Metropolis || !(1..=MAX_STATE_VALUES / coefficients).contains(&settings.nodes) {
+        check_count(settings.nodes)?;
+    }
+    let prior = TruncatedGaussian::new(settings.prior_sd, settings.radius.unwrap_or(f64::INFINITY))?;
+    let scale = |k: usize| Standardiser::uniform(&data.features.column(k));
+    let scaling: Option<Vec<_>> = settings.standardize.then(|| (0..data.names.len()).map(scale).collect());
+    let features = data.features.map(|row| scaled(scaling.as_deref(), row));
+    let job = Job { features: &features, settings, monitor };
+    let Fitted { nodes, check, background, acceptance_rate } = if classes == 2 {
+        let labels: Vec<bool> = data.labels.iter().map(|&label| label == 1).collect();
+        job.run(&Posterior { likelihood: Logistic::new(features.values(), &labels)?, prior })?
+    } else {
+        let coding = if prior.radius().is_finite() { Coding::PerClass } else { Coding::Contrasts };
+        let posterior =
+            Posterior { likelihood: Softmax::new(features.values(), &data.labels, classes, coding)?, prior };
+        let fitted = job.run(&posterior)?;
+        let per_class = |points: &Points| {
+            Points::from_rows(coefficients, points.rows().map(|row| posterior.likelihood.class_coefficients(row)))
+        };
+        Fitted { nodes: per_class(&fitted.nodes), check: per_class(&fitted.check), ..fitted }
+    };
+    Ok(Classifier {
+        label: data.label.clone(),
+        classes: data.classes.clone(),
+        features: data.names.clone(),
+        scaling,
+        method: settings.method,
+        prior_sd: settings.prior_sd,
+        radius: settings.radius.filter(|radius| radius.is_finite()),
+        acceptance_rate,
+        background: background.report,
+        nodes,
+        check: check.map(|row| row.iter().map(|&value| seven_digits(value)).collect()),
+    })
+}
+
+/// Halves the model file, and is far below the check sample's own error.
+fn seven_digits(value: f64) -> f64 {
+    format!("{value:.6e}").parse().unwrap_or(value)
+}
+
+struct Fitted {
+    nodes: Points,
+    check: Points,
+    background: Background,
+    acceptance_rate: f64,
+}
+
+struct Job<'a> {
+    features: &'a Points,
+    settings: &'a FitSettings,
+    monitor: &'a dyn Monitor,
+}
+
+impl Job<'_> {
+    fn run<L: Likelihood>(&self, posterior: &Posterior<L>) -> Result<Fitted> {
+        let (FitSettings { nodes: count, seed, method, .. }, dim) = (*self.settings, posterior.dim());
+        let check_size = (2_000_000 / dim).clamp(512, CHECK_SIZE);
+        // The background shrinks as one evaluation of the likelihood gets costly.
+        let affordable = 4e10 / (self.features.len() * (dim + 30)) as f64 / 8.0;
+        let size = if method == Method::Gibbs {
+            (affordable as usize).min((1 << 23) / dim).min(knob("SIZE", 32768.0) as usize)
+        } else {
+            0
+        };
+        let settings =
+            BackgroundSettings { size: Some(size.max(check_size).max(2048)), ..BackgroundSettings::default() };
+        let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
+        let check =
+            background.sample.points().select(resample(background.sample.weights(), check_size, &mut stream(seed, 2)));
+        let rng = &mut stream(seed, 0);
+        let (nodes, acceptance_rate) = if method == Method::Gibbs {
+            let frame = self.logit_frame(&background.sample)?;
+            let (nodes, report) =
+                place_nodes(posterior, &background, &frame, count, &FreeSettings::default(), rng, self.monitor)?;
+            (nodes, report.acceptance_rate)
+        } else {
+            self.paper_nodes(posterior, rng)?
+        };
+        Ok(Fitted { nodes, check, background, acceptance_rate })
+    }
+
+    /// Whitens the posterior, then stretches the directions in which the training rows' logits change most.
+    fn logit_frame(&self, background: &WeightedPoints) -> Result<Whitening> {
+        let (frame, dim, width) = (Whitening::of(background)?, background.points().dim(), self.features.dim() + 1);
+        if dim > Whitening::MAX_DENSE {
+            return Ok(frame);
+        }
+        let design = Mat::from_fn(self.features.len(), width, |i, k| *self.features.row(i).get(k).unwrap_or(&1.0));
+        let moments = product(design.transpose(), design.as_ref());
+        let form =
+            Mat::from_fn(dim, dim, |i, j| if i / width == j / width { moments[(i % width, j % width)] } else { 0.0 });
+        Ok(frame.emphasise(form.as_ref(), knob("POWER", 0.5).into())?)
+    }
+
+    fn paper_nodes<L: Likelihood>(&self, posterior: &Posterior<L>, rng: &mut Stream) -> Result<(Points, f64)> {
+        // From anywhere else, 500 steps of a random walk would not reach the posterior of a large data set.
+        let mut mode = vec![0.0; posterior.dim()];
+        let free = Mode::climb(&Unconstrained::new(posterior), &mode, self.monitor)?;
+        posterior.support().constrain(&free.point, &mut mode);
+        if self.settings.method == Method::Metropolis {
+            let chain = metropolis(posterior, &mode, self.settings.nodes, rng, self.monitor)?;
+            return Ok((chain.states, chain.acceptance_rate));
+        }
+        // The posterior is at least as concentrated as the prior, so under e⁻³² of it lies further from its mode.
+        let reach = dot(&mode, &mode).sqrt() + posterior.prior.sd() * ((mode.len() as f64).sqrt() + 8.0);
+        let radius = posterior.prior.radius().min(reach);
+        let (nodes, chain) = Recipe::PAPER.nodes(posterior, &mode, radius, self.settings.nodes, rng, self.monitor)?;
+        Ok((nodes, chain.acceptance_rate))
+    }
+}

@@ -1,0 +1,168 @@
+//! Class probabilities, with intervals for the error of their integration.
+
+use std::sync::OnceLock;
+
+use gibbsquad_eval::{Batches, bounded_mean_interval, check_level, student_critical};
+use gibbsquad_io::{CsvWriter, Table};
+use gibbsquad_kernel::Points;
+use rayon::prelude::*;
+
+use super::data::{class_key, read_features};
+use super::{Classifier, class_probabilities, scaled};
+use crate::{Error, Monitor, Result};
+
+const BATCHES: usize = 256;
+
+/// For each test row, one value for each class in every table.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Predictions {
+    /// The classes.
+    pub classes: Vec<String>,
+    /// The posterior predictive probabilities, averaged over the nodes.
+    pub probabilities: Points,
+    /// The lower ends of intervals that all hold at once. They bound the integration error, not the posterior's spread.
+    pub lower: Points,
+    /// Their upper ends.
+    pub upper: Points,
+    /// The most probable class.
+    pub predicted: Vec<usize>,
+    /// Whether that class's interval lies above all the others.
+    pub decided: Vec<bool>,
+}
+
+/// How predictions compare with known labels.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Score {
+    /// The rows that have a label.
+    pub rows: usize,
+    /// The share of them that are predicted right.
+    pub accuracy: f64,
+    /// The mean of −ln p(label), over the rows whose class occurs in the training data.
+    pub log_loss: f64,
+    /// The rows whose class does not. They count as wrong.
+    pub unknown: usize,
+}
+
+impl Classifier {
+    /// The features of a table, matched by name. Other columns are ignored.
+    ///
+    /// # Errors
+    ///
+    /// If a feature is missing, or has a cell that is empty, text or not finite.
+    pub fn features_in(&self, table: &Table) -> Result<Points> {
+        read_features(
+            table,
+            &self.features.iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?,
+        )
+    }
+
+    /// The class probabilities of one row of [`features`](Self::features).
+    ///
+    /// # Panics
+    ///
+    /// If the row has another length.
+    pub fn probabilities(&self, row: &[f64]) -> Vec<f64> {
+        assert_eq!(row.len(), self.features.len(), "a row of another length");
+        let (row, classes) = (scaled(self.scaling.as_deref(), row), self.classes.len());
+        let (mut sums, mut one) = (vec![0.0; classes], vec![0.0; classes]);
+        for node in self.nodes.rows() {
+            class_probabilities(node, &row, &mut one);
+            sums.iter_mut().zip(&one).for_each(|(sum, probability)| *sum += probability);
+        }
+        sums.iter().map(|sum| sum / self.nodes.len() as f64).collect()
+    }
+
+    /// The probabilities of all `rows`, with intervals that hold at once with a chance of about `level`.
+    ///
+    /// Each interval is the check sample's, stretched if need be to hold the nodes' estimate.
+    ///
+    /// # Errors
+    ///
+    /// If the rows are not finite or have another width, the level is out of range, or `monitor` cancels.
+    pub fn predict(&self, rows: &Points, level: f64, monitor: &dyn Monitor) -> Result<Predictions> {
+        check_level(level)?;
+        if rows.dim() != self.features.len() || !rows.values().iter().all(|value| value.is_finite()) {
+            return Err(Error::Input(format!("each row needs {} finite features", self.features.len())));
+        }
+        let (classes, size) = (self.classes.len(), self.check.len());
+        // With two classes, one interval mirrors the other.
+        let tail = (1.0 - level) / (rows.len() * if classes == 2 { 1 } else { classes }) as f64;
+        let weights = vec![1.0 / size as f64; size];
+        let (batches, criticals) = (Batches::new(None, &weights, BATCHES), [const { OnceLock::new() }; BATCHES]);
+        let effective = self.background.effective_draws.clamp(1.0, size as f64);
+        monitor.begin("predicting", rows.len());
+        let assess = |row: &[f64]| -> Result<[Vec<f64>; 3]> {
+            let (estimates, row, mut draws) =
+                (self.probabilities(row), scaled(self.scaling.as_deref(), row), vec![0.0; size * classes]);
+            self.check
+                .rows()
+                .zip(draws.chunks_exact_mut(classes))
+                .for_each(|(draw, slot)| class_probabilities(draw, &row, slot));
+            let bound = |(class, &estimate): (usize, &f64)| {
+                let (mean, error) = batches.mean(&weights, |draw| draws[draw * classes + class]);
+                let freedom = (error.freedom as usize).min(BATCHES - 1);
+                let critical = *criticals[freedom].get_or_init(|| student_critical(tail, freedom as f64));
+                let (lower, upper) = bounded_mean_interval(mean.clamp(0.0, 1.0), &error, effective, critical);
+                (lower.min(estimate), upper.max(estimate))
+            };
+            let (lower, upper) = estimates.iter().enumerate().map(bound).unzip();
+            monitor.advance(1)?;
+            Ok([estimates, lower, upper])
+        };
+        let assessed = rows.values().par_chunks_exact(rows.dim()).map(assess).collect::<Result<Vec<_>>>()?;
+        let [probabilities, lower, upper] =
+            [0, 1, 2].map(|part| Points::from_rows(classes, assessed.iter().map(|row| &row[part])));
+        let likeliest =
+            |row: &[f64]| (1..classes).fold(0, |best, class| if row[class] > row[best] { class } else { best });
+        let predicted: Vec<usize> = probabilities.rows().map(likeliest).collect();
+        let is_decided = |(row, &best): (usize, &usize)| {
+            (0..classes).all(|class| class == best || upper.row(row)[class] < lower.row(row)[best])
+        };
+        let decided = predicted.iter().enumerate().map(is_decided).collect();
+        Ok(Predictions { classes: self.classes.clone(), probabilities, lower, upper, predicted, decided })
+    }
+
+    /// Scores the predictions for a table, if it has the label column and any labels in it.
+    pub fn score(&self, table: &Table, predictions: &Predictions) -> Option<Score> {
+        let (column, keys) =
+            (table.find(&self.label)?, self.classes.iter().map(|class| class_key(class)).collect::<Vec<_>>());
+        let (mut rows, mut right, mut unknown, mut loss) = (0, 0, 0, 0.0);
+        for (row, &predicted) in predictions.predicted.iter().enumerate().take(table.rows()) {
+            let key = class_key(table.text(row, column));
+            match keys.iter().position(|class| *class == key || key.strip_prefix('\'') == Some(class)) {
+                Some(class) => {
+                    right += usize::from(class == predicted);
+                    loss -= libm::log(predictions.probabilities.row(row)[class].max(f64::EPSILON));
+                }
+                None if ["", "na", "nan", "?"].contains(&key.as_str()) => continue,
+                None => unknown += 1,
+            }
+            rows += 1;
+        }
+        (rows > 0).then(|| Score {
+            rows,
+            accuracy: right as f64 / rows as f64,
+            log_loss: loss / (rows - unknown) as f64,
+            unknown,
+        })
+    }
+}
+
+impl Predictions {
+    /// `predicted`, then `p_`, `lower_` and `upper_` for each class, then `decided`.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let mut csv = CsvWriter::new();
+        let tables = [("p", &self.probabilities), ("lower", &self.lower), ("upper", &self.upper)];
+        let names =
+            tables.iter().flat_map(|(prefix, _)| self.classes.iter().map(move |class| format!("{prefix}_{class}")));
+        names.fold(csv.text("predicted"), |csv, name| csv.text(&name)).text("decided").end_row();
+        for (row, (&predicted, decided)) in self.predicted.iter().zip(&self.decided).enumerate() {
+            let values = tables.iter().flat_map(|(_, table)| table.row(row));
+            values
+                .fold(csv.text(&self.classes[predicted]), |csv, &value| csv.number(value))
+                .text(&decided.to_string())
+                .end_row();
+        }
+        csv.finish()
+    }
+}

@@ -1,0 +1,66 @@
+//! What can go wrong, sorted by what the user can do about it.
+
+use std::fmt::Display;
+
+use gibbsquad_sampler::SamplerError;
+
+/// A failure, worded for the user.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The data or the settings are wrong.
+    #[error("{0}")]
+    Input(String),
+    /// A file could not be read or written.
+    #[error("{0}")]
+    Os(String),
+    /// Sampling ended in something that cannot be trusted.
+    #[error("{0}")]
+    Unreliable(String),
+    /// The [`Monitor`](crate::Monitor) asked to stop.
+    #[error("stopped")]
+    Cancelled,
+}
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<gibbsquad_io::Error> for Error {
+    fn from(error: gibbsquad_io::Error) -> Self {
+        if error.is_os() { Self::Os(error.to_string()) } else { Self::Input(error.to_string()) }
+    }
+}
+
+impl From<SamplerError> for Error {
+    fn from(error: SamplerError) -> Self {
+        match error {
+            SamplerError::Settings(message) => Self::Input(message),
+            SamplerError::Unreliable(message) => Self::Unreliable(message),
+            SamplerError::Cancelled => Self::Cancelled,
+        }
+    }
+}
+
+impl From<gibbsquad_model::ModelError> for Error {
+    fn from(error: gibbsquad_model::ModelError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<gibbsquad_kernel::KernelError> for Error {
+    fn from(error: gibbsquad_kernel::KernelError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<gibbsquad_eval::EvalError> for Error {
+    fn from(error: gibbsquad_eval::EvalError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn listed(items: &[impl Display]) -> String {
+    const SHOWN: usize = 20;
+    let first = items.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > SHOWN { format!("{first} and {} more", items.len() - SHOWN) } else { first }
+}

@@ -1,0 +1,58 @@
+//! Many integrals against one distribution, from about a hundred evaluations.
+//!
+//! The nodes come from a Gibbs measure, so they repel each other and are worth thousands of independent draws.
+//!
+//! | You have | Call | Then |
+//! |---|---|---|
+//! | draws from Stan, PyMC or any other sampler | [`thin`] | [`estimate`] |
+//! | a differentiable log density | [`sample`] | [`estimate`] |
+//! | labelled data | [`fit`] | [`Classifier::predict`] |
+//!
+//! ```
+//! use gibbsquad::model::FnDensity;
+//! use gibbsquad::{EstimateSettings, Results, SampleSettings, Silent, estimate, sample};
+//!
+//! let normal = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
+//!     gradient.copy_from_slice(&[-x[0], -x[1]]);
+//!     -0.5 * (x[0] * x[0] + x[1] * x[1])
+//! });
+//! let nodes = sample(&normal, &SampleSettings::new(50), &Silent)?.nodes;
+//!
+//! let costly = nodes.points().rows().map(|x| (x[0] + x[1]).cos()).collect();
+//! let results = Results::new(vec![("wave".into(), costly)]);
+//! let wave = &estimate(&nodes, &results, &EstimateSettings::default())?.outputs[0].interval;
+//! let exact = (-1.0_f64).exp();
+//! assert!(wave.lower < exact && exact < wave.upper && (wave.estimate - exact).abs() < 0.01);
+//! # Ok::<(), gibbsquad::Error>(())
+//! ```
+//!
+//! The features `parquet` and `netcdf` read those draw files, and `plot` adds figures.
+
+mod classifier;
+mod error;
+mod estimate;
+mod inspect;
+mod nodes;
+pub mod paper;
+#[cfg(feature = "plot")]
+pub mod plots;
+mod record;
+mod sample;
+mod thin;
+
+pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit};
+pub use error::{Error, Result};
+pub use estimate::{EstimateSettings, Estimates, Output, Results, estimate};
+pub use gibbsquad_io::{Draws, ReadOptions, read_draws};
+pub use gibbsquad_sampler::{Monitor, Silent};
+pub use inspect::{ColumnSummary, Inspection, inspect};
+pub use nodes::{MAX_NODES, NodeRows, Nodes};
+pub use sample::{SampleSettings, Sampled, sample};
+pub use thin::{ThinSettings, Thinned, thin};
+pub use {
+    gibbsquad_eval as eval, gibbsquad_io as io, gibbsquad_kernel as kernel, gibbsquad_model as model,
+    gibbsquad_sampler as sampler,
+};
+
+/// The seed of everything random, unless another is given.
+pub const DEFAULT_SEED: u64 = 1;

@@ -1,0 +1,157 @@
+//! The table of nodes, and checking other tables against it.
+
+use std::path::Path;
+
+use gibbsquad_io::{CsvWriter, Table};
+use gibbsquad_kernel::Points;
+use gibbsquad_kernel::linalg::Standardiser;
+use serde::{Deserialize, Serialize};
+
+use crate::{Draws, Error, Result};
+
+pub(crate) const NODE: &str = ".node";
+pub(crate) const DRAW: &str = ".draw";
+pub(crate) const CHAIN: &str = ".chain";
+
+/// Nodes as `nodes.csv` shows them. Node i, counted from 0, has the number i + 1.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NodeRows {
+    /// The model columns.
+    pub names: Vec<String>,
+    /// The nodes.
+    pub points: Points,
+    /// Each node's position among the kept draws, from 0. A free node has none.
+    pub draws: Vec<Option<usize>>,
+    /// Each node's chain, where known.
+    pub chains: Vec<Option<i64>>,
+}
+
+impl NodeRows {
+    pub(crate) fn free(names: Vec<String>, points: Points) -> Self {
+        Self { names, draws: vec![None; points.len()], chains: vec![None; points.len()], points }
+    }
+
+    pub(crate) fn push(&mut self, point: &[f64], draw: Option<usize>, draws: &Draws) {
+        self.points.push(point);
+        self.draws.push(draw);
+        self.chains.push(draw.and_then(|draw| Some(draws.chains.as_ref()?[draw])));
+    }
+
+    pub(crate) fn is_consistent(&self) -> bool {
+        let count = self.points.len();
+        self.names.len() == self.points.dim() && self.draws.len() == count && self.chains.len() == count
+    }
+
+    /// Reads the nodes that an earlier run chose from `draws`, in order to extend them.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, its nodes are not numbered from 1 up, or they are not the draws they claim to be.
+    pub fn read(path: &Path, draws: &Draws) -> Result<Self> {
+        let table = Table::read(path)?;
+        let indices = node_indices(&table, table.rows())?;
+        let columns = draws.names.iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
+        let values = columns.iter().map(|&column| table.numbers(column)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
+        let draw_column = table.require(DRAW)?;
+        let positions = table.numbers_with_gaps(draw_column)?;
+        let fault = "these nodes were not chosen from these draws: give the same files and reading options as before";
+        let mut order: Vec<usize> = (0..table.rows()).collect();
+        order.sort_by_key(|&row| indices[row]);
+        let mut rows = Self::free(draws.names.clone(), Points::new(draws.dim(), Vec::new())?);
+        for row in order {
+            if positions[row].is_nan() {
+                rows.push(&values.iter().map(|column| column[row]).collect::<Vec<_>>(), None, draws);
+            } else {
+                let draw = index_of(positions[row], draws.rows());
+                let draw = draw.ok_or_else(|| table.error_at(Some(row), Some(draw_column), fault))?;
+                // The draw itself, in case a spreadsheet has rounded the node.
+                rows.push(draws.row(draw), Some(draw), draws);
+            }
+        }
+        for (k, &column) in columns.iter().enumerate() {
+            rows.check_column(k, &table, column, &indices, fault)?;
+        }
+        Ok(rows)
+    }
+
+    /// `.node`, `.draw`, `.chain` where known, and the model columns.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let (mut csv, has_chains) = (CsvWriter::new(), self.chains.iter().any(Option::is_some));
+        let ids = [NODE, DRAW, CHAIN].into_iter().take(2 + usize::from(has_chains));
+        ids.chain(self.names.iter().map(String::as_str)).fold(&mut csv, |csv, name| csv.text(name)).end_row();
+        for (index, point) in self.points.rows().enumerate() {
+            let ids = [Some(index as i64 + 1), self.draws[index].map(|draw| draw as i64 + 1), self.chains[index]];
+            for id in &ids[..2 + usize::from(has_chains)] {
+                csv.text(&id.map_or(String::new(), |id| id.to_string()));
+            }
+            point.iter().fold(&mut csv, |csv, &value| csv.number(value)).end_row();
+        }
+        csv.finish()
+    }
+
+    /// Checks the table's `.draw` column, if it has one. An empty cell says nothing.
+    pub(crate) fn check_draws(&self, table: &Table, indices: &[usize], fault: &str) -> Result<()> {
+        let Some(column) = table.find(DRAW) else { return Ok(()) };
+        for (row, (&index, claimed)) in indices.iter().zip(table.numbers_with_gaps(column)?).enumerate() {
+            let actual = self.draws[index].map(|draw| draw as f64 + 1.0);
+            if !claimed.is_nan() && actual != Some(claimed) {
+                let actual = actual.map_or("no draw".to_owned(), |draw| format!("draw {draw}"));
+                let message = format!("node {} is {actual}, not draw {claimed}; {fault}", index + 1);
+                return Err(table.error_at(Some(row), Some(column), message).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks a column of the table against model column `k`, up to the digits that the table shows.
+    pub(crate) fn check_column(
+        &self,
+        k: usize,
+        table: &Table,
+        column: usize,
+        indices: &[usize],
+        fault: &str,
+    ) -> Result<()> {
+        let ours = self.points.column(k);
+        let sd = Standardiser::uniform(&ours).sd();
+        for (row, (&index, theirs)) in indices.iter().zip(table.numbers_with_gaps(column)?).enumerate() {
+            let value = ours[index];
+            // Spreadsheets keep as few as three digits, and simulators often work in single precision.
+            let rounding = (0.51 * last_digit(table.text(row, column))).min((0.005 * value.abs()).max(0.05 * sd));
+            let precision = (2e-7 * value.abs()).min(1e-3 * sd + 1e-14 * value.abs());
+            if (theirs - value).abs() > rounding + precision + 1e-307 {
+                let message = format!("node {} has {value:?}, not {theirs:?}; {fault}", index + 1);
+                return Err(table.error_at(Some(row), Some(column), message).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The value of a 1 in the last written digit of a number.
+fn last_digit(number: &str) -> f64 {
+    let (digits, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let decimals = digits.rsplit_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len());
+    libm::pow(10.0, exponent.parse().unwrap_or(0.0) - decimals as f64)
+}
+
+/// The index from 0 of a number from 1 to `count`.
+fn index_of(number: f64, count: usize) -> Option<usize> {
+    (number.fract() == 0.0 && (1.0..=count as f64).contains(&number)).then(|| number as usize - 1)
+}
+
+/// The node of each row, from a `.node` column that names each of `count` nodes at most once.
+pub(crate) fn node_indices(table: &Table, count: usize) -> Result<Vec<usize>> {
+    let (column, mut seen) = (table.require(NODE)?, vec![false; count]);
+    let index = |(row, number): (usize, f64)| {
+        let refuse = |message: String| Error::from(table.error_at(Some(row), Some(column), message));
+        let index = index_of(number, count);
+        let index = index.ok_or_else(|| refuse(format!("node {number} is unknown: the nodes are 1 to {count}")))?;
+        if std::mem::replace(&mut seen[index], true) {
+            Err(refuse(format!("node {number} is repeated")))
+        } else {
+            Ok(index)
+        }
+    };
+    table.numbers(column)?.into_iter().enumerate().map(index).collect()
+}

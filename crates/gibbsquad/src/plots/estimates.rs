@@ -1,0 +1,72 @@
+//! Estimates with their intervals: a band for each curve, and a bar for every other output.
+
+use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
+
+use crate::{Estimates, Output};
+
+const MAX_CURVES: usize = 9;
+const MAX_BARS: usize = 40;
+
+/// Outputs such as `y[1]`, `y[2]`, … form a band, with any quantiles as dashed lines. The rest are bars.
+pub fn estimates(estimates: &Estimates) -> Figure {
+    let mut curves: Vec<(&str, Vec<(f64, &Output)>)> = Vec::new();
+    for output in &estimates.outputs {
+        let Some((stem, index)) = split_index(&output.name) else { continue };
+        if let Some(at) = curves.iter().position(|(other, _)| *other == stem) {
+            curves[at].1.push((index, output));
+        } else if curves.len() < MAX_CURVES {
+            curves.push((stem, vec![(index, output)]));
+        }
+    }
+    curves.retain(|(_, points)| points.len() >= 3);
+    let is_alone =
+        |output: &&Output| split_index(&output.name).is_none_or(|(stem, _)| curves.iter().all(|curve| curve.0 != stem));
+    let alone: Vec<&Output> = estimates.outputs.iter().filter(is_alone).collect();
+    let mut panels: Vec<Panel> = curves.into_iter().map(|(stem, points)| band(stem, points)).collect();
+    // A few outputs get an axis each, as their units may differ.
+    if alone.len() <= 6 {
+        panels.extend(alone.chunks(1).map(bars));
+    } else if alone.len() <= MAX_BARS {
+        panels.push(bars(&alone));
+    } else {
+        panels.push(band("other outputs, in column order", (1..).map(f64::from).zip(alone).collect()));
+    }
+    let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
+    Figure::new(panels, columns)
+        .title(format!("Means with simultaneous {}% intervals", (100.0 * estimates.level) as f32))
+}
+
+/// `y` and 2 from `y[2]`, `y.2`, `y_2` or `y2`.
+fn split_index(name: &str) -> Option<(&str, f64)> {
+    if let Some((stem, index)) = name.strip_suffix(']').and_then(|name| name.rsplit_once('[')) {
+        return Some((stem, index.parse().ok()?));
+    }
+    let name = name.trim_end_matches('.');
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Some((stem.trim_end_matches(['.', '_']), name[stem.len()..].parse().ok()?))
+}
+
+fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Panel {
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let x: Vec<f64> = points.iter().map(|point| point.0).collect();
+    let along = |value: &dyn Fn(&Output) -> f64| points.iter().map(|point| value(point.1)).collect::<Vec<_>>();
+    let interval = Series::band(&x, &along(&|output| output.interval.lower), &along(&|output| output.interval.upper));
+    let mean = Series::line(&x, &along(&|output| output.interval.estimate));
+    let mut panel = Panel::new("index", name)
+        .with(interval.colour(Colour::Palette(0)))
+        .with(mean.colour(Colour::Palette(0)).label("mean"));
+    for (k, quantile) in points[0].1.interval.quantiles.iter().enumerate() {
+        let line = Series::line(&x, &along(&|output| output.interval.quantiles[k].estimate)).dashed();
+        panel = panel.with(line.colour(Colour::Palette(k + 1)).label(format!("quantile {}", quantile.p)));
+    }
+    panel
+}
+
+fn bars(outputs: &[&Output]) -> Panel {
+    let along = |value: fn(&Output) -> f64| outputs.iter().rev().map(|output| value(output)).collect::<Vec<_>>();
+    let y: Vec<f64> = (0..outputs.len()).map(|k| k as f64).collect();
+    let (lower, upper) = (along(|output| output.interval.lower), along(|output| output.interval.upper));
+    Panel::new("mean", "")
+        .y_categories(outputs.iter().rev().map(|output| output.name.clone()).collect())
+        .with(Series::horizontal_bars(&y, &along(|output| output.interval.estimate), &lower, &upper))
+}
