@@ -1,0 +1,44 @@
+"""Many integrals against one distribution, from about a hundred evaluations.
+
+nodes = gibbsquad.thin(draws, 100, seed=1)
+result = nodes.integrate(simulate)
+result.estimate, result.lower, result.upper
+"""
+
+from typing import TYPE_CHECKING
+
+from ._native import VERSION, Figure, UnreliableError
+from ._node import Node
+from ._nodes import Nodes, thin
+from ._notes import GibbsquadWarning
+from ._result import Quantile, Result
+from ._runs import Runs, RunsFailed
+from ._sample import sample
+
+__version__ = VERSION
+
+# GibbsClassifier is left out so that `import *` needs no scikit-learn.
+__all__ = [
+    "Figure",
+    "GibbsquadWarning",
+    "Node",
+    "Nodes",
+    "Quantile",
+    "Result",
+    "Runs",
+    "RunsFailed",
+    "UnreliableError",
+    "sample",
+    "thin",
+]
+
+if TYPE_CHECKING:
+    from ._classifier import GibbsClassifier as GibbsClassifier
+else:
+
+    def __getattr__(name: str) -> type:
+        if name != "GibbsClassifier":
+            raise AttributeError(f"module 'gibbsquad' has no attribute {name!r}")
+        from ._classifier import GibbsClassifier
+
+        return GibbsClassifier

@@ -1,0 +1,104 @@
+from collections.abc import Sequence
+from os import PathLike
+from typing import Self, TypeAlias, TypedDict, final, type_check_only
+
+from ._arrays import Floats
+from ._sample import Target
+
+__all__ = [
+    "DEFAULT_SEED",
+    "VERSION",
+    "Classifier",
+    "Draws",
+    "Figure",
+    "Nodes",
+    "UnreliableError",
+    "plot_estimates",
+    "sample",
+]
+
+_Path: TypeAlias = str | PathLike[str]
+_Options: TypeAlias = tuple[list[str], str | None, str | None]
+
+DEFAULT_SEED: int
+VERSION: str
+
+class UnreliableError(RuntimeError): ...
+
+@type_check_only
+class Output(TypedDict):
+    name: str
+    estimate: float
+    lower: float
+    upper: float
+    node_se: float
+    draws_se: float
+    quantiles: list[tuple[float, float, float | None, float | None]]
+
+@type_check_only
+class Estimates(TypedDict):
+    level: float
+    outputs: list[Output]
+    missing: list[int]
+    advice: str
+    notes: list[str]
+
+@type_check_only
+class FitSettings(TypedDict):
+    nodes: int
+    seed: int
+    method: str
+    standardize: bool
+    prior_sd: float
+    radius: float | None
+
+@final
+class Figure:
+    def save(self, path: _Path) -> None: ...
+    def _repr_png_(self) -> bytes: ...
+
+@final
+class Draws:
+    @staticmethod
+    def read(paths: Sequence[_Path], options: _Options) -> Draws: ...
+    @staticmethod
+    def from_columns(columns: Sequence[tuple[str, Floats | list[str]]], options: _Options) -> Draws: ...
+    @property
+    def rows(self) -> int: ...
+    @property
+    def dropped(self) -> list[str]: ...
+    def thin(
+        self, count: int, seed: int, free: bool, earlier: Nodes | None
+    ) -> tuple[Nodes, float | None, list[str]]: ...
+    def plot(self, nodes: Nodes) -> Figure: ...
+
+@final
+class Nodes:
+    def __new__(cls, json: bytes) -> Self: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
+    @staticmethod
+    def load(csv: _Path, record: _Path | None) -> Nodes: ...
+    def save(self, csv: _Path) -> None: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def points(self) -> list[list[float]]: ...
+    @property
+    def draws(self) -> list[int | None]: ...
+    @property
+    def chains(self) -> list[int | None]: ...
+    def estimate(
+        self, outputs: _Path | list[tuple[str, list[float]]], level: float, quantiles: list[float], allow_missing: bool
+    ) -> Estimates: ...
+
+@final
+class Classifier:
+    def __new__(cls, json: bytes) -> Self: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
+    @staticmethod
+    def fit(features: Floats, labels: list[int], classes: list[str], settings: FitSettings) -> Classifier: ...
+    def probabilities(self, rows: Floats) -> list[float]: ...
+    def intervals(self, rows: Floats, level: float) -> tuple[list[float], list[float]]: ...
+
+def plot_estimates(estimates: Estimates) -> Figure: ...
+def sample(target: Target, count: int, seed: int, background_size: int | None) -> tuple[Nodes, str]: ...

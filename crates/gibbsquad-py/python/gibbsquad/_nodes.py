@@ -1,0 +1,302 @@
+"""A set of nodes, and choosing one from draws."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _display, _draws, _native, _outputs
+from ._arrays import FilePath, Floats, floats, whole
+from ._checkpoint import Checkpoint
+from ._native import DEFAULT_SEED
+from ._node import Node
+from ._notes import warn
+from ._result import Result
+from ._runner import Runner, Simulator
+from ._runs import Runs, RunsFailed
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def thin(
+    draws: Any,
+    n: int = 100,
+    *,
+    seed: int = DEFAULT_SEED,
+    columns: str | Sequence[str] | None = None,
+    weights: str | None = None,
+    burn_in: float | str | None = None,
+    free: bool = False,
+) -> Nodes:
+    """Chooses the `n` draws that best stand for all of them. The same seed gives the same nodes as the binary.
+
+    Args:
+        draws: An array of draws by parameters, a pandas or Polars frame, ArviZ data, a dict of arrays whose first
+            axis is the draws, a path, or a list of paths.
+        columns: Patterns: `theta` takes `theta[1]` too, `*` is a wildcard, and `!name` leaves out.
+        weights: The column that holds the draws' weights.
+        burn_in: Rows to drop from the start of each chain, or a share such as 0.3 or "30%".
+        free: Lets nodes leave the draws. They keep to each column's range, but not to other constraints.
+
+    Raises:
+        ValueError, TypeError: If the draws or the settings are wrong.
+        OSError: If a file cannot be read.
+    """
+    count, seed = whole("n", n), whole("seed", seed)
+    nodes, notes = _choose(_draws.read(draws, columns, weights, burn_in), count, seed, free, None)
+    warn(notes)
+    return nodes
+
+
+def _choose(
+    draws: _native.Draws, count: int, seed: int, free: bool, earlier: _native.Nodes | None
+) -> tuple[Nodes, list[str]]:
+    native, gain, notes = draws.thin(count, seed, free, earlier)
+    origin = f"from {draws.rows} draws" + "".join(f"; dropped {what}" for what in draws.dropped)
+    return Nodes(native, origin, draws, gain), notes
+
+
+class Nodes:
+    """Equally weighted nodes, from `thin`, `sample` or `Nodes.load`. Any first part of them is itself well spread.
+
+    Iterating gives each `Node`, as does `nodes[0]`, and `nodes["mu"]` is a column.
+
+    Attributes:
+        names: The model columns.
+        gain: How many random draws each node is worth on smooth test functions, if `thin` measured it.
+        runs: The runs of the latest `integrate`, however it ended.
+    """
+
+    def __init__(
+        self, native: _native.Nodes, origin: str, draws: _native.Draws | None = None, gain: float | None = None
+    ) -> None:
+        self._native, self._origin, self._draws = native, origin, draws
+        self._points: Floats = np.array(native.points)
+        self.names: tuple[str, ...] = tuple(native.names)
+        self.gain: float | None = gain
+        self.runs: Runs = Runs(list(self))
+
+    @property
+    def rows(self) -> Floats:
+        """A copy of the nodes, with one column for each of `names`."""
+        return self._points.copy()
+
+    @property
+    def positions(self) -> NDArray[np.int64] | None:
+        """Each node's row among the kept draws, from 0. None if any node is not a draw."""
+        return None if None in self._native.draws else np.array(self._native.draws, dtype=np.int64)
+
+    @property
+    def chains(self) -> NDArray[np.int64] | None:
+        """Each node's chain. None unless all are known."""
+        return None if None in self._native.chains else np.array(self._native.chains, dtype=np.int64)
+
+    def integrate(
+        self,
+        simulate: Simulator,
+        *,
+        executor: Executor | None = None,
+        checkpoint: FilePath | None = None,
+        resume: Runs | None = None,
+        progress: bool = True,
+        level: float = 0.95,
+        quantiles: ArrayLike = (),
+        allow_missing: bool = False,
+    ) -> Result:
+        """Runs `simulate` once at each node, and estimates the mean of each output.
+
+        A run fails if it raises or returns something that is not finite, and the others go on. However the call
+        ends, `runs` holds the finished ones.
+
+        Args:
+            simulate: Gets a `Node`, and returns a number, an array, or a dict of these.
+            executor: Any `concurrent.futures` executor, which is left open. By default the runs take turns here.
+            checkpoint: A file that gets each run as it finishes. Runs that it already holds are not repeated.
+            resume: Earlier `runs` of these nodes, or of the nodes that these extend, which are not repeated.
+            progress: Shows a bar on stderr.
+            level, quantiles, allow_missing: As in `estimate`.
+
+        Raises:
+            RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
+            ValueError: If the checkpoint or `resume` comes from other nodes, and as `estimate`.
+        """
+        if not callable(simulate):
+            raise TypeError(f"simulate must be a function of one node, not {type(simulate).__name__}")
+        if not isinstance(executor, Executor | None):
+            raise TypeError(
+                f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
+                "for a Dask client, pass client.get_executor()"
+            )
+        # Settings that the estimator would refuse must not cost any runs.
+        self._estimate(np.arange(len(self)), level, quantiles, allow_missing)
+        runner = self._prepare(simulate, checkpoint, resume)
+        try:
+            runner.run(executor, progress)
+            if self.runs.errors and not (allow_missing and self.runs.finished):
+                raise RunsFailed(self.runs) from self.runs.errors[min(self.runs.errors)]
+        except BaseException as error:
+            if self.runs.finished:
+                error.add_note(
+                    f"The {len(self.runs.finished)} finished runs are in nodes.runs. Do the rest with "
+                    "nodes.integrate(simulate, resume=nodes.runs), or go on without them with "
+                    "nodes.estimate(nodes.runs, allow_missing=True)."
+                )
+            raise
+        estimates = self._estimate(self.runs, level, quantiles, allow_missing)
+        warn(estimates["notes"])
+        return Result(estimates)
+
+    def _prepare(self, simulate: Simulator, path: FilePath | None, resume: Runs | None) -> Runner:
+        """Starts `runs` afresh from what is already done, unless that is refused."""
+        if not isinstance(resume, Runs | None):
+            raise TypeError(f"resume must be earlier runs, such as nodes.runs, not {type(resume).__name__}")
+        nodes = list(self)
+        finished = {} if resume is None else resume.finished_for(nodes)
+        checkpoint = None if path is None else Checkpoint(path)
+        if checkpoint:
+            saved = checkpoint.open(nodes)
+            for number in sorted(finished.keys() - saved.keys()):
+                checkpoint.add(nodes[number - 1], finished[number])
+            finished |= saved
+        self.runs = Runs(nodes, finished)
+        return Runner(simulate, self.runs, checkpoint)
+
+    def estimate(
+        self, values: Any, *, level: float = 0.95, quantiles: ArrayLike = (), allow_missing: bool = False
+    ) -> Result:
+        """Estimates each output's mean from results that you already have.
+
+        Args:
+            values: In node order: an array, a list with each run's number, array or dict, a dict of arrays, or a
+                frame. In any order: `runs`, or a frame or results file with a `.node` column. NaN marks a failed
+                run, as does None in a list.
+            level: The chance that all intervals hold at once.
+            quantiles: The probabilities of quantiles to estimate too.
+            allow_missing: Goes on without failed runs, correcting for the gaps.
+
+        Raises:
+            ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
+        """
+        estimates = self._estimate(values, level, quantiles, allow_missing)
+        warn(estimates["notes"])
+        return Result(estimates)
+
+    def _estimate(self, values: Any, level: float, quantiles: ArrayLike, allow_missing: bool) -> _native.Estimates:
+        settings = level, floats("quantiles", quantiles).ravel().tolist(), allow_missing
+        if isinstance(values, str | PathLike):
+            return self._native.estimate(values, *settings)
+        if _draws.is_frame(values):
+            is_indexed = hasattr(values, "iloc") and ".node" in values.index.names and ".node" not in values.columns
+            values = dict(_draws.frame_columns(values.reset_index() if is_indexed else values))
+        if isinstance(values, Mapping) and ".node" in values:
+            # The file reader holds the rules for joining results to nodes and for refusing stale ones.
+            with TemporaryDirectory() as folder:
+                path = Path(folder, "results.csv")
+                _outputs.write_csv(path, values)
+                try:
+                    return self._native.estimate(path, *settings)
+                except ValueError as error:
+                    raise ValueError(str(error).replace(str(path), "the results")) from None
+        if isinstance(values, Runs):
+            table = _outputs.of_runs(values.finished_for(list(self)), len(self))
+        elif isinstance(values, list | tuple):
+            table = _outputs.of_list(values, len(self))
+        else:
+            table = _outputs.of_columns(
+                values if isinstance(values, Mapping) else {_outputs.UNNAMED: values}, len(self)
+            )
+        return self._native.estimate(table, *settings)
+
+    def extend(
+        self,
+        n: int,
+        draws: Any = None,
+        *,
+        seed: int = DEFAULT_SEED,
+        columns: str | Sequence[str] | None = None,
+        weights: str | None = None,
+        burn_in: float | str | None = None,
+        free: bool = False,
+    ) -> Nodes:
+        """New nodes, `n` in all, that begin with these. Their runs and checkpoints stay valid.
+
+        Nodes from `thin` remember their draws. After `load` or unpickling, give the same `draws` and reading options
+        again. The other arguments are as in `thin`.
+        """
+        if draws is not None:
+            source = _draws.read(draws, columns, weights, burn_in)
+        elif self._draws is None:
+            raise ValueError("these nodes do not hold their draws: give them too, as in extend(n, draws)")
+        elif any(option is not None for option in (columns, weights, burn_in)):
+            raise ValueError("columns, weights and burn_in apply only to draws that are given with them")
+        else:
+            source = self._draws
+        nodes, notes = _choose(source, whole("n", n), whole("seed", seed), free, self._native)
+        warn(notes)
+        return nodes
+
+    def save(self, path: FilePath) -> None:
+        """Writes `NAME.csv` and, beside it, `NAME.quadrature.json`, as the binary does."""
+        self._native.save(path)
+
+    @classmethod
+    def load(cls, path: FilePath, record: FilePath | None = None) -> Nodes:
+        """Reads what `save` or the binary wrote. By default the `record` is `NAME.quadrature.json` beside `path`."""
+        return cls(_native.Nodes.load(path, record), f"from {path}")
+
+    def to_frame(self) -> pandas.DataFrame:
+        """The columns of the nodes file: `.node` and `.draw` (both from 1), `.chain`, and the model's. Needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(self._columns())
+
+    def plot(self, path: FilePath | None = None) -> _native.Figure:
+        """The nodes over their draws, also written to `path` (.png or .svg) if given. Needs nodes from `thin`."""
+        if self._draws is None:
+            raise ValueError("these nodes do not hold their draws: only those from thin or extend can be plotted")
+        figure = self._draws.plot(self._native)
+        if path is not None:
+            figure.save(path)
+        return figure
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+    def __iter__(self) -> Iterator[Node]:
+        return (Node(number, self.names, row) for number, row in enumerate(self.rows, 1))
+
+    def __getitem__(self, key: int | str) -> Any:
+        return np.array([node[key] for node in self]) if isinstance(key, str) else list(self)[key]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return self._points.astype(dtype or np.float64)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The draws may be gigabytes, and a simulator's exceptions may not pickle.
+        return self.__dict__ | {"_draws": None, "runs": Runs(self.runs.nodes, dict(self.runs.finished))}
+
+    def _columns(self) -> dict[str, Any]:
+        draws, chains = self._native.draws, self._native.chains
+        columns: dict[str, Any] = {".node": range(1, len(self) + 1)}
+        if any(draw is not None for draw in draws):
+            columns[".draw"] = [None if draw is None else draw + 1 for draw in draws]
+        if any(chain is not None for chain in chains):
+            columns[".chain"] = chains
+        return columns | dict(zip(self.names, self._points.T, strict=True))
+
+    def _title(self) -> str:
+        return f"{len(self)} nodes {self._origin}"
+
+    def __repr__(self) -> str:
+        return _display.as_text(self._title(), self._columns())
+
+    def _repr_html_(self) -> str:
+        return _display.as_html(self._title(), self._columns())

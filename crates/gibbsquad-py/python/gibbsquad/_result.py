@@ -1,0 +1,92 @@
+"""Estimates with simultaneous intervals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from . import _display, _native
+from ._arrays import FilePath, Floats
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Quantile(NamedTuple):
+    """One quantile of each output. An end that the nodes cannot bound is infinite."""
+
+    estimate: Floats
+    lower: Floats
+    upper: Floats
+
+
+class Result:
+    """Each output's mean, with intervals that hold for all outputs at once.
+
+    The arrays have one entry for each of `names`. `result["y"]` keeps only the output `y`, or `y[0]`, `y[1]`, ...
+
+    Attributes:
+        estimate, lower, upper: The means and their intervals.
+        node_se: The standard error from using the nodes in place of all draws.
+        draws_se: The draws' own Monte Carlo standard error.
+        quantiles: The quantiles that were asked for, by probability.
+        missing: The numbers of the nodes whose run failed or is missing.
+        advice: Whether more runs or longer chains would help.
+    """
+
+    def __init__(self, estimates: _native.Estimates) -> None:
+        self._estimates, outputs = estimates, estimates["outputs"]
+        self.names: list[str] = [output["name"] for output in outputs]
+        self.estimate: Floats = np.array([output["estimate"] for output in outputs])
+        self.lower: Floats = np.array([output["lower"] for output in outputs])
+        self.upper: Floats = np.array([output["upper"] for output in outputs])
+        self.node_se: Floats = np.array([output["node_se"] for output in outputs])
+        self.draws_se: Floats = np.array([output["draws_se"] for output in outputs])
+        self.level: float = estimates["level"]
+        self.missing: list[int] = estimates["missing"]
+        self.advice: str = estimates["advice"]
+        self.quantiles: dict[float, Quantile] = {}
+        for of_outputs in zip(*(output["quantiles"] for output in outputs), strict=True):
+            p, estimate, lower, upper = np.array(of_outputs, dtype=np.float64).T
+            ends = np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
+            self.quantiles[float(p[0])] = Quantile(estimate, *ends)
+
+    def __getitem__(self, name: str) -> Result:
+        if not isinstance(name, str):
+            raise TypeError("a result is indexed by an output's name; its numbers are in .estimate, .lower and .upper")
+        outputs = [output for output in self._estimates["outputs"] if f"{output['name']}[".startswith(f"{name}[")]
+        if not outputs:
+            stems = dict.fromkeys(output.partition("[")[0] for output in self.names)
+            raise KeyError(f"there is no output {name!r}, only {', '.join(stems)}")
+        # The advice counts all outputs.
+        return Result({**self._estimates, "outputs": outputs, "advice": ""})
+
+    def to_frame(self) -> pandas.DataFrame:
+        """One row for each output. Needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(self._columns()).set_index("output")
+
+    def plot(self, path: FilePath | None = None) -> _native.Figure:
+        """A band for each array output and bars for the rest, also written to `path` (.png or .svg) if given."""
+        figure = _native.plot_estimates(self._estimates)
+        if path is not None:
+            figure.save(path)
+        return figure
+
+    def _columns(self) -> dict[str, Any]:
+        fields = ["estimate", "lower", "upper", "node_se", "draws_se"]
+        columns = {"output": self.names} | {field: getattr(self, field) for field in fields}
+        for p, quantile in self.quantiles.items():
+            columns |= {f"q{p}": quantile.estimate, f"q{p}_lower": quantile.lower, f"q{p}_upper": quantile.upper}
+        return columns
+
+    def _title(self) -> str:
+        return f"Means with simultaneous {100 * self.level:g}% intervals"
+
+    def __repr__(self) -> str:
+        return _display.as_text(self._title(), self._columns(), self.advice)
+
+    def _repr_html_(self) -> str:
+        return _display.as_html(self._title(), self._columns(), self.advice)

@@ -1,0 +1,27 @@
+//! `gibbsquad._native`: the Rust API in plain lists, buffers and bytes. The package in `python/` makes it pleasant.
+
+mod classifier;
+mod density;
+mod draws;
+mod error;
+mod estimates;
+mod figure;
+mod nodes;
+mod worker;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        classifier::Classifier, density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates,
+        figure::Figure, nodes::Nodes,
+    };
+
+    #[pymodule_export]
+    const DEFAULT_SEED: u64 = gibbsquad::DEFAULT_SEED;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
