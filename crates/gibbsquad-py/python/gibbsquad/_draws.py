@@ -48,6 +48,11 @@ def _columns(draws: Any) -> Columns:
         yield from _posterior(draws.posterior)
     elif hasattr(draws, "data_vars"):
         yield from _posterior(draws)
+    elif hasattr(draws, "to_dataset"):
+        yield from _posterior(draws.to_dataset(name=draws.name or "x"))
+    elif hasattr(draws, "column_names"):
+        # NumPy would take an Arrow table, but lose the names that mark its chains and diagnostics.
+        yield from _variables((name, draws[name]) for name in draws.column_names)
     elif isinstance(draws, Mapping):
         yield from _variables(iter(draws.items()))
     elif isinstance(draws, np.ndarray) and draws.dtype.names:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from os import PathLike
@@ -274,7 +275,10 @@ class Nodes:
         return (Node(number, self.names, row) for number, row in enumerate(self.rows, 1))
 
     def __getitem__(self, key: int | str) -> Any:
-        return np.array([node[key] for node in self]) if isinstance(key, str) else list(self)[key]
+        if isinstance(key, str):
+            return np.array([node[key] for node in self])
+        row = range(len(self))[operator.index(key)]
+        return Node(row + 1, self.names, self._points[row].copy())
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self._points.astype(dtype or np.float64)

@@ -1,0 +1,84 @@
+"""The manual's code, the recipes and the worked example, run as they are written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+PACKAGE = Path(__file__).parents[1]
+DOCS = PACKAGE.parents[1] / "docs"
+
+SBATCH = """#!/bin/bash
+for task in $(seq $(sed -n 's/^#SBATCH --array=//p' "$2" | tr - ' ')); do SLURM_ARRAY_TASK_ID=$task bash "$2"; done
+"""
+SIMULATE = """#!/bin/bash
+echo >> calls
+if [ "$SLURM_ARRAY_TASK_ID" = "$FAILING" ]; then exit 1; fi
+awk -F, 'NR == 2 { print exp($(NF - 1)) "," $(NF - 1) + $NF ^ 2 }'
+"""
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def run(*command, **environment):
+    path = os.pathsep.join([str(Path.cwd()), str(Path(os.environ["GIBBSQUAD"]).parent), os.environ["PATH"]])
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": path} | environment)
+
+
+def output(*command):
+    done = run(*command)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def assert_recipe_results(printed):
+    joined = pd.read_csv("results.csv").merge(pd.read_csv("nodes.csv"), on=[".node", ".draw"])
+    assert len(joined) == 100
+    assert np.allclose(joined.peak, np.exp(joined.mu), rtol=1e-4)
+    assert re.search(r"peak .*\ntotal ", printed)
+
+
+def test_the_manual():
+    # As in a notebook, there is no script for Dask's workers to import.
+    output(sys.executable, "-c", "\n".join(blocks(DOCS / "python.md", "python")))
+    assert Path("level.png").exists()
+    assert len(Path("runs.jsonl").read_text().splitlines()) == 1 + 150
+
+
+def test_the_readme_needs_only_numpy():
+    hide = "import sys; sys.modules.update(dict.fromkeys(['pandas', 'polars', 'scipy', 'sklearn', 'xarray', 'dask']))"
+    assert output(sys.executable, "-c", "\n".join([hide, *blocks(PACKAGE / "README.md", "python")])).count("[") == 3
+
+
+def test_the_slurm_recipe_repeats_only_a_failed_task(frame):
+    frame.to_csv("draws.csv")
+    prepare, job, submit = blocks(DOCS / "recipes.md", "sh")
+    for name, script in {"run.sbatch": job, "sbatch": SBATCH, "simulate": SIMULATE}.items():
+        Path(name).write_text(script)
+        Path(name).chmod(0o755)
+    output("bash", "-ec", prepare)
+    assert "node 7" in run("bash", "-c", submit, FAILING="7").stderr
+    assert_recipe_results(output("bash", "-ec", submit))
+    assert len(Path("calls").read_text()) == 101
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_the_r_recipe(frame):
+    frame.to_csv("draws.csv")
+    Path("recipe.R").write_text(*blocks(DOCS / "recipes.md", "r"))
+    assert_recipe_results(output("Rscript", "recipe.R"))
+
+
+def test_the_worked_example_beats_every_kth_draw():
+    printed = output(sys.executable, PACKAGE / "examples/epidemic.py", "--draws", "1000")
+    nodes, every_kth = map(float, re.findall(r": (\S+) people", printed))
+    assert nodes < every_kth / 2
+    assert Path("forecast.png").exists()

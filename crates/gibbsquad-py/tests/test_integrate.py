@@ -1,0 +1,217 @@
+"""No finished run is lost, and none is repeated."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import gibbsquad
+
+
+def simulate(node):
+    return {"curve": node["mu"] * np.arange(1, 4), "spread": node["sigma"]}
+
+
+class Counted:
+    """`simulate`, which logs its nodes and raises at some."""
+
+    def __init__(self, failures=()):
+        self.numbers, self.failures = [], dict(failures)
+
+    def __call__(self, node):
+        self.numbers.append(node.number)
+        if node.number in self.failures:
+            raise self.failures[node.number]
+        return simulate(node)
+
+
+def assert_complete(result, nodes):
+    assert result.to_frame().equals(nodes.estimate([simulate(node) for node in nodes]).to_frame())
+
+
+@pytest.fixture(params=["in turn", "threads"])
+def executor(request):
+    with ThreadPoolExecutor(2) as threads:
+        yield threads if request.param == "threads" else None
+
+
+@pytest.mark.parametrize(
+    ("function", "names"),
+    [
+        (lambda node: node["mu"], ["value"]),
+        (lambda node: [[node["mu"]], [node["sigma"]]], ["value[0, 0]", "value[1, 0]"]),
+        (simulate, ["curve[0]", "curve[1]", "curve[2]", "spread"]),
+    ],
+)
+def test_numbers_arrays_and_dicts(nodes, frame, function, names, capsys):
+    result = nodes.integrate(function)
+    assert result.names == names
+    assert result.lower[0] < frame.mu.mean() < result.upper[0]
+    assert "20/20 runs" in capsys.readouterr().err
+
+
+def test_a_simulator_may_work_in_place(nodes, capsys):
+    buffer = np.zeros(2)
+
+    def in_place(node):
+        buffer[:] = node.values
+        node.values[:] = 0
+        return buffer
+
+    assert np.allclose(nodes.integrate(in_place, progress=False).estimate, nodes.rows.mean(axis=0))
+    assert capsys.readouterr().err == ""
+
+
+def test_failures_leave_the_other_runs(nodes, executor):
+    cause = ZeroDivisionError("diverged")
+    with pytest.raises(gibbsquad.RunsFailed, match=r"2 of 20 runs failed \(node 3, 9\)") as failure:
+        nodes.integrate(Counted({3: cause, 9: cause}), executor=executor, checkpoint="runs")
+    assert failure.value.__cause__ is cause
+    assert failure.value.runs is nodes.runs
+    for earlier in [{"resume": nodes.runs}, {"checkpoint": "runs"}]:
+        rest = Counted()
+        assert_complete(nodes.integrate(rest, executor=executor, **earlier), nodes)
+        assert sorted(rest.numbers) == [3, 9]
+
+
+@pytest.mark.parametrize("returned", [np.nan, None, "1.5", {}])
+def test_an_unusable_value_is_a_failed_run(nodes, returned):
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="node 4"):
+        result = nodes.integrate(lambda node: returned if node.number == 4 else node["mu"], allow_missing=True)
+    assert result.missing == list(nodes.runs.errors) == [4]
+
+
+def test_ctrl_c_keeps_the_finished_runs(nodes):
+    with pytest.raises(KeyboardInterrupt, match="5 finished runs"):
+        nodes.integrate(Counted({6: KeyboardInterrupt()}))
+    nodes.integrate(Counted(), resume=nodes.runs, checkpoint="runs")
+    assert_complete(nodes.integrate(lambda node: 1 / 0, checkpoint="runs"), nodes)
+
+
+def test_ctrl_c_cancels_waiting_runs_and_keeps_the_one_under_way(nodes):
+    submitted, interrupted = threading.Event(), threading.Event()
+
+    class Pool(ThreadPoolExecutor):
+        def submit(self, function, simulator, node):
+            if node.number == len(nodes):
+                submitted.set()
+            return super().submit(function, simulator, node)
+
+    def slow(node):
+        if node.number == 6:
+            submitted.wait()
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        if node.number >= 6:
+            interrupted.wait()
+        return simulate(node)
+
+    with Pool(1) as pool:
+        with pytest.raises(KeyboardInterrupt):
+            nodes.integrate(slow, executor=pool, checkpoint="runs")
+        interrupted.set()
+    assert nodes.runs.errors == {}
+    rest = Counted()
+    assert_complete(nodes.integrate(rest, checkpoint="runs"), nodes)
+    assert rest.numbers[0] == 7
+
+
+def test_a_checkpoint_survives_a_killed_process_and_a_torn_line(nodes):
+    nodes.save("nodes.csv")
+    script = """
+import os, gibbsquad, numpy as np
+def simulate(node):
+    if node.number == 11:
+        os._exit(9)
+    return {"curve": node["mu"] * np.arange(1, 4), "spread": node["sigma"]}
+gibbsquad.Nodes.load("nodes.csv").integrate(simulate, checkpoint="runs")
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    Path("runs").write_bytes(Path("runs").read_bytes()[:-9])
+    for expected in [list(range(10, 21)), []]:
+        rest = Counted()
+        assert_complete(nodes.integrate(rest, checkpoint="runs"), nodes)
+        assert rest.numbers == expected
+
+
+def test_runs_stay_valid_for_extended_nodes(nodes):
+    nodes.integrate(simulate, checkpoint="runs")
+    more = nodes.extend(23)
+    for earlier in [{"resume": nodes.runs}, {"checkpoint": "runs"}]:
+        rest = Counted()
+        assert_complete(more.integrate(rest, **earlier), more)
+        assert rest.numbers == [21, 22, 23]
+
+
+def test_refusals_cost_no_run_and_harm_no_file(nodes, frame):
+    other = gibbsquad.thin(frame + 1, 20)
+    other.integrate(simulate, checkpoint="other")
+    Path("notes").write_text("mine")
+    Path("future").write_text('{"format": "gibbsquad-checkpoint", "version": 2}')
+    files = {path: path.read_bytes() for path in Path().iterdir()}
+    counted = Counted()
+    for options, kind, message in [
+        ({"checkpoint": "other"}, ValueError, "other nodes"),
+        ({"resume": other.runs}, ValueError, "other nodes"),
+        ({"checkpoint": "notes"}, ValueError, "not a gibbsquad-checkpoint"),
+        ({"checkpoint": "future"}, ValueError, "version 2"),
+        ({"checkpoint": "absent/runs"}, OSError, "absent"),
+        ({"level": 95}, ValueError, "level"),
+        ({"quantiles": [2]}, ValueError, "quantile"),
+        ({"executor": object()}, TypeError, "get_executor"),
+        ({"resume": True}, TypeError, "nodes.runs"),
+    ]:
+        with pytest.raises(kind, match=message):
+            nodes.integrate(counted, **options)
+    assert counted.numbers == []
+    assert files == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_a_checkpoint_that_cannot_be_written_stops_the_runs(nodes, executor):
+    Path("folder").mkdir()
+    first = threading.Lock()
+
+    def moving(node):
+        with first:
+            if Path("folder").exists():
+                Path("folder").rename("moved")
+        return simulate(node)
+
+    with pytest.raises(OSError, match="folder"):
+        nodes.integrate(moving, executor=executor, checkpoint="folder/runs")
+    assert nodes.runs.finished
+
+
+def die_once(marker, node):
+    if node.number == 10 and not marker.exists():
+        marker.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return simulate(node)
+
+
+def test_a_broken_process_pool_leaves_the_finished_runs(nodes, tmp_path):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool, pytest.raises(gibbsquad.RunsFailed, match="Broken"):
+        nodes.integrate(partial(die_once, tmp_path / "died"), executor=pool)
+    assert sorted(nodes.runs.finished) == list(range(1, 10))
+
+
+def test_dask_with_a_worker_killed_midway(nodes, tmp_path):
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        result = nodes.integrate(
+            partial(die_once, tmp_path / "died"), executor=client.get_executor(), checkpoint="runs"
+        )
+        assert (tmp_path / "died").exists()
+        assert_complete(result, nodes)
+        with pytest.raises(gibbsquad.RunsFailed, match="node 3 raised ZeroDivisionError"):
+            nodes.integrate(lambda node: 1 / (node.number - 3), executor=client.get_executor())
+        assert len(nodes.runs.finished) == 19
+    assert_complete(nodes.integrate(lambda node: 1 / 0, checkpoint="runs"), nodes)
