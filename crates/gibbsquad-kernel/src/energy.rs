@@ -1,7 +1,7 @@
 //! The energy of a node set, and its worst-case integration error.
 
 use crate::linalg::dot;
-use crate::{Kernel, Pairs, Points, Potential, WeightedPoints};
+use crate::{Balance, Kernel, Pairs, Points, Potential, WeightedPoints};
 
 /// H = 1/(2n²) Σ_{i≠j} K(xᵢ, xⱼ) + 1/n Σᵢ V(xᵢ), with V(x) = −U(x) + max(0, ‖x‖² − R²).
 ///
@@ -11,17 +11,23 @@ pub struct Energy<'a> {
     kernel: &'a dyn Kernel,
     potential: &'a dyn Potential,
     radius: f64,
+    balance: Option<(f64, &'a dyn Balance)>,
 }
 
 impl<'a> Energy<'a> {
     /// An energy without confinement. `potential` must belong to `kernel`.
     pub fn new(kernel: &'a dyn Kernel, potential: &'a dyn Potential) -> Self {
-        Self { kernel, potential, radius: f64::INFINITY }
+        Self { kernel, potential, radius: f64::INFINITY, balance: None }
     }
 
     /// Sets R.
     pub fn confined_to(self, radius: f64) -> Self {
         Self { radius, ..self }
+    }
+
+    /// Adds `weight` times the kernel of some features to K.
+    pub fn with_balance(self, weight: f64, balance: &'a dyn Balance) -> Self {
+        Self { balance: Some((weight, balance)), ..self }
     }
 
     /// H for `nodes`, given as rows of `dim` coordinates. Overwrites `gradient` with its gradient.
@@ -40,7 +46,11 @@ impl<'a> Energy<'a> {
                 gradient[k] = share * (repulsion.gradients[k] - attraction.gradients[k] + pull * x);
             }
         }
-        share * total
+        let Some((weight, balance)) = self.balance else { return share * total };
+        let mut slopes = vec![0.0; gradient.len()];
+        let imbalance = balance.value_and_gradient(nodes.values(), &mut slopes);
+        gradient.iter_mut().zip(slopes).for_each(|(slot, slope)| *slot += weight * slope);
+        share * total + weight * imbalance
     }
 }
 

@@ -25,6 +25,7 @@
 //! The pair loops use exactly rounded operations in a fixed order, so every CPU and thread count gives the same bits.
 //! Set `GIBBSQUAD_SIMD` to `avx2` or `baseline` to cap the instruction set.
 
+mod balance;
 mod draw_kernel;
 mod embedding;
 mod energy;
@@ -36,6 +37,7 @@ mod radial;
 mod simd;
 mod whitening;
 
+pub use balance::{Balance, MomentBalance};
 pub use draw_kernel::{Candidates, DrawKernel, Row};
 pub use embedding::Embedding;
 pub use energy::{Energy, mmd};

@@ -4,6 +4,7 @@ pub use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use crate::KernelError;
+pub use crate::simd::profiles::exponentiate;
 
 /// Σ aᵢbᵢ, in a fixed order.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -36,8 +36,9 @@ impl Points {
     /// If `dim` is zero or a row has another length.
     pub fn from_rows(dim: usize, rows: impl IntoIterator<Item = impl AsRef<[f64]>>) -> Self {
         assert!(dim > 0, "points need a coordinate");
-        let mut points = Self { dim, values: Vec::new() };
-        rows.into_iter().for_each(|row| points.push(row.as_ref()));
+        let rows = rows.into_iter();
+        let mut points = Self { dim, values: Vec::with_capacity(dim * rows.size_hint().0) };
+        rows.for_each(|row| points.push(row.as_ref()));
         points
     }
 

@@ -90,6 +90,11 @@ fn energy_gradients_match_finite_differences() {
         }
         let normal = GaussianPotential::new(0.9).unwrap();
         assert_gradient_matches_differences(Energy::new(&normal.kernel(), &normal), &nodes);
+        let moments = MomentBalance::of(&background);
+        assert_gradient_matches_differences(Energy::new(&normal.kernel(), &normal).with_balance(3.0, &moments), &nodes);
+        let imbalance = moments.value_and_gradient(nodes.values(), &mut vec![0.0; nodes.values().len()]);
+        let discrepancy = mmd(&Quadratic, &nodes, &BackgroundPotential { kernel: &Quadratic, background: &background });
+        assert_close(&[imbalance], &[0.5 * discrepancy.powi(2) / (dim * (dim + 3)) as f64], 1e-9, "moments");
         if dim >= 3 {
             assert_gradient_matches_differences(Energy::new(&RadialKernel::Coulomb, &BallPotential), &nodes);
         }

@@ -65,6 +65,19 @@ impl Softmax {
         coefficients
     }
 
+    /// Row by row, how much of each block of parameters (column) is in each class's coefficients (row).
+    pub fn coding_matrix(&self) -> Vec<f64> {
+        let blocks = self.dim() / self.design.width();
+        let mut matrix = vec![0.0; self.classes * blocks];
+        match self.coding {
+            Coding::PerClass => matrix.iter_mut().step_by(blocks + 1).for_each(|slot| *slot = 1.0),
+            Coding::Contrasts => {
+                self.helmert().for_each(|(block, class, weight)| matrix[class * blocks + block] = weight)
+            }
+        }
+        matrix
+    }
+
     /// Fills `probabilities`, one per class, for one row of features and per-class coefficients.
     pub fn probabilities(class_coefficients: &[f64], features: &[f64], probabilities: &mut [f64]) {
         for (slot, coefficients) in probabilities.iter_mut().zip(class_coefficients.chunks_exact(features.len() + 1)) {

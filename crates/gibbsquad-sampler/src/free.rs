@@ -1,7 +1,9 @@
 //! Nodes anywhere in the support: a warm start by L-BFGS, then a short cold run of MALA on their Gibbs measure.
 
 use gibbsquad_kernel::linalg::dot;
-use gibbsquad_kernel::{BackgroundPotential, Energy, Points, RadialKernel, WeightedPoints, Whitening};
+use gibbsquad_kernel::{
+    BackgroundPotential, Balance, Energy, MomentBalance, Points, RadialKernel, WeightedPoints, Whitening,
+};
 use gibbsquad_model::{FnDensity, LogDensity, Support};
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,7 @@ const COARSE_SIZE: usize = 4096;
 /// How to draw free nodes. `None` picks a value from the problem's size.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct FreeSettings {
-    /// The kernel, on whitened coordinates. By default −√(r² + c), with c in proportion to d.
+    /// The kernel, on whitened coordinates. By default −√(r² + d/2) plus a [balance](FreeProblem::balance).
     pub kernel: Option<RadialKernel>,
     /// The inverse temperature. By default 10⁶·n².
     pub beta: Option<f64>,
@@ -53,6 +55,8 @@ pub struct FreeProblem<'a> {
     pub is_allowed: &'a (dyn Fn(&[f64]) -> bool + Sync),
     /// Nodes that are there already and stay, row by row.
     pub fixed: &'a [f64],
+    /// Features of the whitened nodes, whose kernel is added to the default one. `None` takes the first two moments.
+    pub balance: Option<&'a dyn Balance>,
 }
 
 impl FreeProblem<'_> {
@@ -69,7 +73,7 @@ impl FreeProblem<'_> {
         monitor: &dyn Monitor,
     ) -> Result<(Points, FreeReport), SamplerError> {
         let (dim, size) = (self.background.points().dim(), self.background.weights().len());
-        let kernel = settings.kernel.unwrap_or(RadialKernel::SmoothedDistance { offset: knob("C", 1.0) * dim as f64 });
+        let kernel = settings.kernel.unwrap_or(RadialKernel::SmoothedDistance { offset: 0.5 * dim as f64 });
         let (beta, steps) = (settings.beta.unwrap_or(1e6 * (count * count) as f64), settings.steps.unwrap_or(24));
         kernel.validate(dim)?;
         if count == 0 || !(beta.is_finite() && beta > 0.0) || steps < 20 {
@@ -77,11 +81,13 @@ impl FreeProblem<'_> {
         }
         let whitened = self.background.map(|point| self.frame.whiten(point));
         let reach = whitened.iter().filter(|&(_, weight)| weight > 0.0).map(|(z, _)| dot(z, z)).fold(1.0, f64::max);
-        let field = Surroundings { problem: self, kernel, beta, radius: reach.sqrt(), whitened };
+        // The distance kernel's own variance grows as √d.
+        let balance_weight = if settings.kernel.is_none() { 2.0 * (dim as f64).sqrt() } else { 0.0 };
+        let field = Surroundings { problem: self, kernel, balance_weight, beta, radius: reach.sqrt(), whitened };
         // In low dimensions the coarse stage does nearly all the work; in high ones it overfits its few points.
         let affordable = (2e11 / (count * size * (dim + 8)) as f64).max(30.0) as usize;
-        let fine = settings.warm_start.unwrap_or((knob("FINE", 20.0) as usize * dim).clamp(50, 300).min(affordable));
-        let coarse = if size > 2 * COARSE_SIZE { (knob("COARSE", 4.0) as usize * fine).min(300) } else { 0 };
+        let fine = settings.warm_start.unwrap_or((6 * dim).clamp(50, 200).min(affordable));
+        let coarse = (4 * fine).min(150);
         monitor.begin("placing nodes", fine + steps);
 
         let mut nodes = field.scatter(count, rng);
@@ -101,6 +107,7 @@ struct Surroundings<'a> {
     problem: &'a FreeProblem<'a>,
     whitened: WeightedPoints,
     kernel: RadialKernel,
+    balance_weight: f64,
     beta: f64,
     /// Confinement beyond the background makes the Gibbs measure of a bounded kernel proper.
     radius: f64,
@@ -139,15 +146,27 @@ impl Surroundings<'_> {
         Ok(WeightedPoints::signed(points, weights)?)
     }
 
+    /// The Gibbs measure of `nodes` beside the `fixed` ones, with the potential of the first `size` background points.
     fn with_measure<T>(
         &self,
         nodes: &Points,
-        background: &WeightedPoints,
-        then: impl FnOnce(GibbsMeasure<'_>) -> T,
-    ) -> T {
-        let potential = BackgroundPotential { kernel: &self.kernel, background };
-        let energy = Energy::new(&self.kernel, &potential).confined_to(self.radius);
-        then(GibbsMeasure { energy, beta: self.beta, nodes: nodes.len(), node_dim: nodes.dim() })
+        fixed: &[f64],
+        size: usize,
+        then: impl FnOnce(GibbsMeasure<'_>) -> Result<T, SamplerError>,
+    ) -> Result<T, SamplerError> {
+        let (count, dim) = (nodes.len(), nodes.dim());
+        let potential = BackgroundPotential { kernel: &self.kernel, background: &self.sources(count, fixed, size)? };
+        let mut energy = Energy::new(&self.kernel, &potential).confined_to(self.radius);
+        // Too few nodes cannot match a covariance, and would shrink in the attempt.
+        let wants_moments = self.problem.balance.is_none() && count >= 2 * dim && dim <= 100;
+        let moments = wants_moments
+            .then(|| self.sources(count, fixed, usize::MAX).map(|all| MomentBalance::of(&all)))
+            .transpose()?;
+        let balance = self.problem.balance.or(moments.as_ref().map(|moments| moments as &dyn Balance));
+        if let Some(balance) = balance.filter(|_| self.balance_weight > 0.0) {
+            energy = energy.with_balance(self.balance_weight, balance);
+        }
+        then(GibbsMeasure { energy, beta: self.beta, nodes: count, node_dim: dim })
     }
 
     fn descend(
@@ -158,9 +177,8 @@ impl Surroundings<'_> {
         evaluations: usize,
         monitor: &dyn Monitor,
     ) -> Result<Points, SamplerError> {
-        let sources = self.sources(nodes.len(), fixed, size)?;
         let mut moved = nodes.values().to_vec();
-        self.with_measure(nodes, &sources, |measure| maximise(&measure, &mut moved, evaluations, monitor))?;
+        self.with_measure(nodes, fixed, size, |measure| maximise(&measure, &mut moved, evaluations, monitor))?;
         let moved = Points::new(nodes.dim(), moved)?;
         let FreeProblem { frame, support, background, .. } = *self.problem;
         if moved.rows().all(|node| support.contains(&frame.colour(node))) {
@@ -175,7 +193,7 @@ impl Surroundings<'_> {
         let chart = Chart { frame, support, inner: Whitening::of(&inner.map(|point| support.unconstrain(point)))? };
         let mut free =
             nodes.map(|node| chart.inner.whiten(&support.unconstrain(&frame.colour(node)))).values().to_vec();
-        self.with_measure(nodes, &sources, |measure| {
+        self.with_measure(nodes, fixed, size, |measure| {
             maximise(&chart.pull_back(measure), &mut free, 2 * evaluations, &Uncounted(monitor))
         })?;
         Ok(Points::new(nodes.dim(), free)?.map(|free| chart.node(free).0))
@@ -222,8 +240,7 @@ impl Surroundings<'_> {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<(Points, FreeReport), SamplerError> {
-        let sources = self.sources(nodes.len(), self.problem.fixed, usize::MAX)?;
-        self.with_measure(nodes, &sources, |measure| {
+        self.with_measure(nodes, self.problem.fixed, usize::MAX, |measure| {
             let walled = FnDensity::new(measure.dim(), |all: &[f64], gradient: &mut [f64]| {
                 if all.chunks_exact(nodes.dim()).all(|node| self.is_inside(node)) {
                     measure.log_density_and_gradient(all, gradient)
@@ -232,7 +249,7 @@ impl Surroundings<'_> {
                 }
             });
             // The stiffest direction of βH has a curvature of about β/n.
-            let step = 0.3 * nodes.len() as f64 / self.beta;
+            let step = 0.1 * nodes.len() as f64 / self.beta;
             let mut mala = Mala::new(&walled, nodes.values().to_vec(), step, Drift::Plain)?;
             let schedule = Schedule { tune: steps / 2, acceptance: 0.7, steps: steps.div_ceil(2), keep_every: 0 };
             // Nodes against a wall can stall a short run, which then goes on with the smaller steps that it has learnt.

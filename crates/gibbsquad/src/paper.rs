@@ -41,7 +41,7 @@ pub struct Recipe {
     pub beta_factor: f64,
     /// All steps, tuning included.
     pub steps: usize,
-    /// αβ. With `None`, the first tenth of the steps tunes α to 50% acceptance.
+    /// αβ. With `None`, the first half of the steps tunes α to 50% acceptance.
     pub fixed_step: Option<f64>,
     /// The drift.
     pub drift: Drift,
@@ -83,7 +83,7 @@ impl Recipe {
         let measure = GibbsMeasure { energy, beta, nodes: count, node_dim: nodes.dim() };
         let mut mala =
             Mala::new(&measure, nodes.values().to_vec(), self.fixed_step.unwrap_or(0.01) / beta, self.drift)?;
-        let tune = if self.fixed_step.is_some() { 0 } else { self.steps / 10 };
+        let tune = if self.fixed_step.is_some() { 0 } else { self.steps / 2 };
         monitor.begin("MALA", self.steps);
         let chain =
             run(&mut mala, &Schedule { tune, acceptance: 0.5, steps: self.steps - tune, keep_every: 0 }, rng, monitor)?;

@@ -1,8 +1,8 @@
 //! Nodes for any differentiable log density.
 
-use gibbsquad_kernel::{Points, Whitening};
+use gibbsquad_kernel::Whitening;
 use gibbsquad_model::LogDensity;
-use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeReport, FreeSettings, Stream, stream};
+use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeReport, FreeSettings, stream};
 
 use crate::nodes::{Embedded, check_count};
 use crate::{DEFAULT_SEED, Error, Monitor, NodeRows, Nodes, Result};
@@ -59,8 +59,15 @@ pub fn sample(target: &dyn LogDensity, settings: &SampleSettings, monitor: &dyn 
     }
     let rng = &mut stream(settings.seed, 0);
     let background = Background::build(target, &settings.background, rng, monitor)?;
-    let frame = Whitening::of(&background.sample)?;
-    let (points, report) = place_nodes(target, &background, &frame, settings.nodes, &settings.gibbs, rng, monitor)?;
+    let problem = FreeProblem {
+        background: &background.sample,
+        frame: &Whitening::of(&background.sample)?,
+        support: &target.support(),
+        is_allowed: &|point| target.log_density(point).is_finite(),
+        fixed: &[],
+        balance: None,
+    };
+    let (points, report) = problem.draw(settings.nodes, &settings.gibbs, rng, monitor)?;
 
     let (sample, size) = (&background.sample, background.report.size);
     let embedded = Embedded::new(sample.points().values(), sample.weights(), points.values())?;
@@ -69,23 +76,4 @@ pub fn sample(target: &dyn LogDensity, settings: &SampleSettings, monitor: &dyn 
     let nodes =
         Nodes { rows, quadrature: embedded.quadrature(&order, &background.batches, false), warnings: Vec::new() };
     Ok(Sampled { nodes, background, report })
-}
-
-pub(crate) fn place_nodes(
-    target: &dyn LogDensity,
-    background: &Background,
-    frame: &Whitening,
-    count: usize,
-    settings: &FreeSettings,
-    rng: &mut Stream,
-    monitor: &dyn Monitor,
-) -> Result<(Points, FreeReport)> {
-    let problem = FreeProblem {
-        background: &background.sample,
-        frame,
-        support: &target.support(),
-        is_allowed: &|point| target.log_density(point).is_finite(),
-        fixed: &[],
-    };
-    Ok(problem.draw(count, settings, rng, monitor)?)
 }

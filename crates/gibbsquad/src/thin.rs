@@ -151,6 +151,7 @@ fn free_nodes(
         support: &Support::Everywhere,
         is_allowed: &|point| point.iter().zip(&ranges).all(is_within),
         fixed,
+        balance: None,
     };
     let (nodes, _) = problem.draw(count, &FreeSettings::default(), rng, monitor)?;
     Ok(nodes.map(|node| node.iter().zip(&ranges).map(|(x, &(low, high))| x.clamp(low, high)).collect()))

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
 
-use super::profiles::Profile;
+use super::profiles::{Profile, Tile};
 use crate::{Field, Pairs, Points, WeightedPoints};
 
 pub const LANES: usize = 8;
@@ -25,8 +25,11 @@ pub struct Tiles(Vec<Line>);
 
 impl Tiles {
     pub fn new(dim: usize, values: &[f64]) -> Self {
-        let line = |tile: &[f64], k| Line(std::array::from_fn(|lane| *tile.get(lane * dim + k).unwrap_or(&FAR_AWAY)));
-        Self(values.chunks(LANES * dim).flat_map(|tile| (0..dim).map(move |k| line(tile, k))).collect())
+        let mut lines = vec![Line([FAR_AWAY; LANES]); values.len().div_ceil(LANES * dim) * dim];
+        for (index, point) in values.chunks_exact(dim).enumerate() {
+            lines[index / LANES * dim..].iter_mut().zip(point).for_each(|(line, &x)| line.0[index % LANES] = x);
+        }
+        Self(lines)
     }
 }
 
@@ -34,28 +37,27 @@ pub fn field<P: Profile>(profile: P, nodes: &Points, sources: &WeightedPoints, p
     let dim = nodes.dim();
     assert_eq!(dim, sources.points().dim(), "nodes and sources of different dimensions");
     let (node_tiles, source_tiles, level) = (Tiles::new(dim, nodes.values()), sources.tiles(), super::level());
-    let mut field = Field { values: vec![0.0; nodes.len()], gradients: vec![0.0; nodes.values().len()] };
-    let fill = |(index, (values, gradients)): (usize, (&mut [f64], &mut [f64]))| {
+    let (mut values, mut slopes) = (vec![0.0; nodes.len()], vec![Line([0.0; LANES]); node_tiles.0.len()]);
+    let fill = |(index, (values, slopes)): (usize, (&mut [f64], &mut [Line]))| {
         let job = Job {
             nodes: &node_tiles.0[index * dim..][..dim],
             sources: &source_tiles.0,
             weights: sources.weights(),
             own_tile: (pairs == Pairs::Distinct).then_some(index),
         };
-        let mut slopes = vec![Line([0.0; LANES]); dim];
-        let sums = dispatch!(level, simd => job.run(simd, profile, &mut slopes));
+        let sums = dispatch!(level, simd => job.run(simd, profile, slopes));
         values.copy_from_slice(&sums[..values.len()]);
-        for (lane, gradient) in gradients.chunks_exact_mut(dim).enumerate() {
-            gradient.iter_mut().zip(&slopes).for_each(|(slot, line)| *slot = line.0[lane]);
-        }
     };
-    let Field { values, gradients } = &mut field;
     if nodes.values().len() * sources.weights().len() < PARALLEL_WORK || rayon::current_num_threads() == 1 {
-        values.chunks_mut(LANES).zip(gradients.chunks_mut(LANES * dim)).enumerate().for_each(fill);
+        values.chunks_mut(LANES).zip(slopes.chunks_mut(dim)).enumerate().for_each(fill);
     } else {
-        values.par_chunks_mut(LANES).zip(gradients.par_chunks_mut(LANES * dim)).enumerate().for_each(fill);
+        values.par_chunks_mut(LANES).zip(slopes.par_chunks_mut(dim)).enumerate().for_each(fill);
     }
-    field
+    let mut gradients = Vec::with_capacity(nodes.values().len());
+    for node in 0..nodes.len() {
+        gradients.extend(slopes[node / LANES * dim..][..dim].iter().map(|line| line.0[node % LANES]));
+    }
+    Field { values, gradients }
 }
 
 /// One tile of nodes against all sources.
@@ -78,6 +80,34 @@ impl Job<'_> {
         }
     }
 
+    /// The profile's two values for each pair of a node and a source in the tile at `index`.
+    #[inline(always)]
+    fn interact<S: Simd, P: Profile>(
+        self,
+        simd: S,
+        profile: P,
+        nodes: &[Line],
+        tile: &[Line],
+        index: usize,
+    ) -> (Tile<S>, Tile<S>) {
+        let mut squared = [f64x8::splat(simd, 0.0); LANES];
+        for (k, (node, sources)) in nodes.iter().zip(tile).enumerate() {
+            let node = f64x8::load_array_ref(simd, &node.0);
+            for (slot, &source) in squared.iter_mut().zip(&sources.0) {
+                let gap = node - source;
+                *slot = if k == 0 { gap * gap } else { *slot + gap * gap };
+            }
+        }
+        if self.own_tile != Some(index) {
+            return profile.tile(simd, squared);
+        }
+        set_diagonal(simd, &mut squared, 1.0);
+        let (mut values, mut slopes) = profile.tile(simd, squared);
+        set_diagonal(simd, &mut values, 0.0);
+        set_diagonal(simd, &mut slopes, 0.0);
+        (values, slopes)
+    }
+
     /// With sⱼ = wⱼ·(dK/dr)/r, the gradient Σ sⱼ(x − yⱼ) is x·Σ sⱼ − Σ sⱼyⱼ, which needs no second subtraction.
     #[inline(always)]
     fn sum<S: Simd, P: Profile>(self, simd: S, profile: P, nodes: &[Line], gradients: &mut [Line]) -> [f64; LANES] {
@@ -85,24 +115,15 @@ impl Job<'_> {
         let (mut total, mut total_slope) = (zero, zero);
         let (whole, rest) = self.weights.as_chunks::<LANES>();
         let last: [f64; LANES] = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&0.0));
+        let mut tiles = self.sources.chunks_exact(nodes.len());
+        let Some(first) = tiles.next() else { return [0.0; LANES] };
+        let mut ahead = self.interact(simd, profile, nodes, first, 0);
         for (index, tile) in self.sources.chunks_exact(nodes.len()).enumerate() {
             let weights = whole.get(index).unwrap_or(&last);
-            let mut squared = [zero; LANES];
-            for (k, (node, sources)) in nodes.iter().zip(tile).enumerate() {
-                let node = f64x8::load_array_ref(simd, &node.0);
-                for (slot, &source) in squared.iter_mut().zip(&sources.0) {
-                    let gap = node - source;
-                    *slot = if k == 0 { gap * gap } else { *slot + gap * gap };
-                }
-            }
-            let is_own = self.own_tile == Some(index);
-            if is_own {
-                set_diagonal(simd, &mut squared, 1.0);
-            }
-            let (mut values, mut slopes) = profile.tile(simd, squared);
-            if is_own {
-                set_diagonal(simd, &mut values, 0.0);
-                set_diagonal(simd, &mut slopes, 0.0);
+            let (mut values, mut slopes) = ahead;
+            // Starting on the next tile keeps the divider busy while this one is summed.
+            if let Some(next) = tiles.next() {
+                ahead = self.interact(simd, profile, nodes, next, index + 1);
             }
             for j in 0..LANES {
                 values[j] *= weights[j];

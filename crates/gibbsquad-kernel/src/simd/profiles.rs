@@ -2,12 +2,12 @@
 
 use std::f64::consts::LOG2_E;
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
 
 use super::pairs::LANES;
 use crate::Smoothness;
 
-type Tile<S> = [f64x8<S>; LANES];
+pub type Tile<S> = [f64x8<S>; LANES];
 
 pub trait Profile: Copy + Sync {
     /// K and (dK/dr)/r, each without its constant factor.
@@ -151,6 +151,17 @@ impl Pointwise for Matern {
     fn scales(self) -> (f64, f64) {
         (1.0, -self.rate * self.rate)
     }
+}
+
+/// Replaces each x, which must not be positive, by eˣ.
+pub fn exponentiate(values: &mut [f64]) {
+    let (whole, rest) = values.as_chunks_mut::<LANES>();
+    dispatch!(super::level(), simd => {
+        for chunk in whole {
+            exp_negative(simd, f64x8::load_array_ref(simd, chunk)).store_array(chunk);
+        }
+    });
+    rest.iter_mut().for_each(|value| *value = libm::exp(*value));
 }
 
 /// eˣ for x ≤ 0, as 2ᵏ·eʳ with |r| ≤ ½ ln 2, where 13 Taylor terms leave less than a rounding error.

@@ -17,9 +17,6 @@ use self::nuts::Chains;
 use self::rqmc::Importance;
 use crate::{Monitor, SamplerError, Stream, fill_normal};
 
-/// Importance weights are healthy from this efficiency up, if no point has more than [`MAX_WEIGHT`] times the mean.
-const MIN_EFFICIENCY: f64 = 0.25;
-const MAX_WEIGHT: f64 = 250.0;
 /// Chains confirm a proposal if none of this many draws would get more than [`MAX_PILOT_WEIGHT`] times the mean.
 const PILOT_DRAWS: usize = 4000;
 const MAX_PILOT_WEIGHT: f64 = 10.0;
@@ -109,24 +106,11 @@ impl Background {
         let first = Mode::climb(&free, &find_start(&free, &support, settings.start.as_deref(), rng)?, monitor)?;
         let modes = if target.is_log_concave() { vec![first] } else { first.search(&free, rng, monitor)? };
 
-        if settings.kind != Some(BackgroundKind::Nuts) && dim <= rqmc::MAX_DIM && modes.len() == 1 {
-            let size = size.next_power_of_two().min(rqmc::MAX_POINTS);
-            let is_healthy = |importance: &Importance| {
-                let is_modest = |weight: &f64| weight * size as f64 <= MAX_WEIGHT;
-                importance.efficiency() >= MIN_EFFICIENCY && importance.sample.weights().iter().all(is_modest)
-            };
-            if let Some(importance) =
-                Importance::adapt(&free, &modes[0].frame, size, MIN_EFFICIENCY, rng, monitor)?.filter(is_healthy)
-            {
-                let pilot = (!target.is_log_concave())
-                    .then(|| Chains::run(&free, &modes, PILOT_DRAWS, rng, monitor))
-                    .transpose()?;
-                let is_covered = |draw: &[f64]| importance.relative_weight(&free, draw) <= MAX_PILOT_WEIGHT;
-                if pilot.as_ref().is_none_or(|pilot| pilot.check(&modes).is_ok() && pilot.draws.rows().all(is_covered))
-                {
-                    return Ok(Self::new(&importance.sample, &support, Some(importance.efficiency()), pilot.as_ref()));
-                }
-            }
+        if settings.kind != Some(BackgroundKind::Nuts)
+            && dim <= rqmc::MAX_DIM
+            && let Some(background) = Self::by_rqmc(target, &modes, size, rng, monitor)?
+        {
+            return Ok(background);
         }
         if settings.kind == Some(BackgroundKind::Rqmc) {
             return Err(SamplerError::Unreliable(
@@ -135,15 +119,43 @@ impl Background {
         }
         let chains = Chains::run(&free, &modes, size, rng, monitor)?;
         chains.check(&modes)?;
-        Ok(Self::new(&WeightedPoints::uniform(chains.draws.clone()), &support, None, Some(&chains)))
+        Ok(Self::new(constrained(&WeightedPoints::uniform(chains.draws.clone()), &support), None, Some(&chains)))
     }
 
-    fn new(free: &WeightedPoints, support: &Support, efficiency: Option<f64>, chains: Option<&Chains>) -> Self {
-        let sample = free.map(|free| {
-            let mut point = vec![0.0; free.len()];
-            support.constrain(free, &mut point);
-            point
-        });
+    /// `None` unless the weights are healthy, and the target is log-concave or chains confirm the proposal.
+    fn by_rqmc(
+        target: &dyn LogDensity,
+        modes: &[Mode],
+        size: usize,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>, SamplerError> {
+        let ([mode], support, free) = (modes, target.support(), Unconstrained::new(target)) else { return Ok(None) };
+        let size = size.next_power_of_two().min(rqmc::MAX_POINTS);
+        let Some(mapped) = Importance::adapt(&free, &mode.frame, size, rng, monitor)? else { return Ok(None) };
+        let sample = constrained(&mapped.sample, &support);
+        // The map onto a ball fattens the tails, which is all cost where the ball cuts little.
+        if matches!(support, Support::Ball(_))
+            && target.is_log_concave()
+            && let Some(direct) = Importance::like(target, &sample, size, rng, monitor)?
+            && direct.is_healthy()
+            && (!mapped.is_healthy() || 10 * direct.sample.weights().len() > 9 * size)
+        {
+            let efficiency = direct.efficiency();
+            return Ok(Some(Self::new(direct.sample, Some(efficiency), None)));
+        }
+        if !mapped.is_healthy() {
+            return Ok(None);
+        }
+        let pilot =
+            (!target.is_log_concave()).then(|| Chains::run(&free, modes, PILOT_DRAWS, rng, monitor)).transpose()?;
+        let is_covered = |draw: &[f64]| mapped.relative_weight(&free, draw) <= MAX_PILOT_WEIGHT;
+        let is_confirmed =
+            pilot.as_ref().is_none_or(|pilot| pilot.check(modes).is_ok() && pilot.draws.rows().all(is_covered));
+        Ok(is_confirmed.then(|| Self::new(sample, Some(mapped.efficiency()), pilot.as_ref())))
+    }
+
+    fn new(sample: WeightedPoints, efficiency: Option<f64>, chains: Option<&Chains>) -> Self {
         let (kind, batches) = match (efficiency, chains) {
             (None, Some(chains)) => (BackgroundKind::Nuts, Batches::new(Some(&chains.labels), sample.weights(), 256)),
             // Each long stretch of a Sobol sequence is evenly spread, so their spread overstates the error of the whole.
@@ -159,6 +171,14 @@ impl Background {
         };
         Self { sample, batches, report }
     }
+}
+
+fn constrained(free: &WeightedPoints, support: &Support) -> WeightedPoints {
+    free.map(|free| {
+        let mut point = vec![0.0; free.len()];
+        support.constrain(free, &mut point);
+        point
+    })
 }
 
 /// The lower of the median effective sizes of the coordinates and of their squared deviations.

@@ -12,25 +12,33 @@ use crate::{Monitor, SamplerError, Stream};
 pub const MAX_POINTS: usize = 1 << 16;
 pub const MAX_DIM: usize = sobol_burley::NUM_DIMENSIONS as usize;
 
-/// The logistic scale of unit variance, √3/π, widened a little.
-const SCALE: f64 = 0.58;
+const MIN_EFFICIENCY: f64 = 0.25;
+/// Relative to the mean weight.
+const MAX_WEIGHT: f64 = 250.0;
+
+/// The logistic scale of unit variance, √3/π, widened. Weights that fade smoothly in the tails let Sobol points do
+/// their best, but each coordinate's widening costs efficiency, so there is less of it in more dimensions.
+fn scale(dim: usize) -> f64 {
+    0.55 * (1.0 + 0.5 / dim as f64)
+}
 
 /// Weighted points from a proposal with independent logistic coordinates in some frame. Its tails are exponential,
 /// which is as heavy as a log-concave density's can be.
 pub struct Importance {
     pub sample: WeightedPoints,
     frame: Whitening,
+    /// The points proposed, with those outside the support.
+    size: usize,
     /// The log of the mean of target/proposal.
     log_mean_weight: f64,
 }
 
 impl Importance {
-    /// Draws `size` points after fitting the frame to pilot samples, or gives up if a pilot's efficiency is below `least`.
+    /// Draws `size` points after fitting the frame to pilot samples, or gives up if a pilot's efficiency is low.
     pub fn adapt(
         target: &dyn LogDensity,
         frame: &Whitening,
         size: usize,
-        least: f64,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
@@ -46,13 +54,31 @@ impl Importance {
             let refitted = Self::draw(target, Whitening::of(&best.sample)?, pilot_size, rng, monitor)?;
             best = refitted.filter(|refitted| refitted.efficiency() > best.efficiency()).unwrap_or(best);
         }
-        if best.efficiency() < least { Ok(None) } else { Self::draw(target, best.frame, size, rng, monitor) }
+        if best.efficiency() < MIN_EFFICIENCY { Ok(None) } else { Self::draw(target, best.frame, size, rng, monitor) }
+    }
+
+    /// The same kind of sample of another `target`, from a proposal fitted to `guide`.
+    pub fn like(
+        target: &dyn LogDensity,
+        guide: &WeightedPoints,
+        size: usize,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>, SamplerError> {
+        monitor.begin("importance sampling", size);
+        Self::draw(target, Whitening::of(guide)?, size, rng, monitor)
+    }
+
+    /// Whether the weights are efficient, and none is far above the mean.
+    pub fn is_healthy(&self) -> bool {
+        let weights = self.sample.weights();
+        self.efficiency() >= MIN_EFFICIENCY && weights.iter().all(|weight| weight * weights.len() as f64 <= MAX_WEIGHT)
     }
 
     /// Kish's effective sample size as a share of the points.
     pub fn efficiency(&self) -> f64 {
         let weights = self.sample.weights();
-        1.0 / (dot(weights, weights) * weights.len() as f64)
+        1.0 / (dot(weights, weights) * self.size as f64)
     }
 
     /// The weight that `point` would get, relative to the mean weight.
@@ -73,7 +99,8 @@ impl Importance {
             let uniforms = (0..dim.div_ceil(4)).flat_map(|set| sobol_burley::sample_4d(index as u32, set as u32, seed));
             // The middle of each single-precision cell, which is never 0 or 1.
             let uniforms = uniforms.take(dim).map(|uniform| f64::from(uniform) + f64::from(f32::EPSILON) / 4.0);
-            let whitened: Vec<f64> = uniforms.map(|uniform| SCALE * libm::log(uniform / (1.0 - uniform))).collect();
+            let whitened: Vec<f64> =
+                uniforms.map(|uniform| scale(dim) * libm::log(uniform / (1.0 - uniform))).collect();
             let point = frame.colour(&whitened);
             let log_weight = target.log_density(&point) - log_proposal(&whitened);
             if index % 64 == 63 {
@@ -81,17 +108,19 @@ impl Importance {
             }
             Ok((point, if log_weight.is_finite() { log_weight } else { f64::NEG_INFINITY }))
         };
-        let weighed = (0..size).into_par_iter().map(weigh).collect::<Result<Vec<_>, SamplerError>>()?;
+        let mut weighed = (0..size).into_par_iter().map(weigh).collect::<Result<Vec<_>, SamplerError>>()?;
+        // Points outside the support must not reach the user.
+        weighed.retain(|(_, log_weight)| log_weight.is_finite());
         let top = weighed.iter().map(|(_, log_weight)| *log_weight).fold(f64::NEG_INFINITY, f64::max);
         let weights: Vec<f64> = weighed.iter().map(|(_, log_weight)| libm::exp(log_weight - top)).collect();
         let log_mean_weight = top + libm::log(weights.iter().sum::<f64>() / size as f64);
         let sample = WeightedPoints::new(Points::from_rows(dim, weighed.iter().map(|(point, _)| point)), weights);
-        Ok(sample.ok().map(|sample| Self { sample, frame, log_mean_weight }))
+        Ok(sample.ok().map(|sample| Self { sample, frame, size, log_mean_weight }))
     }
 }
 
 fn log_proposal(whitened: &[f64]) -> f64 {
-    let scaled = whitened.iter().map(|x| x.abs() / SCALE);
+    let scaled = whitened.iter().map(|x| x.abs() / scale(whitened.len()));
     let (linear, product) = scaled.fold((0.0, 1.0), |(sum, product), x| (sum + x, product * (1.0 + libm::exp(-x))));
     -linear - 2.0 * libm::log(product)
 }

@@ -1,15 +1,16 @@
 //! From training data to nodes.
 
-use gibbsquad_kernel::linalg::{Mat, Standardiser, dot, product};
-use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
+use gibbsquad_kernel::linalg::{Mat, MatRef, Standardiser, dot, product};
+use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening};
 use gibbsquad_model::{Coding, Likelihood, LogDensity, Logistic, Posterior, Softmax, TruncatedGaussian, Unconstrained};
-use gibbsquad_sampler::{Background, BackgroundSettings, FreeSettings, Mode, Stream, resample, stream};
+use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeSettings, Mode, Stream, resample, stream};
 use serde::{Deserialize, Serialize};
 
+use super::inputs::{MAX_FEATURES, PredictionBalance};
 use super::{Classifier, TrainingData, scaled};
-use crate::nodes::{check_count, knob};
+use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
-use crate::sample::place_nodes;
+
 use crate::{DEFAULT_SEED, Error, Monitor, Result};
 
 /// The most coefficients in a model.
@@ -112,12 +113,16 @@ pub fn fit(data: &TrainingData, settings: &FitSettings, monitor: &dyn Monitor) -
     let job = Job { features: &features, settings, monitor };
     let Fitted { nodes, check, background, acceptance_rate } = if classes == 2 {
         let labels: Vec<bool> = data.labels.iter().map(|&label| label == 1).collect();
-        job.run(&Posterior { likelihood: Logistic::new(features.values(), &labels)?, prior })?
+        job.run(
+            &Posterior { likelihood: Logistic::new(features.values(), &labels)?, prior },
+            MatRef::from_row_major_slice(&[0.0, 1.0], 2, 1),
+        )?
     } else {
         let coding = if prior.radius().is_finite() { Coding::PerClass } else { Coding::Contrasts };
         let posterior =
             Posterior { likelihood: Softmax::new(features.values(), &data.labels, classes, coding)?, prior };
-        let fitted = job.run(&posterior)?;
+        let weights = posterior.likelihood.coding_matrix();
+        let fitted = job.run(&posterior, MatRef::from_row_major_slice(&weights, classes, weights.len() / classes))?;
         let per_class = |points: &Points| {
             Points::from_rows(coefficients, points.rows().map(|row| posterior.likelihood.class_coefficients(row)))
         };
@@ -157,16 +162,13 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn run<L: Likelihood>(&self, posterior: &Posterior<L>) -> Result<Fitted> {
-        let (FitSettings { nodes: count, seed, method, .. }, dim) = (*self.settings, posterior.dim());
+    /// `coding` says how much of each block of parameters (column) is in each class's coefficients (row).
+    fn run<L: Likelihood>(&self, posterior: &Posterior<L>, coding: MatRef<'_, f64>) -> Result<Fitted> {
+        let (FitSettings { seed, method, .. }, dim) = (*self.settings, posterior.dim());
         let check_size = (2_000_000 / dim).clamp(512, CHECK_SIZE);
         // The background shrinks as one evaluation of the likelihood gets costly.
         let affordable = 4e10 / (self.features.len() * (dim + 30)) as f64 / 8.0;
-        let size = if method == Method::Gibbs {
-            (affordable as usize).min((1 << 23) / dim).min(knob("SIZE", 32768.0) as usize)
-        } else {
-            0
-        };
+        let size = if method == Method::Gibbs { (affordable as usize).min((1 << 23) / dim).min(32_768) } else { 0 };
         let settings =
             BackgroundSettings { size: Some(size.max(check_size).max(2048)), ..BackgroundSettings::default() };
         let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
@@ -174,14 +176,35 @@ impl Job<'_> {
             background.sample.points().select(resample(background.sample.weights(), check_size, &mut stream(seed, 2)));
         let rng = &mut stream(seed, 0);
         let (nodes, acceptance_rate) = if method == Method::Gibbs {
-            let frame = self.logit_frame(&background.sample)?;
-            let (nodes, report) =
-                place_nodes(posterior, &background, &frame, count, &FreeSettings::default(), rng, self.monitor)?;
-            (nodes, report.acceptance_rate)
+            self.gibbs_nodes(posterior, coding, &background.sample, rng)?
         } else {
             self.paper_nodes(posterior, rng)?
         };
         Ok(Fitted { nodes, check, background, acceptance_rate })
+    }
+
+    fn gibbs_nodes(
+        &self,
+        posterior: &dyn LogDensity,
+        coding: MatRef<'_, f64>,
+        background: &WeightedPoints,
+        rng: &mut Stream,
+    ) -> Result<(Points, f64)> {
+        let (frame, count) = (self.logit_frame(background)?, self.settings.nodes);
+        let is_narrow = self.features.dim() <= MAX_FEATURES;
+        let predictions =
+            is_narrow.then(|| PredictionBalance::new(self.features, coding, background, &frame, count, rng)).flatten();
+        let balance = predictions.as_ref().map(|balance| balance as &dyn Balance);
+        let problem = FreeProblem {
+            background,
+            frame: &frame,
+            support: &posterior.support(),
+            is_allowed: &|_| true,
+            fixed: &[],
+            balance,
+        };
+        let (nodes, report) = problem.draw(count, &FreeSettings::default(), rng, self.monitor)?;
+        Ok((nodes, report.acceptance_rate))
     }
 
     /// Whitens the posterior, then stretches the directions in which the training rows' logits change most.
@@ -194,7 +217,7 @@ impl Job<'_> {
         let moments = product(design.transpose(), design.as_ref());
         let form =
             Mat::from_fn(dim, dim, |i, j| if i / width == j / width { moments[(i % width, j % width)] } else { 0.0 });
-        Ok(frame.emphasise(form.as_ref(), knob("POWER", 0.5).into())?)
+        Ok(frame.emphasise(form.as_ref(), 0.5)?)
     }
 
     fn paper_nodes<L: Likelihood>(&self, posterior: &Posterior<L>, rng: &mut Stream) -> Result<(Points, f64)> {

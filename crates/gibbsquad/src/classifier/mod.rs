@@ -2,6 +2,7 @@
 
 mod data;
 mod fit;
+mod inputs;
 mod predict;
 
 use std::path::Path;

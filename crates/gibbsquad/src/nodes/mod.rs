@@ -9,7 +9,7 @@ use gibbsquad_io::{Table, write_all};
 use gibbsquad_kernel::Points;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::quadrature::{Embedded, Quadrature, knob};
+pub(crate) use self::quadrature::{Embedded, Quadrature};
 pub use self::rows::NodeRows;
 pub(crate) use self::rows::{CHAIN, DRAW, NODE, node_indices};
 use crate::record::{self, Record};
