@@ -101,10 +101,10 @@ def test_ctrl_c_cancels_waiting_runs_and_keeps_the_one_under_way(nodes):
     submitted, interrupted = threading.Event(), threading.Event()
 
     class Pool(ThreadPoolExecutor):
-        def submit(self, function, simulator, node):
+        def submit(self, function, simulator, node, attempt):
             if node.number == len(nodes):
                 submitted.set()
-            return super().submit(function, simulator, node)
+            return super().submit(function, simulator, node, attempt)
 
     def slow(node):
         if node.number == 6:
@@ -203,15 +203,27 @@ def test_a_broken_process_pool_leaves_the_finished_runs(nodes, tmp_path):
     assert sorted(nodes.runs.finished) == list(range(1, 10))
 
 
-def test_dask_with_a_worker_killed_midway(nodes, tmp_path):
+@pytest.fixture(scope="module")
+def dask():
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client:
-        result = nodes.integrate(
-            partial(die_once, tmp_path / "died"), executor=client.get_executor(), checkpoint="runs"
-        )
-        assert (tmp_path / "died").exists()
-        assert_complete(result, nodes)
-        with pytest.raises(gibbsquad.RunsFailed, match="node 3 raised ZeroDivisionError"):
-            nodes.integrate(lambda node: 1 / (node.number - 3), executor=client.get_executor())
-        assert len(nodes.runs.finished) == 19
+        yield client.get_executor()
+
+
+def test_dask_with_a_worker_killed_midway(nodes, dask, tmp_path):
+    result = nodes.integrate(partial(die_once, tmp_path / "died"), executor=dask, checkpoint="runs")
+    assert (tmp_path / "died").exists()
+    assert_complete(result, nodes)
     assert_complete(nodes.integrate(lambda node: 1 / 0, checkpoint="runs"), nodes)
+
+
+def test_dask_really_repeats_a_failed_run(nodes, dask, tmp_path):
+    def flaky(node):
+        if node.number == 3:
+            (tmp_path / "input").read_text()
+        return simulate(node)
+
+    with pytest.raises(gibbsquad.RunsFailed, match="node 3 raised FileNotFoundError") as failure:
+        nodes.integrate(flaky, executor=dask)
+    (tmp_path / "input").touch()
+    assert_complete(nodes.integrate(flaky, executor=dask, resume=failure.value.runs), nodes)

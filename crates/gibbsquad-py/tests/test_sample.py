@@ -24,6 +24,11 @@ def test_a_known_integral():
     assert result.upper[0] - result.lower[0] < 0.3
 
 
+@pytest.mark.parametrize("start", [0.0, 1e-9, 1e-4])
+def test_a_start_at_or_near_the_mode_is_no_sign_error(start):
+    assert abs(gibbsquad.sample(normal, 1, 10, start=[start], **QUICK).rows.mean()) < 0.3
+
+
 def test_the_seed_decides_the_nodes():
     first, again, other = (gibbsquad.sample(normal, 1, 10, seed=seed, **QUICK).rows for seed in [3, 3, 4])
     assert np.array_equal(first, again)
@@ -65,6 +70,7 @@ def test_an_exception_arrives_unchanged_and_ends_the_calls(error, fatal_call):
         (lambda x: (x, x), {}, ValueError, "one number"),
         (lambda x: (0.0, [1.0]), {}, ValueError, "2 numbers"),
         (lambda x: (-np.inf, None), {}, ValueError, "give a start"),
+        (lambda x: (-0.5 * x @ x, x), {}, ValueError, "check the signs"),
         (normal, {"dim": 0}, ValueError, "dim"),
         (normal, {"start": [1.0]}, ValueError, "2 coordinates"),
         (normal, {"bounds": (0, 1)}, ValueError, "pair"),

@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from time import monotonic
 from typing import Any, TypeAlias
+from uuid import uuid4
 
 import numpy as np
 
@@ -24,7 +25,7 @@ BAR_WIDTH = 24
 BAR_PERIOD = 0.1
 
 
-def run_once(simulate: Simulator, node: Node) -> Outputs:
+def run_once(simulate: Simulator, node: Node, _attempt: str = "") -> Outputs:
     """Runs on the worker. The copy keeps a simulator that works in place from changing the node."""
     outputs = of_run(simulate(Node(node.number, node.names, node.values.copy())))
     for name, part in outputs.items():
@@ -82,7 +83,8 @@ class Runner:
         futures = []
         try:
             for node in self._waiting:
-                futures.append(executor.submit(run_once, self._simulate, node))
+                # Dask answers a call that it has seen from its cache, which would replay a failure.
+                futures.append(executor.submit(run_once, self._simulate, node, uuid4().hex))
                 futures[-1].add_done_callback(partial(collect, node))
             left = len(futures)
             while left:
