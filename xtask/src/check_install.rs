@@ -131,6 +131,7 @@ impl Check<'_> {
 
     fn published_crates(&self) -> Result<()> {
         let shell = self.fresh_clone("cargo-package")?;
-        Ok(cmd!(shell, "cargo package --workspace --locked").run()?)
+        // Cargo takes a packaged version for immutable, so a kept build folder could verify an earlier commit's code.
+        Ok(cmd!(shell, "cargo package --workspace --locked --target-dir target").run()?)
     }
 }
