@@ -6,6 +6,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Rows = NDArray[np.int64]
+
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("GIBBSQUAD", str(ROOT / "target/release/gibbsquad"))
 
@@ -26,3 +32,16 @@ def best_of(rounds: int, *jobs: Callable[[], object]) -> list[float]:
     """Each job's shortest time. The jobs take turns, so that a busy spell slows them alike."""
     times = [[seconds(job) for job in jobs] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def save_draws(path: Path, draws: Array) -> Path:
+    header = ",".join(f"x{k}" for k in range(draws.shape[1]))
+    np.savetxt(path, draws, "%.9g", ",", header=header, comments="")
+    return path
+
+
+def thin(draws: Path, count: int, seed: int = 1) -> Rows:
+    """The rows that `gibbsquad thin` picks, counted from 0."""
+    nodes = draws.with_name("nodes.csv")
+    gibbsquad("thin", draws, "-n", count, "--seed", seed, "-o", nodes)
+    return np.loadtxt(nodes, np.int64, delimiter=",", skiprows=1, usecols=1) - 1

@@ -14,6 +14,10 @@ use crate::{BatchLayout, EvalError, KernelSummary, Quantile, check_level, studen
 /// Means and indicators fitted together. It bounds the memory, and keeps the matrix products efficient.
 const COLUMNS_AT_ONCE: usize = 256;
 
+/// Leaving a node out makes a hole wider than any in the full set, so the residuals overstate what lies between nodes.
+/// Measured on light-tailed posteriors, 0.15 to 0.45 of it is real.
+const BETWEEN_NODES: f64 = 0.55;
+
 /// The nodes that have results, and the draws that they stand for.
 #[derive(Debug, Clone)]
 pub struct Design {
@@ -156,8 +160,10 @@ impl Budget {
     fn new(design: &Design, fit: &Fit, column: &[f64]) -> (Self, Vec<f64>) {
         let (count, missing) = (column.len() as f64, design.missing as f64);
         let mean_square = dot(&fit.residuals, &fit.residuals) / count;
+        // Noise does not average out between nodes, and a flexible kernel takes part of it for structure.
+        let kept = (BETWEEN_NODES + fit.noise_share).min(1.0);
         let unsampled = design.subset_of.map_or(1.0, |draws| (1.0 - count / draws as f64).max(0.0));
-        let (rough_nodes, rough_draws) = (mean_square * unsampled / count, mean_square / design.effective_draws);
+        let (rough_nodes, rough_draws) = (mean_square * kept * unsampled / count, mean_square / design.effective_draws);
         // The correction for missing nodes is trusted no further than its own usual size.
         let holes = missing * (Standardiser::uniform(column).sd() / (count + missing)).powi(2);
         let smooth = design.layout.error(&fit.batch_sums);

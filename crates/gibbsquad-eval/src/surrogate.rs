@@ -21,6 +21,8 @@ pub struct KernelSummary {
 pub(crate) struct Fit {
     /// The error at each node of a surrogate fitted to the others.
     pub residuals: Vec<f64>,
+    /// The share of their square that the surrogate puts down to noise, and not to the spaces between nodes.
+    pub noise_share: f64,
     /// The surrogate's mean over the draws, less the node average.
     pub gap: f64,
     /// The surrogate's centred sum over each batch.
@@ -67,7 +69,8 @@ impl Smoother {
 
     fn fits(&self, outputs: MatRef<'_, f64>) -> Vec<Fit> {
         let (count, spectrum) = (outputs.nrows(), product(self.vectors.transpose(), outputs));
-        let blank = Fit { residuals: Vec::new(), gap: 0.0, batch_sums: Vec::new(), loss: f64::INFINITY };
+        let blank =
+            Fit { residuals: Vec::new(), noise_share: 1.0, gap: 0.0, batch_sums: Vec::new(), loss: f64::INFINITY };
         let (mut fits, mut best) = (vec![blank; outputs.ncols()], Mat::zeros(count, outputs.ncols()));
         for ridge in RIDGES {
             let inverses: Vec<f64> = self.values.iter().map(|value| 1.0 / (value + ridge)).collect();
@@ -83,7 +86,9 @@ impl Smoother {
                     coefficients.iter().zip(&leverages).map(|(c, leverage)| c / leverage).collect();
                 let loss = dot(&residuals, &residuals);
                 if loss < fit.loss {
-                    (fit.residuals, fit.loss) = (residuals, loss);
+                    let noise: f64 =
+                        residuals.iter().zip(&leverages).map(|(e, leverage)| e * e * ridge * leverage).sum();
+                    (fit.residuals, fit.noise_share, fit.loss) = (residuals, (noise / loss).min(1.0), loss);
                     best.col_as_slice_mut(output).copy_from_slice(coefficients);
                 }
             }

@@ -9,12 +9,15 @@ use crate::linalg::{Eigen, Mat, MatRef, Standardiser, product};
 /// The most principal directions, and the most columns with ranks. It bounds the cost of a kernel value.
 const MAX_COORDINATES: usize = 128;
 
+/// Whitening only in part keeps weight on the directions in which the columns themselves vary most.
+const RIDGE: f64 = 3.0;
+
 /// Rows are handled in blocks of about this many values, whose results are added in order.
 const BLOCK_VALUES: usize = 1 << 19;
 
 /// Each draw as the point (y, u) that a [`DrawKernel`](crate::DrawKernel) compares.
 ///
-/// y is the standardised draw on the principal axes of the correlation matrix, each divided by √(λ + 1), and scaled
+/// y is the standardised draw on the principal axes of the correlation matrix, each divided by √(λ + 3), and scaled
 /// so that E‖y‖² = 1. u holds each column's mid-rank, between 0 and 1. Constant columns play no part. Beyond 128
 /// columns, y keeps a sketch of the leading 128 axes and u keeps 128 evenly spaced columns.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -153,8 +156,8 @@ impl<'a> Scores<'a> {
         }
         let partly_whitened = |covariance: Mat<f64>| {
             let eigen = Eigen::of(covariance.as_ref())?;
-            let total: f64 = eigen.values.iter().map(|value| value.max(0.0) / (value.max(0.0) + 1.0)).sum();
-            Ok(scaled_axes(&eigen, |value| 1.0 / ((value + 1.0) * total).sqrt()))
+            let total: f64 = eigen.values.iter().map(|value| value.max(0.0) / (value.max(0.0) + RIDGE)).sum();
+            Ok(scaled_axes(&eigen, |value| 1.0 / ((value + RIDGE) * total).sqrt()))
         };
         if count <= MAX_COORDINATES {
             return partly_whitened(self.correlation_times(None));

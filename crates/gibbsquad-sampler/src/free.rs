@@ -98,10 +98,6 @@ impl FreeProblem<'_> {
     }
 }
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// Everything that acts on the nodes. Nodes are passed around in whitened coordinates.
 struct Surroundings<'a> {
     problem: &'a FreeProblem<'a>,

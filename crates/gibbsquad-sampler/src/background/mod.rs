@@ -88,7 +88,8 @@ impl Background {
     ///
     /// # Errors
     ///
-    /// If the settings or the support are invalid, no point of positive density is found, the chains
+    /// If the settings or the support are invalid, no point of positive density is found, the gradient is
+    /// wrong, the chains
     /// disagree, diverge or miss a mode, or `monitor` cancels.
     pub fn build(
         target: &dyn LogDensity,
@@ -104,6 +105,7 @@ impl Background {
         }
         monitor.begin("finding the mode", 0);
         let first = Mode::climb(&free, &find_start(&free, &support, settings.start.as_deref(), rng)?, monitor)?;
+        first.check_gradient(&free, rng)?;
         let modes = if target.is_log_concave() { vec![first] } else { first.search(&free, rng, monitor)? };
 
         if settings.kind != Some(BackgroundKind::Nuts)

@@ -113,6 +113,27 @@ impl Mode {
         Ok(modes)
     }
 
+    /// Compares the gradient with finite differences at a few points around the mode.
+    ///
+    /// A wrong gradient would otherwise show only as NUTS chains that crawl. Kinks and noise spoil a probe now and
+    /// then, so most of them must fail.
+    pub(crate) fn check_gradient(&self, target: &dyn LogDensity, rng: &mut Stream) -> Result<(), SamplerError> {
+        const STEP: f64 = 0.01;
+        let (whitened, dim) = (Whitened { target, frame: &self.frame }, self.point.len());
+        let mut is_wrong = || {
+            let (mut point, mut gradient) = (vec![0.0; dim], vec![0.0; dim]);
+            fill_normal(rng, &mut point);
+            whitened.log_density_and_gradient(&point, &mut gradient);
+            let at = |factor: f64| whitened.log_density(&point.iter().map(|x| factor * x).collect::<Vec<_>>());
+            let (claimed, measured) = (dot(&gradient, &point), (at(1.0 + STEP) - at(1.0 - STEP)) / (2.0 * STEP));
+            (claimed - measured).abs() > 0.25 * measured.abs() + 0.01
+        };
+        if (0..9).filter(|_| is_wrong()).count() < 6 {
+            return Ok(());
+        }
+        Err(SamplerError::Settings("the gradient does not match the log density: check its sign and its terms".into()))
+    }
+
     /// Halves a whitened point until its log density is within `drop` of the mode's.
     pub(crate) fn approach(&self, target: &dyn LogDensity, mut whitened: Vec<f64>, drop: f64) -> Vec<f64> {
         for _ in 0..60 {

@@ -10,11 +10,19 @@ use rand::{RngExt, distr::Open01};
 
 pub use self::heat_bath::HeatBath;
 use self::states::States;
-use crate::free::knob;
+
 use crate::{Monitor, SamplerError, Stream};
 
 /// With more states than this, the candidates are a weighted sample of them. Their μ still comes from all draws.
 const POOL: usize = 16_384;
+
+/// Three times as many sweeps gain about 5%. Large problems get fewer, to keep within this many coordinate pairs.
+const MAX_SWEEPS: usize = 400;
+const WORK: f64 = 3e11;
+
+/// The chance that a node moves in a sweep falls evenly from the sum of these to the last.
+const FIRST_MOBILITY: f32 = 0.6;
+const LAST_MOBILITY: f32 = 0.02;
 
 /// Draws to choose from.
 #[derive(Debug, Clone, Copy)]
@@ -120,18 +128,14 @@ impl SubsetProblem<'_> {
     ) -> Result<Vec<usize>, SamplerError> {
         let mut bath = HeatBath::new(self.kernel, self.embedding, pool, &self.means(pool, monitor)?, fixed);
         (0..count).for_each(|_| bath.add_best());
-        let sweeps = (4e11 / (count * pool.len() * (self.embedding.width() + 12)) as f64)
-            .clamp(12.0, knob("SWEEPS", 300.0)) as usize;
+        let sweep_cost = count * pool.len() * (self.embedding.width() + 12);
+        let sweeps = ((WORK / sweep_cost as f64) as usize).clamp(12, MAX_SWEEPS);
         monitor.begin("choosing nodes", sweeps);
         let mut temperature = 0.01;
-        let (m0, m1) = (knob("M0", 0.6) as f32, knob("M1", 0.02) as f32);
         for sweep in 0..sweeps {
-            let progress = sweep as f32 / sweeps as f32;
-            let wanted = m0 + (m1 - m0) * progress;
+            // The scale of the energy depends on the draws, so the temperature follows the share of nodes that move.
+            let wanted = FIRST_MOBILITY * (1.0 - sweep as f32 / sweeps as f32) + LAST_MOBILITY;
             let mobility = bath.sweep(temperature, rng);
-            if knob("TRACE", 0.0) > 0.0 && sweep % 30 == 0 {
-                eprintln!("{sweep} {temperature} {mobility}");
-            }
             temperature = (temperature * libm::expf(wanted - mobility)).clamp(1e-6, 0.1);
             if sweep % 16 == 15 {
                 bath.refresh();

@@ -9,19 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
-/// The kernel by which nodes are chosen and ordered.
-fn selection() -> DrawKernel {
-    DrawKernel { distance: 1.0, offset: knob("OFF", 0.3), moments: knob("MOM", 0.1), marginals: knob("MAR", 1.0) }
-}
-
-/// The parts of the surrogates' kernels.
-fn smooth() -> DrawKernel {
-    DrawKernel { distance: 1.0, offset: knob("SOFF", 0.3), moments: knob("SMOM", 0.1), marginals: 0.0 }
-}
+/// The kernel by which nodes are chosen and ordered. Its two parts make the surrogates' kernels.
+const SELECTION: DrawKernel = DrawKernel { marginals: 1.0, ..SMOOTH };
+const SMOOTH: DrawKernel = DrawKernel { distance: 1.0, offset: 0.3, moments: 0.1, marginals: 0.0 };
 const MARGINAL: DrawKernel = DrawKernel { distance: 0.0, offset: 0.0, moments: 0.0, marginals: 1.0 };
 
 /// How much of the marginal part each surrogate kernel has: smooth outputs want none, and thresholds much.
@@ -57,7 +47,7 @@ impl<'a> Embedded<'a> {
             earlier,
             embedding: &self.embedding,
             rank_gaps: &self.rank_gaps,
-            kernel: selection(),
+            kernel: SELECTION,
         }
     }
 
@@ -82,7 +72,7 @@ impl<'a> Embedded<'a> {
         let sizes: Vec<f64> = (0..self.embedding.point(0).0.len()).into_par_iter().map(effective_size).collect();
         Quadrature {
             coordinates: self.embedding.select(nodes),
-            smooth: part(smooth()),
+            smooth: part(SMOOTH),
             marginal: part(MARGINAL),
             batches: batches.layout.clone(),
             subset_of: is_subset.then_some(self.draws),

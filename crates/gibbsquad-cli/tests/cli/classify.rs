@@ -1,0 +1,60 @@
+//! `fit` and `predict`.
+
+use crate::Folder;
+
+#[test]
+fn text_labels_an_index_and_shuffled_columns_work() {
+    let folder = Folder::new();
+    let kinds = ["=cat", "Dog", "dog", "emu"];
+    let lines =
+        (0..40).map(|row| format!("{row},{},{},{}\n", [0, 5, 5, 10][row % 4] + row % 3, kinds[row % 4], row % 7));
+    folder.write("train.csv", ",size,kind,age\n".to_owned() + &lines.collect::<String>());
+    assert!(folder.run("fit train.csv --label kind -n 20 -o model.json").1.contains("features: size, age\n"));
+    folder.write("test.csv", "AGE,note,size,kind\n3,x,0,=cat\n3,y,6,DOG\n3,z,12,yak\n");
+    let (score, notes) = folder.run("predict model.json test.csv -o out.csv --plot out.svg");
+    assert!(
+        score.contains("accuracy 0.6667") && notes.contains("never saw") && folder.read("out.svg").contains("<svg")
+    );
+    let rows = folder.rows("out.csv");
+    assert_eq!(rows.iter().map(|row| row[0].as_str()).collect::<Vec<_>>(), ["predicted", "'=cat", "dog", "emu"]);
+    assert_eq!((rows[0].len(), rows[0][3].as_str(), rows[0][10].as_str()), (11, "p_emu", "decided"));
+
+    folder.write("test.csv", "size\n1\n");
+    folder.refuses("predict model.json test.csv -o out.csv", &["\"age\""]);
+    assert_eq!(folder.rows("out.csv"), rows);
+}
+
+#[test]
+fn models_do_not_depend_on_the_threads() {
+    let folder = Folder::new();
+    folder.copy("paper/train.csv");
+    for method in ["gibbs", "paper", "metropolis"] {
+        let models = [1, 3].map(|threads| {
+            folder.run(&format!("fit train.csv --label y -n 20 --method {method} --threads {threads} -o model.json"));
+            folder.read("model.json")
+        });
+        assert!(models[0] == models[1]);
+    }
+}
+
+#[test]
+fn bad_training_data_names_the_place_and_keeps_the_model() {
+    let folder = Folder::new();
+    folder.write("model.json", "precious");
+    let cases: [(&str, &[&str]); 6] = [
+        ("", &["train.csv", "empty"]),
+        ("a,b\n1,0\n2,1\n", &["train.csv", "\"y\""]),
+        ("a,y\n1,0\nabc,1\n2,1\n", &["train.csv", "line 3", "\"a\""]),
+        ("a,y\n1,0\n,1\n", &["line 3", "\"a\"", "empty"]),
+        ("a,y\n1,1\n2,1.0\n", &["\"y\"", "one class"]),
+        ("a,y\n1,b\n2,B\n3,c\n", &["one class or two"]),
+    ];
+    for (text, causes) in cases {
+        folder.write("train.csv", text);
+        folder.refuses("fit train.csv --label y -o model.json", causes);
+    }
+    folder.write("train.csv", "a,y\n1,0\n2,1\n");
+    folder.refuses("fit train.csv --label y --radius -1 -o model.json", &["radius"]);
+    folder.refuses("predict model.json train.csv", &["model.json"]);
+    assert_eq!(folder.read("model.json"), "precious");
+}

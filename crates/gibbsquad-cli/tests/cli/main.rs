@@ -1,0 +1,59 @@
+//! The real binary, as a user runs it.
+
+mod classify;
+mod manual;
+mod workflow;
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// An empty folder to work in.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn copy(&self, fixture: &str) {
+        let path = Path::new(ROOT).join("fixtures").join(fixture);
+        std::fs::copy(&path, self.0.path().join(path.file_name().unwrap())).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn rows(&self, name: &str) -> Vec<Vec<String>> {
+        self.read(name).lines().map(|line| line.split(',').map(String::from).collect()).collect()
+    }
+
+    fn output(&self, line: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_gibbsquad")).args(line.split(' ')).current_dir(&self.0).output().unwrap()
+    }
+
+    /// Standard output and standard error.
+    #[track_caller]
+    fn run(&self, line: &str) -> (String, String) {
+        let Output { status, stdout, stderr } = self.output(line);
+        let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
+        assert!(status.success(), "{line}: {stderr}");
+        (stdout, stderr)
+    }
+
+    #[track_caller]
+    fn refuses(&self, line: &str, causes: &[&str]) {
+        let output = self.output(line);
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(matches!(output.status.code(), Some(1 | 2)), "{line}: {message}");
+        assert!(causes.iter().all(|cause| message.contains(cause)), "{line}: {message}");
+    }
+}

@@ -1,0 +1,117 @@
+use gibbsquad::eval::{Interval, normal_quantile};
+use gibbsquad::model::targets::Gaussian;
+use gibbsquad::*;
+
+use crate::{close, draws, fails, normal};
+
+type Function = fn(&[f64]) -> f64;
+
+fn results(nodes: &Nodes, functions: &[Function]) -> Results {
+    let output = |(k, function): (usize, &Function)| (format!("f{k}"), nodes.points().rows().map(function).collect());
+    Results::new(functions.iter().enumerate().map(output).collect())
+}
+
+fn nodes(draws: &Draws, count: usize) -> Nodes {
+    thin(draws, &ThinSettings::new(count), &Silent).unwrap().nodes
+}
+
+fn holds(interval: &Interval, truth: f64) -> bool {
+    (interval.lower..=interval.upper).contains(&truth)
+}
+
+/// Four stationary AR(1) chains on the standard normal in three dimensions.
+fn chains(seed: u64, rho: f64) -> Draws {
+    let mut rows: Vec<Vec<f64>> = normal(seed, 1000, 3).into();
+    for row in (1..1000).filter(|row| row % 250 != 0) {
+        rows[row] = (0..3).map(|k| rho * rows[row - 1][k] + (1.0 - rho * rho).sqrt() * rows[row][k]).collect();
+    }
+    Draws { chains: Some((0..1000).map(|row| row / 250).collect()), ..draws(rows) }
+}
+
+#[test]
+fn smooth_skewed_rare_and_noisy_outputs_and_quantiles_are_covered_at_once() {
+    let functions: [Function; 4] = [|x| x[0], |x| (x[1] + x[2]).cos(), |x| x[2].exp(), |x| f64::from(x[0] > 3.090_232)];
+    let truths = [0.0, (-1.0_f64).exp(), 0.5_f64.exp(), 0.001, 1.0];
+    let settings = EstimateSettings { quantiles: vec![0.3], ..EstimateSettings::default() };
+    let held = (0..60).filter(|&seed| {
+        let nodes = nodes(&chains(seed, if seed % 2 == 0 { 0.0 } else { 0.8 }), 40);
+        let mut results = results(&nodes, &functions);
+        results.names.push("noisy".into());
+        results.values.push(
+            nodes.points().rows().zip(normal(seed + 100, 40, 1).values()).map(|(x, e)| x[0] * x[0] + e).collect(),
+        );
+        let outputs = estimate(&nodes, &results, &settings).unwrap().outputs;
+        let quantile = &outputs[0].interval.quantiles[0];
+        let has_quantile =
+            (quantile.lower.unwrap_or(f64::MIN)..=quantile.upper.unwrap()).contains(&normal_quantile(0.3));
+        has_quantile && outputs.iter().zip(truths).all(|(output, truth)| holds(&output.interval, truth))
+    });
+    let held = held.count();
+    assert!(held >= 54, "{held} of 60");
+}
+
+#[test]
+fn the_two_errors_are_told_apart() {
+    let at = |draws: &Draws| {
+        let nodes = nodes(draws, 60);
+        estimate(&nodes, &results(&nodes, &[|x| x[0], |x| (40.0 * x[1]).sin()]), &EstimateSettings::default()).unwrap()
+    };
+    let independent = at(&chains(1, 0.0));
+    let (linear, rough) = (&independent.outputs[0].interval, &independent.outputs[1].interval);
+    close(linear.draws_se, 0.001_f64.sqrt(), 0.008);
+    assert!(linear.node_se < 0.5 * linear.draws_se);
+    close(rough.node_se, (0.5_f64 / 60.0).sqrt(), 0.025);
+    assert!(
+        independent.advice.contains("More runs would help 1 of 2")
+            && independent.advice.contains("Longer chains would help 1 of 2")
+    );
+    close(at(&chains(1, 0.8)).outputs[0].interval.draws_se, 0.009_f64.sqrt(), 0.035);
+
+    let mut apart = chains(1, 0.0);
+    apart.values[..750].iter_mut().for_each(|value| *value += 2.0);
+    let apart = at(&apart);
+    assert!(apart.outputs[0].interval.draws_se > 0.35 && apart.notes[0].contains("chains disagree"));
+}
+
+#[test]
+fn missing_runs_are_refused_or_corrected_for() {
+    let draws = chains(2, 0.0);
+    let nodes = nodes(&draws, 60);
+    let mut results = results(&nodes, &[|x| x[0]]);
+    let whole = estimate(&nodes, &results, &EstimateSettings::default()).unwrap().outputs.remove(0).interval;
+    results.values[0].iter_mut().filter(|value| **value > 1.0).for_each(|value| *value = f64::NAN);
+    fails(estimate(&nodes, &results, &EstimateSettings::default()), "--allow-missing");
+    let partial =
+        estimate(&nodes, &results, &EstimateSettings { allow_missing: true, ..EstimateSettings::default() }).unwrap();
+    let interval = &partial.outputs[0].interval;
+    // The plain average of what is left is about −0.29.
+    close(interval.estimate, whole.estimate, 0.06);
+    assert!(interval.upper - interval.lower > whole.upper - whole.lower && partial.notes[0].contains("bias"));
+}
+
+#[test]
+fn free_and_sampled_nodes_get_narrow_intervals_that_hold() {
+    let free = thin(&draws(normal(3, 8000, 3).rows()), &ThinSettings { free: true, ..ThinSettings::new(60) }, &Silent)
+        .unwrap()
+        .nodes;
+    for nodes in [free, sample(&Gaussian::standard(3), &SampleSettings::new(60), &Silent).unwrap().nodes] {
+        let output = estimate(&nodes, &results(&nodes, &[|x| x[0].cos()]), &EstimateSettings::default())
+            .unwrap()
+            .outputs
+            .remove(0);
+        assert!(
+            holds(&output.interval, (-0.5_f64).exp()) && output.interval.upper - output.interval.lower < 0.06,
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn units_do_not_matter_and_no_interval_is_empty() {
+    let nodes = nodes(&chains(4, 0.0), 30);
+    let functions: [Function; 5] = [|x| x[0].sin(), |x| 1e300 * x[0].sin(), |x| 1e-300 * x[0].sin(), |_| 0.0, |_| 7.0];
+    let outputs = estimate(&nodes, &results(&nodes, &functions), &EstimateSettings::default()).unwrap().outputs;
+    close(outputs[1].interval.upper / 1e300, outputs[0].interval.upper, 1e-9);
+    close(outputs[2].interval.upper / 1e-300, outputs[0].interval.upper, 1e-9);
+    assert!(outputs.iter().all(|output| output.interval.upper > output.interval.lower));
+}

@@ -1,0 +1,147 @@
+use gibbsquad::kernel::{Points, RadialKernel};
+use gibbsquad::model::targets::{Banana, Gamma, Gaussian, StudentT, TwoModes};
+use gibbsquad::model::{FnDensity, LogDensity, Support};
+use gibbsquad::sampler::{BackgroundKind, FreeSettings, SamplerError};
+use gibbsquad::{Error, Monitor, SampleSettings, Sampled, Silent, sample};
+
+use crate::{close, fails};
+
+fn sampled(target: &dyn LogDensity, count: usize) -> Sampled {
+    sample(target, &SampleSettings::new(count), &Silent).unwrap()
+}
+
+fn nodes(target: &dyn LogDensity, count: usize) -> Points {
+    sampled(target, count).nodes.points().clone()
+}
+
+#[test]
+fn a_gaussian_of_condition_number_a_million() {
+    let target = Gaussian { sds: vec![1e-3, 0.03, 1.0, 0.3] };
+    let result = sampled(&target, 100);
+    assert_eq!(result.background.report.kind, BackgroundKind::Rqmc);
+    let axes = result.nodes.points().map(|x| target.principal(x));
+    for (k, sd) in target.sds.iter().enumerate() {
+        close(axes.average(|z| z[k] / sd), 0.0, 0.002);
+        close(axes.average(|z| (z[k] / sd).powi(2)), 1.0, 0.005);
+        close(axes.average(|z| (z[k] / sd).cos()), (-0.5_f64).exp(), 0.005);
+    }
+}
+
+#[test]
+fn one_dimension_and_fifty() {
+    let line = nodes(&Gaussian::standard(1), 100);
+    close(line.average(|x| x[0].cos()), (-0.5_f64).exp(), 0.002);
+    close(nodes(&Gaussian::standard(1), 1).row(0)[0], 0.0, 0.01);
+    let wide = nodes(&Gaussian::standard(50), 100);
+    for k in 0..50 {
+        close(wide.average(|x| x[k]), 0.0, 0.03);
+        close(wide.average(|x| x[k] * x[k]), 1.0, 0.06);
+    }
+}
+
+#[test]
+fn a_banana() {
+    let banana = nodes(&Banana { bend: 0.5 }, 100);
+    close(banana.average(|x| x[0] * x[0]), 1.0, 0.06);
+    close(banana.average(|x| x[1]), 0.0, 0.04);
+    close(banana.average(|x| x[0].cos()), (-0.5_f64).exp(), 0.02);
+}
+
+#[test]
+fn a_student_t_is_too_heavy_for_rqmc() {
+    let result = sampled(&StudentT { dim: 2, freedom: 3.0 }, 100);
+    assert_eq!(result.background.report.kind, BackgroundKind::Nuts);
+    // 1/(1 + r²/ν) has the law Beta(ν/2, d/2).
+    close(result.nodes.points().average(|x| 1.0 / (1.0 + (x[0] * x[0] + x[1] * x[1]) / 3.0)), 0.6, 0.015);
+}
+
+#[test]
+fn a_half_line_whether_declared_or_not() {
+    let undeclared = FnDensity::new(1, |x: &[f64], gradient: &mut [f64]| {
+        gradient[0] = -1.0;
+        if x[0] > 0.0 { -x[0] } else { f64::NEG_INFINITY }
+    });
+    for (target, tolerance) in [(&Gamma { shape: 1.0 } as &dyn LogDensity, 0.01), (&undeclared, 0.04)] {
+        let nodes = nodes(target, 50);
+        assert!(nodes.rows().all(|x| x[0] > 0.0));
+        close(nodes.average(|x| x[0]), 1.0, 2.0 * tolerance);
+        close(nodes.average(|x| (-x[0]).exp()), 0.5, tolerance);
+    }
+}
+
+#[test]
+fn nodes_keep_to_a_box_and_off_its_walls() {
+    let spiky = FnDensity::new(6, |x: &[f64], gradient: &mut [f64]| {
+        gradient.iter_mut().zip(x).for_each(|(slot, x)| *slot = -0.5 / x);
+        x.iter().map(|x| -0.5 * x.ln()).sum()
+    });
+    let nodes = nodes(&spiky.within(Support::Bounds(vec![(0.0, 1.0); 6])), 60);
+    assert!(nodes.values().iter().all(|&x| 0.0 < x && x < 1.0));
+    (0..6).for_each(|k| close(nodes.average(|x| x[k]), 1.0 / 3.0, 0.01));
+}
+
+#[test]
+fn two_modes_give_the_right_answer_or_an_error() {
+    let cases =
+        [(1, -5.0, 5.0, 0.5), (1, 0.0, 60.0, 0.9), (5, 0.0, 8.0, 0.3), (2, 20.0, 30.0, 0.5), (1, -2.0, 2.0, 0.3)];
+    for (dim, first, second, first_share) in cases {
+        let target = TwoModes { centres: [vec![first; dim], vec![second; dim]], first_share };
+        match sample(&target, &SampleSettings::new(40), &Silent) {
+            Ok(result) => {
+                close(result.nodes.points().average(|x| (second - x[0]) / (second - first)), first_share, 0.04)
+            }
+            Err(error) => assert!(error.to_string().contains("modes") && second - first > 4.0, "{error}"),
+        }
+    }
+}
+
+#[test]
+fn a_funnel_an_improper_density_and_a_wrong_gradient_are_errors() {
+    let funnel = FnDensity::new(6, |x: &[f64], gradient: &mut [f64]| {
+        let (precision, squares) = ((-x[0]).exp(), x[1..].iter().map(|x| x * x).sum::<f64>());
+        gradient.iter_mut().zip(x).for_each(|(slot, x)| *slot = -x * precision);
+        gradient[0] = -x[0] / 9.0 + 0.5 * squares * precision - 2.5;
+        -x[0] * x[0] / 18.0 - 0.5 * squares * precision - 2.5 * x[0]
+    });
+    let mut settings = SampleSettings::new(10);
+    settings.background.size = Some(2000);
+    assert!(matches!(sample(&funnel, &settings, &Silent), Err(Error::Unreliable(_))));
+    let flat = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
+        gradient.copy_from_slice(&[-x[0], 0.0]);
+        -0.5 * x[0] * x[0]
+    });
+    fails(sample(&flat, &settings, &Silent), "parameter 2");
+    let negated = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
+        gradient.copy_from_slice(x);
+        -0.5 * (x[0] * x[0] + x[1] * x[1])
+    });
+    fails(sample(&negated, &settings, &Silent), "gradient");
+}
+
+#[test]
+fn settings_are_honoured() {
+    let kernel = RadialKernel::Gaussian { length: 1.5 };
+    let spread = |beta: f64| {
+        let mut settings = SampleSettings::new(30);
+        (settings.background.kind, settings.background.size) = (Some(BackgroundKind::Nuts), Some(2000));
+        settings.gibbs = FreeSettings { kernel: Some(kernel), beta: Some(beta), warm_start: None, steps: Some(600) };
+        let result = sample(&Gaussian::standard(2), &settings, &Silent).unwrap();
+        assert_eq!(
+            (result.report.kernel, result.report.energies.len(), result.background.report.size),
+            (kernel, 300, 2000)
+        );
+        result.report.energies.iter().sum::<f64>() / 300.0
+    };
+    assert!(spread(30.0) > spread(1e6) + 0.01);
+}
+
+#[test]
+fn a_monitor_can_cancel() {
+    struct Stop;
+    impl Monitor for Stop {
+        fn advance(&self, _: usize) -> Result<(), SamplerError> {
+            Err(SamplerError::Cancelled)
+        }
+    }
+    assert_eq!(sample(&Gaussian::standard(2), &SampleSettings::new(5), &Stop).unwrap_err(), Error::Cancelled);
+}
