@@ -1,5 +1,4 @@
 //! The pair loops across n and d, and the main jobs at growing sizes. Run with `cargo bench`.
-#![expect(missing_docs, reason = "criterion's macros make undocumented public functions")]
 
 use std::path::Path;
 

@@ -10,7 +10,13 @@ use crate::table::{json, number, optional, render};
 
 fn read(files: &DrawFiles) -> Result<Draws> {
     let columns = files.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
-    Ok(read_draws(&files.files, &ReadOptions { columns, weights: files.weights.clone(), burn_in: files.burn_in })?)
+    // A decoder that panics on a corrupt file becomes an error, so its own message would only confuse.
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let draws =
+        read_draws(&files.files, &ReadOptions { columns, weights: files.weights.clone(), burn_in: files.burn_in });
+    std::panic::set_hook(report_panic);
+    Ok(draws?)
 }
 
 pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {

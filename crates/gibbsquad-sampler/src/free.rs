@@ -23,7 +23,7 @@ pub struct FreeSettings {
     pub kernel: Option<RadialKernel>,
     /// The inverse temperature. By default 10⁶·n².
     pub beta: Option<f64>,
-    /// The L-BFGS evaluations of the warm start, on the whole background.
+    /// The L-BFGS evaluations of the warm start, on the whole background. 0 leaves the start as it is drawn.
     pub warm_start: Option<usize>,
     /// The MALA steps, of which the first half tunes the step size. At least 20.
     pub steps: Option<usize>,

@@ -8,6 +8,7 @@ use gibbsquad_model::Support;
 use gibbsquad_sampler::{FreeProblem, FreeSettings, Stream, resample, stream};
 use rand::seq::SliceRandom;
 
+use crate::error::listed;
 use crate::inspect::{checked_weights, disagreement, rhats};
 use crate::nodes::{Embedded, check_count};
 use crate::{DEFAULT_SEED, Draws, Error, Monitor, NodeRows, Nodes, Result};
@@ -86,7 +87,8 @@ pub fn thin(draws: &Draws, settings: &ThinSettings, monitor: &dyn Monitor) -> Re
     let quadrature = embedded.quadrature(&all, &batches, rows.draws.iter().all(Option::is_some));
     let gain = gain_over_random(&draws.values, &weights, rows.points.values(), draws.dim(), rng);
     let warnings: Vec<String> = disagreement(draws, &rhats(draws, &weights)).into_iter().collect();
-    let notes = draws.notes.iter().chain(&warnings).cloned().chain(repeats(&rows)).collect();
+    let notes =
+        draws.notes.iter().chain(&warnings).cloned().chain(repeats(&rows)).chain(fractions(draws, &rows)).collect();
     Ok(Thinned { nodes: Nodes { rows, quadrature, warnings }, gain, notes })
 }
 
@@ -163,4 +165,11 @@ fn repeats(rows: &NodeRows) -> Option<String> {
     let count = rows.points.len();
     (repeats > 0)
         .then(|| format!("rows whose weight is above 1/{count} repeat: {repeats} of the {count} nodes are copies"))
+}
+
+fn fractions(draws: &Draws, rows: &NodeRows) -> Option<String> {
+    let is_whole = |values: &[f64], k: usize| values[k..].iter().step_by(draws.dim()).all(|value| value.fract() == 0.0);
+    let broken = (0..draws.dim()).filter(|&k| !is_whole(rows.points.values(), k) && is_whole(&draws.values, k));
+    let names: Vec<_> = broken.map(|k| draws.names[k].escape_debug()).collect();
+    (!names.is_empty()).then(|| format!("{}: whole numbers in the draws, but not in the free nodes", listed(&names)))
 }

@@ -67,7 +67,7 @@ impl Profile for InverseDistance {
         let (_, inverses) = roots_and_inverses(squared, self.offset);
         let mut cubes = inverses;
         for cube in &mut cubes {
-            *cube *= *cube * *cube;
+            *cube = *cube * *cube * *cube;
         }
         (inverses, cubes)
     }

@@ -2,6 +2,7 @@
 
 use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
 
+use super::extent;
 use crate::{Estimates, Output};
 
 const MAX_CURVES: usize = 9;
@@ -22,14 +23,14 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     let is_alone =
         |output: &&Output| split_index(&output.name).is_none_or(|(stem, _)| curves.iter().all(|curve| curve.0 != stem));
     let alone: Vec<&Output> = estimates.outputs.iter().filter(is_alone).collect();
-    let mut panels: Vec<Panel> = curves.into_iter().map(|(stem, points)| band(stem, points)).collect();
+    let mut panels: Vec<Panel> = curves.into_iter().flat_map(|(stem, points)| band(stem, points)).collect();
     // A few outputs get an axis each, as their units may differ.
     if alone.len() <= 6 {
         panels.extend(alone.chunks(1).map(bars));
     } else if alone.len() <= MAX_BARS {
         panels.push(bars(&alone));
     } else {
-        panels.push(band("other outputs, in column order", (1..).map(f64::from).zip(alone).collect()));
+        panels.extend(band("other outputs, in column order", (1..).map(f64::from).zip(alone).collect()));
     }
     let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
     Figure::new(panels, columns)
@@ -46,7 +47,8 @@ fn split_index(name: &str) -> Option<(&str, f64)> {
     Some((stem.trim_end_matches(['.', '_']), name[stem.len()..].parse().ok()?))
 }
 
-fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Panel {
+/// The curve and, if its band is too thin to see, the band alone.
+fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Vec<Panel> {
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let x: Vec<f64> = points.iter().map(|point| point.0).collect();
     let along = |value: &dyn Fn(&Output) -> f64| points.iter().map(|point| value(point.1)).collect::<Vec<_>>();
@@ -59,7 +61,11 @@ fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Panel {
         let line = Series::line(&x, &along(&|output| output.interval.quantiles[k].estimate)).dashed();
         panel = panel.with(line.colour(Colour::Palette(k + 1)).label(format!("quantile {}", quantile.p)));
     }
-    panel
+    let below = along(&|output| output.interval.lower - output.interval.estimate);
+    let above = along(&|output| output.interval.upper - output.interval.estimate);
+    let (least, most) = extent(&along(&|output| output.interval.estimate));
+    let closer = Panel::new("index", format!("{name}: interval less estimate")).with(Series::band(&x, &below, &above));
+    if extent(&above).1 < 0.02 * (most - least) { vec![panel, closer] } else { vec![panel] }
 }
 
 fn bars(outputs: &[&Output]) -> Panel {
