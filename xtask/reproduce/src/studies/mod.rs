@@ -1,7 +1,16 @@
 //! The studies of `cargo xtask reproduce`.
 
+mod baselines;
+mod equal_cost;
 mod figure1;
+mod gibbs_chain;
+mod hammersley;
+mod intervals;
+mod normal;
+mod potential;
 mod problem;
+mod rates;
+mod summary;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -12,6 +21,14 @@ use crate::report::Context;
 pub enum Study {
     /// The paper's experiment
     Figure1,
+    /// Coverage and width of the simultaneous intervals
+    Intervals,
+    /// The three theorems: error against n, and its tail against β
+    Rates,
+    /// Error against the background's size and kind
+    Potential,
+    /// Error against total time, beside Metropolis, NUTS and RQMC
+    EqualCost,
 }
 
 impl Study {
@@ -19,6 +36,10 @@ impl Study {
     pub fn run(self, context: &Context<'_>) -> Result<String> {
         match self {
             Self::Figure1 => figure1::run(context),
+            Self::Intervals => intervals::run(context),
+            Self::Rates => rates::run(context),
+            Self::Potential => potential::run(context),
+            Self::EqualCost => equal_cost::run(context),
         }
     }
 }
