@@ -131,7 +131,11 @@ impl Check<'_> {
 
     fn published_crates(&self) -> Result<()> {
         let shell = self.fresh_clone("cargo-package")?;
+        // `--workspace` would also take the crates that are never published, which read files of the checkout.
+        let mut folders = shell.read_dir("crates")?;
+        folders.retain(|folder| !folder.ends_with(PACKAGE));
+        let packages = folders.iter().filter_map(|folder| folder.file_name()).flat_map(|name| ["-p".as_ref(), name]);
         // Cargo takes a packaged version for immutable, so a kept build folder could verify an earlier commit's code.
-        Ok(cmd!(shell, "cargo package --workspace --locked --target-dir target").run()?)
+        Ok(cmd!(shell, "cargo package --locked --target-dir target {packages...}").run()?)
     }
 }
