@@ -131,7 +131,7 @@ impl Check<'_> {
 
     fn published_crates(&self) -> Result<()> {
         let shell = self.fresh_clone("cargo-package")?;
-        // `--workspace` would also take the crates that are never published, which read files of the checkout.
+        // `--workspace` would also build the crates that are never published.
         let mut folders = shell.read_dir("crates")?;
         folders.retain(|folder| !folder.ends_with(PACKAGE));
         let packages = folders.iter().filter_map(|folder| folder.file_name()).flat_map(|name| ["-p".as_ref(), name]);
