@@ -102,6 +102,8 @@ mod tests {
         let ladders = [nodes, monte_carlo(1e-4)];
         let methods = |cost| frontier(ladders.iter(), cost).iter().map(|(ladder, _)| ladder.method).collect::<Vec<_>>();
         assert_eq!(methods(1e-6), ["rival", "rival"]);
-        assert_eq!(methods(1.0), ["rival", "gibbs", "rival"]);
+        assert_eq!(methods(0.1), ["rival", "gibbs", "rival"]);
+        // Construction now adds only 2% to the same 100 evaluations.
+        assert_eq!(methods(1.0), ["gibbs", "rival"]);
     }
 }
