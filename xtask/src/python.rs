@@ -24,7 +24,7 @@ pub fn environment(extra: &[&str]) -> Result<PathBuf> {
         cmd!(shell, "python3 -m venv {folder}").run()?;
     }
     if !extra.is_empty() {
-        // Compiling only the modules that get imported halves the time.
+        // Most modules are never imported, so compiling them all would waste time.
         cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check --no-compile {extra...}").run()?;
     }
     Ok(python)
