@@ -29,7 +29,7 @@ mod random;
 mod subset;
 mod transitions;
 
-pub use background::{Background, BackgroundKind, BackgroundReport, BackgroundSettings, Mode};
+pub use background::{Background, BackgroundKind, BackgroundReport, BackgroundSettings, Mode, Whitened};
 pub use chain::{Run, Schedule, State, Transition, run};
 pub use free::{FreeProblem, FreeReport, FreeSettings};
 pub use gibbs::GibbsMeasure;

@@ -13,9 +13,18 @@ struct Output(TempDir);
 impl Output {
     /// Runs the study, and checks that its report shows these plots and no undefined number.
     fn of(study: &str, plots: &[&str]) -> Self {
+        Self::under(study, plots, &[])
+    }
+
+    fn under(study: &str, plots: &[&str], environment: &[(&str, &str)]) -> Self {
         let output = Self(TempDir::new().unwrap());
         let mut command = Command::new(env!("CARGO_BIN_EXE_reproduce"));
-        let run = command.args(["--quick", "--only", study, "--out"]).arg(output.0.path()).output().unwrap();
+        let run = command
+            .envs(environment.iter().copied())
+            .args(["--quick", "--only", study, "--out"])
+            .arg(output.0.path())
+            .output()
+            .unwrap();
         assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
         let report = output.text("report.md");
         assert!(report.contains(&format!("(`{study}`)")) && !report.contains("NaN"), "{report}");
@@ -122,4 +131,32 @@ fn equal_cost() {
         // An independent sampler agrees with the reference.
         assert!(all.error(&[problem, "nuts", "1 state in 1", "2048"]) < 0.02, "{problem}");
     }
+}
+
+#[test]
+fn figure1_is_the_same_to_the_last_bit_at_any_simd_level_and_thread_count() {
+    for (level, threads) in [("best", "2"), ("avx2", "1"), ("baseline", "5")] {
+        let environment = [("GIBBSQUAD_SIMD", level), ("RAYON_NUM_THREADS", threads)];
+        let output = Output::under("figure1", &["figure1.png", "figure1-log.png", "figure1-nodes.png"], &environment);
+        let (curves, errors) = (output.text("figure1.csv"), output.text("figure1-errors.csv"));
+        // The default method passes through faer, whose last bits depend on the CPU.
+        let (default, portable): (Vec<&str>, Vec<&str>) = errors.lines().partition(|line| line.starts_with("gibbs,"));
+        assert!(
+            default.len() == 3
+                && default.iter().all(|line| line.rsplit(',').next().unwrap().parse::<f64>().unwrap() < 0.001)
+        );
+        insta::allow_duplicates! {
+            insta::assert_snapshot!("figure1", curves);
+            insta::assert_snapshot!("figure1-errors", portable.join("\n"));
+        }
+    }
+}
+
+#[test]
+fn intervals_from_gibbs_nodes_are_the_narrowest() {
+    let text = Output::of("intervals", &["intervals.png"]).text("intervals.csv");
+    let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
+    insta::assert_snapshot!("intervals", rows.iter().map(|row| row[..2].join(",")).collect::<Vec<_>>().join("\n"));
+    let width = |method: &str| rows.iter().find(|row| row[..2] == [method, "0.95"]).unwrap()[5].parse::<f64>().unwrap();
+    assert!(width("sample") < width("thin") && width("thin") < 0.4 * width("iid"));
 }

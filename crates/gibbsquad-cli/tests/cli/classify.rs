@@ -5,7 +5,7 @@ use crate::Folder;
 #[test]
 fn text_labels_an_index_and_shuffled_columns_work() {
     let folder = Folder::new();
-    let kinds = ["=cat", "Dog", "dog", "emu"];
+    let kinds = ["=cat", "Dog.", "dog", "emu"];
     let lines =
         (0..40).map(|row| format!("{row},{},{},{}\n", [0, 5, 5, 10][row % 4] + row % 3, kinds[row % 4], row % 7));
     folder.write("train.csv", ",size,kind,age\n".to_owned() + &lines.collect::<String>());

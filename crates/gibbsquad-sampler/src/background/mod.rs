@@ -8,11 +8,11 @@ use std::fmt;
 
 use gibbsquad_eval::{Batches, median};
 use gibbsquad_kernel::linalg::Standardiser;
-use gibbsquad_kernel::{Points, WeightedPoints};
+use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
 use gibbsquad_model::{LogDensity, Support, Unconstrained};
 use serde::{Deserialize, Serialize};
 
-pub use self::modes::Mode;
+pub use self::modes::{Mode, Whitened};
 use self::nuts::Chains;
 use self::rqmc::Importance;
 use crate::{Monitor, SamplerError, Stream, fill_normal};
@@ -36,7 +36,7 @@ pub enum BackgroundKind {
 pub struct BackgroundSettings {
     /// By default RQMC where it is healthy, and otherwise NUTS. RQMC that is asked for and unhealthy is an error.
     pub kind: Option<BackgroundKind>,
-    /// The number of points, from 128 to 2²⁰. RQMC rounds it up to a power of two, and takes 65,536 at most.
+    /// The number of points, from 128 to 2²⁰. RQMC rounds it up to a power of two.
     pub size: Option<usize>,
     /// A point of positive density, for when a search around the origin would find none.
     pub start: Option<Vec<f64>>,
@@ -103,6 +103,9 @@ impl Background {
         if dim == 0 || !(128..=1 << 20).contains(&size) {
             return Err(SamplerError::Settings("a background needs a dimension, and 128 to 1,048,576 points".into()));
         }
+        // Sobol points are cheap, and beyond three dimensions their error is the larger part of the nodes'.
+        let is_middling = settings.size.is_none() && (4..=16).contains(&dim);
+        let rqmc_size = if is_middling { 1 << 18 } else { size.next_power_of_two() };
         monitor.begin("finding the mode", 0);
         let first = Mode::climb(&free, &find_start(&free, &support, settings.start.as_deref(), rng)?, monitor)?;
         first.check_gradient(&free, rng)?;
@@ -110,7 +113,7 @@ impl Background {
 
         if settings.kind != Some(BackgroundKind::Nuts)
             && dim <= rqmc::MAX_DIM
-            && let Some(background) = Self::by_rqmc(target, &modes, size, rng, monitor)?
+            && let Some(background) = Self::by_rqmc(target, &modes, rqmc_size, rng, monitor)?
         {
             return Ok(background);
         }
@@ -133,28 +136,27 @@ impl Background {
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
         let ([mode], support, free) = (modes, target.support(), Unconstrained::new(target)) else { return Ok(None) };
-        let size = size.next_power_of_two().min(rqmc::MAX_POINTS);
-        let Some(mapped) = Importance::adapt(&free, &mode.frame, size, rng, monitor)? else { return Ok(None) };
-        let sample = constrained(&mapped.sample, &support);
+
+        let Some(trial) = Importance::pilot(&free, mode.frame.clone(), rng, monitor)? else { return Ok(None) };
         // The map onto a ball fattens the tails, which is all cost where the ball cuts little.
         if matches!(support, Support::Ball(_))
             && target.is_log_concave()
-            && let Some(direct) = Importance::like(target, &sample, size, rng, monitor)?
-            && direct.is_healthy()
-            && (!mapped.is_healthy() || 10 * direct.sample.weights().len() > 9 * size)
+            && let Some(direct) =
+                Importance::pilot(target, Whitening::of(&constrained(&trial.sample, &support))?, rng, monitor)?
+            && (direct.share_inside() > 0.9 || direct.efficiency() > trial.efficiency())
+            && let Some(direct) = direct.enlarge(target, size, rng, monitor)?
         {
             let efficiency = direct.efficiency();
             return Ok(Some(Self::new(direct.sample, Some(efficiency), None)));
         }
-        if !mapped.is_healthy() {
-            return Ok(None);
-        }
+        let Some(mapped) = trial.enlarge(&free, size, rng, monitor)? else { return Ok(None) };
         let pilot =
             (!target.is_log_concave()).then(|| Chains::run(&free, modes, PILOT_DRAWS, rng, monitor)).transpose()?;
         let is_covered = |draw: &[f64]| mapped.relative_weight(&free, draw) <= MAX_PILOT_WEIGHT;
         let is_confirmed =
             pilot.as_ref().is_none_or(|pilot| pilot.check(modes).is_ok() && pilot.draws.rows().all(is_covered));
-        Ok(is_confirmed.then(|| Self::new(sample, Some(mapped.efficiency()), pilot.as_ref())))
+        Ok(is_confirmed
+            .then(|| Self::new(constrained(&mapped.sample, &support), Some(mapped.efficiency()), pilot.as_ref())))
     }
 
     fn new(sample: WeightedPoints, efficiency: Option<f64>, chains: Option<&Chains>) -> Self {

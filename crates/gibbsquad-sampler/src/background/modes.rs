@@ -14,7 +14,9 @@ const MAX_MODES: usize = 8;
 
 /// A density in whitened coordinates.
 pub struct Whitened<'a> {
+    /// The density.
     pub target: &'a dyn LogDensity,
+    /// The coordinates.
     pub frame: &'a Whitening,
 }
 

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::{Monitor, SamplerError, Stream};
 
-/// The limits of the Sobol tables.
-pub const MAX_POINTS: usize = 1 << 16;
+/// The limits of the Sobol tables. A larger sample joins several scramblings.
+const MAX_POINTS: usize = 1 << 16;
 pub const MAX_DIM: usize = sobol_burley::NUM_DIMENSIONS as usize;
 
 const MIN_EFFICIENCY: f64 = 0.25;
@@ -34,43 +34,50 @@ pub struct Importance {
 }
 
 impl Importance {
-    /// Draws `size` points after fitting the frame to pilot samples, or gives up if a pilot's efficiency is low.
-    pub fn adapt(
+    /// A small sample, from the best of `frame` and two refits of it. `None` if no point has a positive density.
+    pub fn pilot(
         target: &dyn LogDensity,
-        frame: &Whitening,
-        size: usize,
+        frame: Whitening,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
         let dim = target.dim();
-        let pilot_size = (8 * dim * dim).next_power_of_two().clamp(1024, 8192);
-        monitor.begin("importance sampling", 3 * pilot_size + size);
-        let Some(mut best) = Self::draw(target, frame.clone(), pilot_size, rng, monitor)? else { return Ok(None) };
+        let size = (8 * dim * dim).next_power_of_two().clamp(1024, 8192);
+        monitor.begin("fitting a proposal", 3 * size);
+        let Some(mut best) = Self::draw(target, frame, size, rng, monitor)? else { return Ok(None) };
         for _ in 0..2 {
             // Fewer effective points than this cannot estimate a covariance.
-            if best.efficiency() * (pilot_size as f64) < 3.0 * dim as f64 {
+            if best.efficiency() * (size as f64) < 3.0 * dim as f64 {
                 break;
             }
-            let refitted = Self::draw(target, Whitening::of(&best.sample)?, pilot_size, rng, monitor)?;
+            let refitted = Self::draw(target, Whitening::of(&best.sample)?, size, rng, monitor)?;
             best = refitted.filter(|refitted| refitted.efficiency() > best.efficiency()).unwrap_or(best);
         }
-        if best.efficiency() < MIN_EFFICIENCY { Ok(None) } else { Self::draw(target, best.frame, size, rng, monitor) }
+        Ok(Some(best))
     }
 
-    /// The same kind of sample of another `target`, from a proposal fitted to `guide`.
-    pub fn like(
+    /// `size` points from this pilot's proposal, if its weights and theirs are healthy.
+    pub fn enlarge(
+        self,
         target: &dyn LogDensity,
-        guide: &WeightedPoints,
         size: usize,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
+        if self.efficiency() < MIN_EFFICIENCY {
+            return Ok(None);
+        }
         monitor.begin("importance sampling", size);
-        Self::draw(target, Whitening::of(guide)?, size, rng, monitor)
+        Ok(Self::draw(target, self.frame, size, rng, monitor)?.filter(Self::is_healthy))
+    }
+
+    /// The share of the proposed points that are in the support.
+    pub fn share_inside(&self) -> f64 {
+        self.sample.weights().len() as f64 / self.size as f64
     }
 
     /// Whether the weights are efficient, and none is far above the mean.
-    pub fn is_healthy(&self) -> bool {
+    fn is_healthy(&self) -> bool {
         let weights = self.sample.weights();
         self.efficiency() >= MIN_EFFICIENCY && weights.iter().all(|weight| weight * weights.len() as f64 <= MAX_WEIGHT)
     }
@@ -94,9 +101,11 @@ impl Importance {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
-        let (dim, seed) = (target.dim(), rng.random());
+        let (dim, seeds): (usize, Vec<u32>) =
+            (target.dim(), (0..size.div_ceil(MAX_POINTS)).map(|_| rng.random()).collect());
         let weigh = |index: usize| {
-            let uniforms = (0..dim.div_ceil(4)).flat_map(|set| sobol_burley::sample_4d(index as u32, set as u32, seed));
+            let (position, seed) = ((index % MAX_POINTS) as u32, seeds[index / MAX_POINTS]);
+            let uniforms = (0..dim.div_ceil(4)).flat_map(|set| sobol_burley::sample_4d(position, set as u32, seed));
             // The middle of each single-precision cell, which is never 0 or 1.
             let uniforms = uniforms.take(dim).map(|uniform| f64::from(uniform) + f64::from(f32::EPSILON) / 4.0);
             let whitened: Vec<f64> =

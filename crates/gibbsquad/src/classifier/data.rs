@@ -5,6 +5,7 @@ use std::path::Path;
 
 use gibbsquad_io::{Table, select_columns};
 use gibbsquad_kernel::Points;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -46,7 +47,10 @@ impl TrainingData {
         }
         let names: Vec<String> = candidates.iter().map(|&column| table.names()[column].clone()).collect();
         let chosen = select_columns(&names, columns).map_err(|error| table.error_at(None, None, error))?;
-        let features = read_features(&table, &chosen.iter().map(|&k| candidates[k]).collect::<Vec<_>>())?;
+        let features =
+            read_features(&table, &chosen.iter().map(|&k| candidates[k]).collect::<Vec<_>>()).map_err(|error| {
+                Error::Input(format!("{error}; features must be numbers, and --columns '!NAME' leaves one out"))
+            })?;
         let names = chosen.iter().map(|&k| names[k].clone()).collect();
         Ok(Self { label: table.names()[label_column].clone(), classes, labels, names, features })
     }
@@ -75,8 +79,10 @@ fn as_number(label: &str) -> Option<f64> {
     label.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// What all spellings of a label share: `1` for `1.0` and `1,00`, and `yes` for `Yes`.
+/// What all spellings of a label share: `1` for `1.0` and `1,00`, and `yes` for `Yes` and `yes.`.
 pub(super) fn class_key(label: &str) -> String {
+    let normalised: String = label.nfkc().collect();
+    let label = normalised.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(&normalised);
     let whole = label
         .split_once(['.', ','])
         .filter(|(_, decimals)| decimals.len() != 3 && decimals.bytes().all(|digit| digit == b'0'));

@@ -168,9 +168,9 @@ impl Job<'_> {
         let check_size = (2_000_000 / dim).clamp(512, CHECK_SIZE);
         // The background shrinks as one evaluation of the likelihood gets costly.
         let affordable = 4e10 / (self.features.len() * (dim + 30)) as f64 / 8.0;
-        let size = if method == Method::Gibbs { (affordable as usize).min((1 << 23) / dim).min(32_768) } else { 0 };
-        let settings =
-            BackgroundSettings { size: Some(size.max(check_size).max(2048)), ..BackgroundSettings::default() };
+        let size = if method == Method::Gibbs { (affordable as usize).min((1 << 23) / dim) } else { 0 };
+        let size = (size < 1 << 18).then(|| size.clamp(check_size.max(2048), 32_768));
+        let settings = BackgroundSettings { size, ..BackgroundSettings::default() };
         let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
         let check =
             background.sample.points().select(resample(background.sample.weights(), check_size, &mut stream(seed, 2)));
@@ -232,7 +232,16 @@ impl Job<'_> {
         // The posterior is at least as concentrated as the prior, so under e⁻³² of it lies further from its mode.
         let reach = dot(&mode, &mode).sqrt() + posterior.prior.sd() * ((mode.len() as f64).sqrt() + 8.0);
         let radius = posterior.prior.radius().min(reach);
-        let (nodes, chain) = Recipe::PAPER.nodes(posterior, &mode, radius, self.settings.nodes, rng, self.monitor)?;
+        // The paper's β is for three dimensions. In more, its nodes evaporate to the edge of the ball.
+        let beta_factor = if mode.len() > 3 { 100.0 * mode.len() as f64 } else { Recipe::PAPER.beta_factor };
+        let (nodes, chain) = Recipe { beta_factor, ..Recipe::PAPER }.nodes(
+            posterior,
+            &mode,
+            radius,
+            self.settings.nodes,
+            rng,
+            self.monitor,
+        )?;
         Ok((nodes, chain.acceptance_rate))
     }
 }

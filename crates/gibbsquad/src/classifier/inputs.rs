@@ -42,7 +42,8 @@ impl<'a> PredictionBalance<'a> {
         nodes: usize,
         rng: &mut Stream,
     ) -> Option<Self> {
-        let count = (32 * features.dim().pow(2)).min(4096).min(2_000_000 / (nodes * coding.nrows())).max(128);
+        let count =
+            (32 * features.dim().pow(2) * coding.ncols()).min(4096).min(2_000_000 / (nodes * coding.nrows())).max(128);
         let candidates = Model { inputs: invent(features, CANDIDATES * count, rng), coding };
         let draws = background.points().select(resample(background.weights(), 4 * BLOCK, rng));
         let variances = candidates.variances(&draws);

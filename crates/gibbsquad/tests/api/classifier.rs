@@ -120,3 +120,15 @@ fn the_default_radius_cuts_nothing_however_far_the_data_pull() {
     assert!(best > 10.0);
     close(slope(Method::Paper), best, 1.5);
 }
+
+#[test]
+fn the_papers_recipe_stays_on_the_posterior_in_many_dimensions() {
+    let data = data(normal(7, 100, 9), |_, x| usize::from(x[0] + x[1] > 0.0));
+    let spread = |method| {
+        fit(&data, &FitSettings { method, ..FitSettings::new(20) }, &Silent)
+            .unwrap()
+            .nodes()
+            .average(|theta| dot(theta, theta))
+    };
+    close(spread(Method::Paper) / spread(Method::Gibbs), 1.0, 0.25);
+}

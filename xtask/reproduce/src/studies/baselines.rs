@@ -4,8 +4,10 @@ use anyhow::Result;
 use gibbsquad::Silent;
 use gibbsquad::kernel::linalg::dot;
 use gibbsquad::kernel::{Points, WeightedPoints, Whitening};
-use gibbsquad::model::{FnDensity, LogDensity};
-use gibbsquad::sampler::{Background, BackgroundKind, BackgroundSettings, Metropolis, Mode, Stream, Transition};
+use gibbsquad::model::LogDensity;
+use gibbsquad::sampler::{
+    Background, BackgroundKind, BackgroundSettings, Metropolis, Mode, Stream, Transition, Whitened,
+};
 
 use super::hammersley;
 
@@ -43,15 +45,10 @@ impl<'a> Rounded<'a> {
         Ok(Self { target, frame: Mode::climb(target, &vec![0.0; target.dim()], &Silent)?.frame })
     }
 
-    fn log_density(&self, whitened: &[f64]) -> f64 {
-        self.target.log_density(&self.frame.colour(whitened))
-    }
-
     /// `count` consecutive Metropolis states, with the step that is optimal for a Gaussian: 2.38/√d.
     pub fn metropolis(&self, count: usize, rng: &mut Stream) -> Result<WeightedPoints> {
         let dim = self.target.dim();
-        // Metropolis never reads the gradient.
-        let round = FnDensity::new(dim, |z: &[f64], _: &mut [f64]| self.log_density(z));
+        let round = Whitened { target: self.target, frame: &self.frame };
         let mut chain = Metropolis::new(&round, vec![0.0; dim], 2.38 / (dim as f64).sqrt())?;
         let states = std::iter::repeat_with(|| {
             chain.propose(rng);
@@ -64,7 +61,7 @@ impl<'a> Rounded<'a> {
     pub fn importance(&self, count: usize, widening: f64, rng: &mut Stream) -> Result<WeightedPoints> {
         let normal = hammersley::normal(count, self.target.dim(), rng);
         let points = normal.map(|z| self.frame.colour(&z.iter().map(|z| widening * z).collect::<Vec<_>>()));
-        let peak = self.log_density(&vec![0.0; self.target.dim()]);
+        let peak = self.target.log_density(&self.frame.colour(&vec![0.0; self.target.dim()]));
         let weight = |(point, z)| libm::exp(self.target.log_density(point) - peak + 0.5 * dot(z, z));
         let weights = points.rows().zip(normal.rows()).map(weight).collect();
         Ok(WeightedPoints::new(points, weights)?)
