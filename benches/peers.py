@@ -89,7 +89,9 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, default=ROOT / "report/peers.png")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        results = {name: compare(draws, Path(folder)) for name, draws in [*synthetic(), *map(from_file, arguments.files)]}
+        results = {
+            name: compare(draws, Path(folder)) for name, draws in [*synthetic(), *map(from_file, arguments.files)]
+        }
 
     methods = list(next(iter(results.values())))
     print(f"| Effective draws (seconds) | {' | '.join(methods)} |\n{'|---' * (len(methods) + 1)}|")

@@ -65,9 +65,9 @@ impl Row {
     }
 
     /// Fills `lowest` with the candidates, in order, at which `self − other` is within `margin` of its minimum, each
-    /// with its height above that minimum.
-    pub fn lowest_without(&self, other: &Self, margin: f32, lowest: &mut Vec<(usize, f32)>) {
-        rows::lowest_differences(&self.0, &other.0, margin, lowest);
+    /// with its height above that minimum. `guess` is any candidate; the lower it is, the faster the search.
+    pub fn lowest_without(&self, other: &Self, guess: usize, margin: f32, lowest: &mut Vec<(usize, f32)>) {
+        rows::lowest_differences(&self.0, &other.0, self.get(guess) - other.get(guess), margin, lowest);
     }
 }
 

@@ -55,14 +55,13 @@ impl Whitening {
         Ok(Self { mixing: Some((eigen.apply(|value| 1.0 / root(value)), eigen.apply(root))), ..self })
     }
 
-    /// Stretches the directions that matter to a quadratic `form` on x, at the same total variance.
-    ///
-    /// Distances are the whitened ones at `power` 0, and those of the form at `power` 1.
+    /// Rescales the whitened directions so that distances are those of a quadratic `form` on x, at the same total
+    /// variance. A diagonal whitening stays as it is.
     ///
     /// # Errors
     ///
     /// If the form is not finite.
-    pub fn emphasise(self, form: MatRef<'_, f64>, power: f64) -> Result<Self, KernelError> {
+    pub fn emphasise(self, form: MatRef<'_, f64>) -> Result<Self, KernelError> {
         let Some((_, root)) = &self.mixing else { return Ok(self) };
         let sandwich =
             |outer: MatRef<'_, f64>, inner: MatRef<'_, f64>| product(outer.transpose(), product(inner, outer).as_ref());
@@ -70,7 +69,7 @@ impl Whitening {
         let eigen = Eigen::of(sandwich(colouring.as_ref(), form).as_ref())?;
         // No direction is left out altogether, or nodes would be free to stray along it.
         let floor = 1e-4 * eigen.values[eigen.values.len() - 1].max(1e-100);
-        let variance = |value: f64| libm::pow(value.max(floor), power);
+        let variance = |value: f64| value.max(floor);
         let mean = eigen.values.iter().map(|&value| variance(value)).sum::<f64>() / eigen.values.len() as f64;
         let covariance = sandwich(root.as_ref(), eigen.apply(|value| mean / variance(value)).as_ref());
         self.with_covariance(covariance.as_ref())

@@ -195,7 +195,7 @@ fn draw_kernel_rows_and_sums_match_naive_loops() {
         candidates.fill_row(&kernel, 1, &mut row);
         let values: Vec<f64> = (0..count).map(|i| row.get(i).into()).collect();
         assert_close(&values, &(0..count).map(|i| kernel.between(&embedding, i, 1)).collect::<Vec<_>>(), 1e-5, "row");
-        Row::new(&vec![0.0; count], f32::INFINITY).lowest_without(&row, 0.25, &mut lowest);
+        Row::new(&vec![0.0; count], f32::INFINITY).lowest_without(&row, 0, 0.25, &mut lowest);
         let top = values.iter().copied().fold(f64::MIN, f64::max);
         let expected: Vec<usize> = (0..count).filter(|&i| top - values[i] <= 0.25).collect();
         assert_eq!(lowest.iter().map(|hit| hit.0).collect::<Vec<_>>(), expected);

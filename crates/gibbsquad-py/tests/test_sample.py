@@ -70,7 +70,7 @@ def test_an_exception_arrives_unchanged_and_ends_the_calls(error, fatal_call):
         (lambda x: (x, x), {}, ValueError, "one number"),
         (lambda x: (0.0, [1.0]), {}, ValueError, "2 numbers"),
         (lambda x: (-np.inf, None), {}, ValueError, "give a start"),
-        (lambda x: (-0.5 * x @ x, x), {}, ValueError, "check the signs"),
+        (lambda x: (-0.5 * x @ x, x), {}, ValueError, "check its sign"),
         (normal, {"dim": 0}, ValueError, "dim"),
         (normal, {"start": [1.0]}, ValueError, "2 coordinates"),
         (normal, {"bounds": (0, 1)}, ValueError, "pair"),

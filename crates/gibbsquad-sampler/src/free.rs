@@ -86,8 +86,8 @@ impl FreeProblem<'_> {
         let field = Surroundings { problem: self, kernel, balance_weight, beta, radius: reach.sqrt(), whitened };
         // In low dimensions the coarse stage does nearly all the work; in high ones it overfits its few points.
         let affordable = (2e11 / (count * size * (dim + 8)) as f64).max(30.0) as usize;
-        let fine = settings.warm_start.unwrap_or((6 * dim).clamp(50, 200).min(affordable));
-        let coarse = (4 * fine).min(150);
+        let fine = settings.warm_start.unwrap_or((6 * dim).clamp(50, 120).min(affordable));
+        let coarse = (4 * fine).min(if dim <= 16 { 150 } else { 20 });
         monitor.begin("placing nodes", fine + steps);
 
         let mut nodes = field.scatter(count, rng);

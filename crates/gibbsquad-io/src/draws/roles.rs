@@ -124,8 +124,15 @@ fn holds_logarithms(name: &str) -> bool {
 
 /// The plain name within ArviZ's `('beta[0]', 0)` or `('posterior', 'mu')`, and whether it is in the posterior group.
 fn arviz_name(name: &str) -> (String, bool) {
-    const OTHER_GROUPS: [&str; 6] =
-        ["sample_stats", "log_likelihood", "log_prior", "prior", "posterior_predictive", "predictions"];
+    const OTHER_GROUPS: [&str; 7] = [
+        "prior_predictive",
+        "sample_stats",
+        "log_likelihood",
+        "log_prior",
+        "prior",
+        "posterior_predictive",
+        "predictions",
+    ];
     let Some((first, rest)) =
         name.strip_prefix("('").filter(|_| name.ends_with(')')).and_then(|tuple| tuple.split_once("', "))
     else {

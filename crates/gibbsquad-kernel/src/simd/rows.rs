@@ -139,27 +139,26 @@ pub fn add(row: &mut [Line], factor: f32, other: &[Line]) {
     });
 }
 
-pub fn lowest_differences(row: &[Line], other: &[Line], margin: f32, lowest: &mut Vec<(usize, f32)>) {
+pub fn lowest_differences(row: &[Line], other: &[Line], mut least: f32, margin: f32, lowest: &mut Vec<(usize, f32)>) {
     lowest.clear();
     dispatch!(super::level(), simd => {
-        let mut least = [f32x16::splat(simd, f32::INFINITY); VECTORS];
-        for (line, other) in row.iter().zip(other) {
-            for (v, least) in least.iter_mut().enumerate() {
-                *least = least.min(line.load(simd, v) - other.load(simd, v));
-            }
-        }
-        let least = least[0].min(least[1]).min(least[2].min(least[3])).reduce_min();
         for (index, (line, other)) in row.iter().zip(other).enumerate() {
             let mut hits = 0;
             for v in 0..VECTORS {
-                let is_low = (line.load(simd, v) - other.load(simd, v)).simd_le(least + margin);
+                let is_low = (line.load(simd, v) - other.load(simd, v)).simd_le((least + margin).min(f32::MAX));
                 hits |= is_low.to_bitmask() << (v * LANES);
             }
             while hits != 0 {
                 let lane = hits.trailing_zeros() as usize;
-                lowest.push((index * WIDTH + lane, line.values()[lane] - other.values()[lane] - least));
+                let value = line.values()[lane] - other.values()[lane];
+                lowest.push((index * WIDTH + lane, value));
+                least = if value < least { value } else { least };
                 hits &= hits - 1;
             }
         }
+    });
+    lowest.retain_mut(|(_, value)| {
+        *value -= least;
+        *value <= margin
     });
 }

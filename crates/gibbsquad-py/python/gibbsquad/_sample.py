@@ -30,28 +30,8 @@ class Target:
     start: list[float] | None
     bounds: list[tuple[float, float]] | None
     log_concave: bool
-    is_sign_checked: bool = False
 
     def evaluate(self, point: list[float]) -> tuple[float, list[float]]:
-        value, gradient = self._call(point)
-        if not self.is_sign_checked and 0 < math.hypot(*gradient) < math.inf:
-            self.is_sign_checked = True
-            self._check_sign(np.array(point), value, np.array(gradient) / math.hypot(*gradient))
-        return value, gradient
-
-    def _check_sign(self, point: Floats, value: float, uphill: Floats) -> None:
-        """A gradient of the wrong sign would cost millions of calls before the chains were seen to fail."""
-        lower, upper = np.transpose(self.bounds or [(-math.inf, math.inf)])
-        for step in (1e-3, 1e-4):
-            ends = point + np.outer([step, -step], uphill)
-            if not np.all((lower < ends) & (ends < upper)):
-                return
-            ahead, behind = (self._call(end.tolist())[0] for end in ends)
-            if not -math.inf < ahead < value < behind:
-                return
-        raise ValueError(f"the log density falls along its gradient at {point}: check the signs of both")
-
-    def _call(self, point: list[float]) -> tuple[float, list[float]]:
         returned = self.log_density(np.array(point))
         if not isinstance(returned, tuple | list) or len(returned) != 2:
             raise TypeError(f"log_density must return (value, gradient), not {reprlib.repr(returned)}")

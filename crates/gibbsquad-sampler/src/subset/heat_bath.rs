@@ -5,8 +5,8 @@ use rand::RngExt;
 
 use crate::Stream;
 
-/// Candidates more than this many temperatures above the best are never drawn: each has a chance below 10⁻⁶.
-const CUTOFF: f32 = 14.0;
+/// Candidates more than this many temperatures above the best are never drawn: each has a chance below 10⁻⁵.
+const CUTOFF: f32 = 12.0;
 
 /// Samples the subsets S of a pool with probability ∝ exp(−E/T), by redrawing one node at a time from its exact
 /// conditional. With the fixed nodes counted in S and n = |S|, E = ½ Σ_{i,j∈S} Kᵢⱼ − n Σ_{i∈S} μᵢ.
@@ -77,7 +77,7 @@ impl<'a> HeatBath<'a> {
     pub fn add_best(&mut self) {
         assert!(self.nodes.len() < self.pool.len(), "more nodes than candidates");
         let row = Row::new(&vec![0.0; self.pool.len()], 0.0);
-        self.field.lowest_without(&row, 0.0, &mut self.lowest);
+        self.field.lowest_without(&row, 0, 0.0, &mut self.lowest);
         let candidate = self.lowest[0].0;
         self.nodes.push(Node { candidate, row, field: 0.0 });
         self.place(self.nodes.len() - 1, candidate);
@@ -85,14 +85,14 @@ impl<'a> HeatBath<'a> {
 
     /// Redraws each node in turn, and returns the mean chance that a node had of moving.
     pub fn sweep(&mut self, temperature: f32, rng: &mut Stream) -> f32 {
-        let mut mobility = 0.0;
+        let (mut mobility, coldness) = (0.0, temperature.recip());
         for index in 0..self.nodes.len() {
             let node = &self.nodes[index];
             self.field.set(node.candidate, node.field);
-            self.field.lowest_without(&node.row, CUTOFF * temperature, &mut self.lowest);
+            self.field.lowest_without(&node.row, node.candidate, CUTOFF * temperature, &mut self.lowest);
             let (mut total, mut staying) = (0.0, 0.0);
             for (candidate, height) in &mut self.lowest {
-                let weight = libm::expf(-*height / temperature);
+                let weight = boltzmann(*height * coldness);
                 staying += if *candidate == node.candidate { weight } else { 0.0 };
                 total += weight;
                 *height = total;
@@ -130,5 +130,19 @@ impl<'a> HeatBath<'a> {
         self.spare.add(-1.0, &node.row);
         self.field.add(-1.0, &self.spare);
         self.nodes.iter_mut().for_each(|node| node.field -= self.spare.get(node.candidate));
+    }
+}
+
+/// e⁻ˣ to a relative 10⁻⁴ for x up to [`CUTOFF`], at a fraction of the library's cost: the 32nd power of a series.
+fn boltzmann(x: f32) -> f32 {
+    let t = x * (-1.0 / 32.0);
+    let root = 1.0 + t * (1.0 + t * (0.5 + t * (1.0 / 6.0 + t * (1.0 / 24.0 + t * (1.0 / 120.0 + t * (1.0 / 720.0))))));
+    (0..5).fold(root, |power, _| power * power)
+}
+
+#[test]
+fn boltzmann_matches_the_exponential() {
+    for x in (0..=100).map(|step| step as f32 / 100.0 * CUTOFF) {
+        assert!((boltzmann(x) * x.exp() - 1.0).abs() < 1e-4);
     }
 }

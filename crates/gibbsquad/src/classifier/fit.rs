@@ -1,12 +1,12 @@
 //! From training data to nodes.
 
-use gibbsquad_kernel::linalg::{Mat, MatRef, Standardiser, dot, product};
-use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening};
+use gibbsquad_kernel::linalg::{MatRef, Standardiser, dot};
+use gibbsquad_kernel::{Balance, Points, WeightedPoints};
 use gibbsquad_model::{Coding, Likelihood, LogDensity, Logistic, Posterior, Softmax, TruncatedGaussian, Unconstrained};
 use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeSettings, Mode, Stream, resample, stream};
 use serde::{Deserialize, Serialize};
 
-use super::inputs::{MAX_FEATURES, PredictionBalance};
+use super::inputs::{MAX_FEATURES, PredictionBalance, logit_frame};
 use super::{Classifier, TrainingData, scaled};
 use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
@@ -190,7 +190,7 @@ impl Job<'_> {
         background: &WeightedPoints,
         rng: &mut Stream,
     ) -> Result<(Points, f64)> {
-        let (frame, count) = (self.logit_frame(background)?, self.settings.nodes);
+        let (frame, count) = (logit_frame(self.features, coding, background, rng)?, self.settings.nodes);
         let is_narrow = self.features.dim() <= MAX_FEATURES;
         let predictions =
             is_narrow.then(|| PredictionBalance::new(self.features, coding, background, &frame, count, rng)).flatten();
@@ -205,19 +205,6 @@ impl Job<'_> {
         };
         let (nodes, report) = problem.draw(count, &FreeSettings::default(), rng, self.monitor)?;
         Ok((nodes, report.acceptance_rate))
-    }
-
-    /// Whitens the posterior, then stretches the directions in which the training rows' logits change most.
-    fn logit_frame(&self, background: &WeightedPoints) -> Result<Whitening> {
-        let (frame, dim, width) = (Whitening::of(background)?, background.points().dim(), self.features.dim() + 1);
-        if dim > Whitening::MAX_DENSE {
-            return Ok(frame);
-        }
-        let design = Mat::from_fn(self.features.len(), width, |i, k| *self.features.row(i).get(k).unwrap_or(&1.0));
-        let moments = product(design.transpose(), design.as_ref());
-        let form =
-            Mat::from_fn(dim, dim, |i, j| if i / width == j / width { moments[(i % width, j % width)] } else { 0.0 });
-        Ok(frame.emphasise(form.as_ref(), 0.5)?)
     }
 
     fn paper_nodes<L: Likelihood>(&self, posterior: &Posterior<L>, rng: &mut Stream) -> Result<(Points, f64)> {

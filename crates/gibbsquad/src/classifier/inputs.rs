@@ -1,10 +1,12 @@
-//! Balancing the predictions themselves, on made-up inputs that resemble the training rows.
+//! Fitting the nodes' kernel to the inputs on which the classifier will be used.
 
 use gibbsquad_kernel::linalg::{Mat, MatRef, dot, exponentiate, product};
 use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening};
 use gibbsquad_sampler::{Stream, fill_normal, resample};
 use rand::RngExt;
 use rayon::prelude::*;
+
+use crate::Result;
 
 /// With more features, a few thousand inputs no longer cover the space, and nodes fitted to them do worse elsewhere.
 pub const MAX_FEATURES: usize = 20;
@@ -14,6 +16,32 @@ const CANDIDATES: usize = 6;
 
 /// Parameter vectors in one matrix product.
 const BLOCK: usize = 16;
+
+/// Coordinates in which distance is the change in the training rows' logits, each weighted by how uncertain its
+/// prediction is. Wide models are only standardised.
+pub fn logit_frame(
+    features: &Points,
+    coding: MatRef<'_, f64>,
+    background: &WeightedPoints,
+    rng: &mut Stream,
+) -> Result<Whitening> {
+    let (frame, dim, width) = (Whitening::of(background)?, background.points().dim(), features.dim() + 1);
+    if dim > Whitening::MAX_DENSE {
+        return Ok(frame);
+    }
+    let step = features.len().div_ceil(20_000);
+    let rows = features.len() / step;
+    let model =
+        Model { inputs: Mat::from_fn(rows, width, |i, k| *features.row(i * step).get(k).unwrap_or(&1.0)), coding };
+    let variances = model.variances(&background.points().select(resample(background.weights(), 8 * BLOCK, rng)));
+    let weighted = Mat::from_fn(rows, width, |i, k| model.inputs[(i, k)] * (variances[i].sqrt() + 0.01));
+    let moments = product(weighted.transpose(), model.inputs.as_ref());
+    // The fewer the rows, the less they say about the directions that test rows will take.
+    let ridge = 0.25 * width as f64 / rows as f64;
+    let entry = |i: usize, j: usize| moments[(i % width, j % width)] * if i == j { 1.0 + ridge } else { 1.0 };
+    let form = Mat::from_fn(dim, dim, |i, j| if i / width == j / width { entry(i, j) } else { 0.0 });
+    Ok(frame.emphasise(form.as_ref())?)
+}
 
 /// The kernel meanₓ Σₖ p(k | x, θ)·p(k | x, θ′), scaled, on whitened θ.
 pub struct PredictionBalance<'a> {
