@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-import coreax
+import coreax.data
+import coreax.kernels
+import coreax.solvers
 import jax.numpy as jnp
 import matplotlib.pyplot as plt
 import numpy as np
@@ -59,7 +61,7 @@ def kernel_thinning(scores: Array, squared_length: float, seed: int) -> Rows:
 
 def herding(scores: Array, squared_length: float, _seed: int) -> Rows:
     kernel = coreax.kernels.SquaredExponentialKernel(length_scale=squared_length**0.5)
-    subset, _ = coreax.solvers.KernelHerding(NODES, kernel).reduce(coreax.Data(jnp.asarray(scores)))
+    subset, _ = coreax.solvers.KernelHerding(NODES, kernel).reduce(coreax.data.Data(jnp.asarray(scores)))
     return np.asarray(subset.unweighted_indices)
 
 
