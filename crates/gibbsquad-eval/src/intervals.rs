@@ -145,13 +145,25 @@ fn columns_of(values: &[f64], quantiles: &[f64]) -> Vec<Vec<f64>> {
     columns
 }
 
+/// The skewness of a standardised output, as far as it hints at a tail that the nodes do not reach.
+///
+/// The surrogate can fit such an output well at every node and still miss much of its mean. Mild skewness is no such
+/// hint, and nor is that of an output with only two values, whose kurtosis is its squared skewness plus 1.
+fn unseen_tail(scores: &[f64]) -> f64 {
+    let [skewness, kurtosis] =
+        [3, 4].map(|power| scores.iter().map(|score| score.powi(power)).sum::<f64>() / scores.len() as f64);
+    let has_tail = kurtosis > skewness * skewness + 1.01;
+    if has_tail { skewness * (skewness.abs() - 1.5).clamp(0.0, 1.0) } else { 0.0 }
+}
+
 /// The error of one column's mean, by source.
 #[derive(Debug, Clone)]
 struct Budget {
     correction: f64,
     node_variance: f64,
     draws_variance: f64,
-    third_cumulant: f64,
+    /// How the variance grows as the hypothesised mean falls, and as it rises.
+    growth: (f64, f64),
     freedom: f64,
 }
 
@@ -175,14 +187,17 @@ impl Budget {
         };
         let rough = rough_nodes + rough_draws;
         let mut loadings = [scaled(&fit.residuals, rough), scaled(&fit.batch_sums, smooth.variance)].concat();
-        let third_cumulant = loadings.iter().map(|term| term.powi(3)).sum();
+        let third_cumulant: f64 = loadings.iter().map(|term| term.powi(3)).sum();
         loadings.push((fit.gap * fit.gap + holes).sqrt().copysign(fit.gap));
         let total = node_variance + draws_variance;
         // Satterthwaite's degrees of freedom.
         let freedom = total * total
             / ((total - smooth.variance).powi(2) / (count - 1.0) + smooth.variance.powi(2) / smooth.freedom);
         let correction = if design.missing > 0 { fit.gap } else { 0.0 };
-        let budget = Self { correction, node_variance, draws_variance, third_cumulant, freedom };
+        let own = unseen_tail(column) / count;
+        let seen = third_cumulant / total;
+        let budget =
+            Self { correction, node_variance, draws_variance, growth: (-seen.min(own), seen.max(own)), freedom };
         (budget, scaled(&loadings, f64::from(total > 0.0)))
     }
 
@@ -200,9 +215,8 @@ impl Budget {
             (lower, upper) = (estimate - size * unseen, estimate + size * unseen);
             (node_se, draws_se) = (size / values.len() as f64, 0.0);
         } else {
-            let growth = self.third_cumulant / self.variance();
-            lower = scale.value(self.correction - reach(critical, self.variance(), -growth));
-            upper = scale.value(self.correction + reach(critical, self.variance(), growth));
+            lower = scale.value(self.correction - reach(critical, self.variance(), self.growth.0));
+            upper = scale.value(self.correction + reach(critical, self.variance(), self.growth.1));
             (node_se, draws_se) = (scale.sd() * self.node_variance.sqrt(), scale.sd() * self.draws_variance.sqrt());
         }
         if values.iter().all(|&value| value == 0.0 || value == 1.0) {
