@@ -13,6 +13,10 @@ use crate::{Error, Monitor, Result};
 
 const BATCHES: usize = 256;
 
+/// The check sample is known to have mixed. A lower estimate comes from a probability that is near zero in all but a few
+/// draws, whose flat stretches look like autocorrelation.
+const LEAST_FREEDOM: usize = 40;
+
 /// For each test row, one value for each class in every table.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Predictions {
@@ -100,7 +104,7 @@ impl Classifier {
                 .for_each(|(draw, slot)| class_probabilities(draw, &row, slot));
             let bound = |(class, &estimate): (usize, &f64)| {
                 let (mean, error) = batches.mean(&weights, |draw| draws[draw * classes + class]);
-                let freedom = (error.freedom as usize).min(BATCHES - 1);
+                let freedom = (error.freedom as usize).clamp(LEAST_FREEDOM, BATCHES - 1);
                 let critical = *criticals[freedom].get_or_init(|| student_critical(tail, freedom as f64));
                 let (lower, upper) = bounded_mean_interval(mean.clamp(0.0, 1.0), &error, effective, critical);
                 (lower.min(estimate), upper.max(estimate))
