@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import numpy as np
@@ -11,6 +12,12 @@ import gibbsquad
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c():
+    # A background job inherits an ignored SIGINT, and the interrupt tests would wait for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
