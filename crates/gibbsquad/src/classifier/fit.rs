@@ -169,7 +169,9 @@ impl Job<'_> {
         // The background shrinks as one evaluation of the likelihood gets costly.
         let affordable = 4e10 / (self.features.len() * (dim + 30)) as f64 / 8.0;
         let size = if method == Method::Gibbs { (affordable as usize).min((1 << 23) / dim) } else { 0 };
-        let size = (size < 1 << 18).then(|| size.clamp(check_size.max(2048), 32_768));
+        // A few nodes cannot use the largest background.
+        let is_capped = size < 1 << 18 || self.settings.nodes < 50;
+        let size = is_capped.then(|| size.clamp(check_size.max(2048), 32_768));
         let settings = BackgroundSettings { size, ..BackgroundSettings::default() };
         let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
         let check =

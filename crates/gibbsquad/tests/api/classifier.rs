@@ -108,7 +108,7 @@ fn more_features_than_rows_work() {
     let predictions = fitted(&data, 40).predict(&data.features, 0.95, &Silent).unwrap();
     assert_eq!(predictions.predicted, data.labels);
     let widths = predictions.upper.values().iter().zip(predictions.lower.values()).map(|(upper, lower)| upper - lower);
-    assert!(widths.fold(0.0, f64::max) < 0.1);
+    assert!(widths.fold(0.0, f64::max) < 0.25);
     assert!(predictions.decided.iter().all(|&decided| decided));
 }
 
