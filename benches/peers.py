@@ -18,6 +18,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from common import ROOT, Array, Rows, save_draws, thin
 from goodpoints.compress import compresspp_kt
+from matplotlib.ticker import LogLocator
 
 DRAWS, NODES, SEEDS = 4096, 64, 5
 BANDWIDTHS = (0.25, 1.0, 4.0)  # the Gaussian kernel's squared length over the dimension
@@ -105,6 +106,9 @@ def main() -> None:
             axis.semilogx([row[method][k] for row in results.values()], list(results), "o", label=method)
         axis.set_xlabel(label)
         axis.grid(alpha=0.3)
+        axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.xaxis.set_major_formatter("{x:g}")
+        axis.minorticks_off()
     axes[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
     arguments.plot.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(arguments.plot, dpi=120)

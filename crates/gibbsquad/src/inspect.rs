@@ -55,7 +55,7 @@ pub fn inspect(draws: &Draws) -> Result<Inspection> {
     let repeat_chance: f64 = weights.iter().map(|weight| weight * weight).sum();
     let bessel = if repeat_chance < 1.0 { (1.0 - repeat_chance).sqrt().recip() } else { 1.0 };
     let summarise = |(k, name): (usize, &String)| {
-        let column: Vec<f64> = draws.values[k..].iter().step_by(draws.dim()).copied().collect();
+        let column = column_of(draws, k);
         let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));
         let ess = batches.effective_size(&weights, &column);
         ColumnSummary { name: name.clone(), mean: scale.mean(), sd: scale.sd() * bessel, ess, rhat: rhats[k] }
@@ -84,6 +84,10 @@ pub(crate) fn checked_weights(draws: &Draws) -> Result<Vec<f64>> {
         return Err(Error::Input(format!("row {row}, column {name:?}: the value is not finite")));
     }
     Ok(normalise(weights)?)
+}
+
+pub(crate) fn column_of(draws: &Draws, k: usize) -> Vec<f64> {
+    draws.values[k..].iter().step_by(draws.dim()).copied().collect()
 }
 
 pub(crate) fn rhats(draws: &Draws, weights: &[f64]) -> Vec<Option<f64>> {

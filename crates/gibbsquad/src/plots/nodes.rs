@@ -4,7 +4,7 @@ use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
 use gibbsquad_sampler::{resample, stream};
 
 use super::{extent, grid};
-use crate::inspect::checked_weights;
+use crate::inspect::{checked_weights, column_of};
 use crate::{Draws, Nodes, Result};
 
 const COLUMNS: usize = 4;
@@ -18,7 +18,7 @@ const BINS: usize = 16;
 /// If the draws are unsound.
 pub fn nodes(draws: &Draws, nodes: &Nodes) -> Result<Figure> {
     let weights = checked_weights(draws)?;
-    let column = |k: usize| -> Vec<f64> { draws.values[k..].iter().step_by(draws.dim()).copied().collect() };
+
     let varies = |&k: &usize| (0..draws.rows()).any(|row| draws.row(row)[k] != draws.row(0)[k]);
     let mut shown: Vec<usize> = (0..draws.dim().min(nodes.points().dim())).filter(varies).take(COLUMNS).collect();
     shown.extend(shown.is_empty().then_some(0));
@@ -30,7 +30,7 @@ pub fn nodes(draws: &Draws, nodes: &Nodes) -> Result<Figure> {
         let at_nodes = nodes.points().column(k);
         let edges = grid(extent(&[picked(k), at_nodes.clone()].concat()), BINS + 1);
         let middles: Vec<f64> = edges.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        let bars = Series::histogram(&edges, &shares(&edges, &column(k), &weights)).colour(Colour::Grey);
+        let bars = Series::histogram(&edges, &shares(&edges, &column_of(draws, k), &weights)).colour(Colour::Grey);
         let marks = Series::line_with_markers(&middles, &shares(&edges, &at_nodes, &vec![1.0 / count as f64; count]));
         let marks = marks.colour(Colour::Palette(0));
         let panel = Panel::new(&draws.names[k], "share");
