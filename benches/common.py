@@ -43,5 +43,5 @@ def save_draws(path: Path, draws: Array) -> Path:
 def thin(draws: Path, count: int, seed: int = 1) -> Rows:
     """The rows that `gibbsquad thin` picks, counted from 0."""
     nodes = draws.with_name("nodes.csv")
-    gibbsquad("thin", draws, "-n", count, "--seed", seed, "-o", nodes)
+    gibbsquad("thin", draws, "-n", count, "--seed", seed, "-o", nodes, "--force")
     return np.loadtxt(nodes, np.int64, delimiter=",", skiprows=1, usecols=1) - 1

@@ -43,13 +43,11 @@ pub enum Command {
   gibbsquad thin chain-*.csv --extend nodes.csv -n 200 -o more.csv")]
     Thin(Thin),
     /// Average a simulator's results over the nodes, with intervals that hold for all outputs at once
-    #[command(
-        after_help = "The results have a .node column, a copy of the nodes' .draw, and one column for each output.
+    #[command(after_help = "The results have a .node column, a copy of a model column, and one column for each output.
 
 Examples:
   gibbsquad estimate nodes.csv results.csv --plot band.png
-  gibbsquad estimate nodes.csv results.csv --quantiles 0.1,0.9 --json"
-    )]
+  gibbsquad estimate nodes.csv runs/*.csv --quantiles 0.1,0.9 --json")]
     Estimate(Estimate),
     /// Fit the Bayes classifier (logistic or softmax, with a Gaussian prior)
     #[command(after_help = "Examples:
@@ -68,18 +66,24 @@ Examples:
 
 #[derive(Args)]
 pub struct DrawFiles {
-    /// CmdStan or other CSV, TSV, Cobaya chains, .npy, Parquet or ArviZ netCDF
+    /// CmdStan or other CSV or text, GetDist or Cobaya chains, .npy, .npz, Parquet or ArviZ netCDF; gzipped too
     #[arg(required = true, value_name = "DRAWS")]
     pub files: Vec<PathBuf>,
     /// Columns to use, with commas between: theta takes theta[1] too, * is a wildcard, and !name leaves out
     #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
     pub columns: Vec<String>,
-    /// The column that holds the draws' weights
+    /// The column that holds the draws' weights or log weights, or none
     #[arg(long, value_name = "COLUMN")]
     pub weights: Option<String>,
     /// Rows to drop from the start of each chain, or a fraction below 1
     #[arg(long, value_name = "ROWS")]
     pub burn_in: Option<BurnIn>,
+    /// The draws are independent, so their order means nothing
+    #[arg(long)]
+    pub independent: bool,
+    /// The axis of a .npy or .npz array that is the chain, from 0: 1 for emcee's get_chain(), 0 for NumPyro's
+    #[arg(long, value_name = "AXIS")]
+    pub chain_axis: Option<usize>,
 }
 
 #[derive(Args)]
@@ -107,6 +111,9 @@ pub struct Thin {
     /// Keep these nodes and their numbers, and add new ones up to N
     #[arg(long, value_name = "OLD.csv")]
     pub extend: Option<PathBuf>,
+    /// Replace files that have other content. Runs of the nodes in them are then of no use
+    #[arg(long)]
+    pub force: bool,
     /// Draw the nodes over the draws, as .png or .svg
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
@@ -119,8 +126,9 @@ pub struct Thin {
 pub struct Estimate {
     /// The nodes, as thin wrote them
     pub nodes: PathBuf,
-    /// The simulator's results
-    pub results: PathBuf,
+    /// The simulator's results, in one file or many
+    #[arg(required = true)]
+    pub results: Vec<PathBuf>,
     /// The chance that all intervals hold at once
     #[arg(long, default_value_t = 0.95)]
     pub level: f64,

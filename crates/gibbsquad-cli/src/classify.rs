@@ -10,7 +10,7 @@ use crate::outputs::Outputs;
 pub fn fit(command: &Fit, console: &Console) -> Result<()> {
     check_outputs(&[&command.output], &[&command.train])?;
     let columns: Vec<String> = command.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
-    let data = TrainingData::read(&command.train, &command.label, &columns)?;
+    let (data, note) = TrainingData::of_table(&Table::read(&command.train)?, &command.label, &columns)?;
     let Fit { nodes, seed, method, prior_sd, radius, .. } = *command;
     let settings = FitSettings { nodes, seed, method, standardize: !command.no_standardize, prior_sd, radius };
     let classifier = gibbsquad::fit(&data, &settings, console)?;
@@ -22,6 +22,7 @@ pub fn fit(command: &Fit, console: &Console) -> Result<()> {
     console.summary(format!("{role}: {}", classifier.background()));
     let accepted = 100.0 * classifier.acceptance_rate();
     console.summary(format!("wrote {nodes} nodes to {} (acceptance rate {accepted:.0}%)", command.output.display()));
+    console.notes(note.as_slice());
     Ok(())
 }
 
@@ -44,8 +45,8 @@ pub fn predict(command: &Predict, console: &Console) -> Result<()> {
         (100.0 * command.level) as f32
     ));
     let Some(score) = classifier.score(&table, &predictions) else { return Ok(()) };
-    let line =
-        format!("accuracy {:.4}, log loss {:.4}, on {} labelled rows\n", score.accuracy, score.log_loss, score.rows);
+    let loss = if score.log_loss.is_finite() { format!(" log loss {:.4},", score.log_loss) } else { String::new() };
+    let line = format!("accuracy {:.4},{loss} on {} labelled rows\n", score.accuracy, score.rows);
     if command.output.is_some() {
         console.print(line.as_bytes())?;
     } else {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use gibbsquad::sampler::SamplerError;
-use gibbsquad::{Error, Monitor, Result};
+use gibbsquad::{Error, Monitor, Remedy, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub struct Console {
@@ -39,7 +39,10 @@ impl Console {
     }
 
     pub fn error(&self, error: &Error) {
-        self.tell(&format!("error: {error}"));
+        match error {
+            Error::Undecided(cause, remedy) => self.tell(&format!("error: {cause}; {}", advice(remedy))),
+            _ => self.tell(&format!("error: {error}")),
+        }
     }
 
     fn tell(&self, text: &str) {
@@ -62,6 +65,23 @@ impl Monitor for Console {
         }
         Ok(())
     }
+}
+
+fn advice(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::Weights(name) => format!("give --weights {} or --weights none", shell_word(name)),
+        Remedy::ChainAxis => "give --chain-axis: 0 for chains × draws, or 1 for emcee's steps × walkers".into(),
+        Remedy::BurnIn => "give --burn-in, such as 0.3, or 0 to keep every row".into(),
+        Remedy::AllowMissing => "run them again, or go on without them with --allow-missing".into(),
+        Remedy::Overwrite => "choose another name, or replace it with --force".into(),
+        Remedy::Columns => "--columns '!NAME' leaves one out".into(),
+    }
+}
+
+/// A name from a file, safe to paste into a shell.
+fn shell_word(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+    if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }
 
 /// Keeps a name from a file from steering the terminal.

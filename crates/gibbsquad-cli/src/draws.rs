@@ -1,7 +1,9 @@
 //! `inspect` and `thin`.
 
-use gibbsquad::io::split_patterns;
-use gibbsquad::{Draws, NodeRows, Nodes, ReadOptions, Result, ThinSettings, plots, read_draws};
+use gibbsquad::io::{check_unchanged, split_patterns, write_all};
+use gibbsquad::{
+    ColumnSummary, Dependence, Draws, Inspection, NodeRows, Nodes, ReadOptions, Result, ThinSettings, plots, read_draws,
+};
 
 use crate::args::{DrawFiles, Inspect, Thin};
 use crate::console::{Console, printable};
@@ -10,11 +12,12 @@ use crate::table::{json, number, optional, render};
 
 fn read(files: &DrawFiles) -> Result<Draws> {
     let columns = files.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
+    let DrawFiles { burn_in, independent, chain_axis, .. } = *files;
+    let options = ReadOptions { columns, weights: files.weights.clone(), burn_in, independent, chain_axis };
     // A decoder that panics on a corrupt file becomes an error, so its own message would only confuse.
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let draws =
-        read_draws(&files.files, &ReadOptions { columns, weights: files.weights.clone(), burn_in: files.burn_in });
+    let draws = read_draws(&files.files, &options);
     std::panic::set_hook(report_panic);
     Ok(draws?)
 }
@@ -22,36 +25,57 @@ fn read(files: &DrawFiles) -> Result<Draws> {
 pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {
     let draws = read(&command.draws)?;
     let inspection = gibbsquad::inspect(&draws)?;
-    let text = if command.json {
-        json(serde_json::to_string_pretty(&inspection))
-    } else {
-        let mut rows = vec![["column", "mean", "sd", "ess", "r-hat"].map(String::from).to_vec()];
-        for column in &inspection.columns {
-            let (ess, rhat) =
-                (optional(column.ess, |ess| format!("{ess:.0}")), optional(column.rhat, |rhat| format!("{rhat:.3}")));
-            rows.push(vec![
-                column.name.clone(),
-                number(column.mean, column.sd),
-                number(column.sd, column.sd),
-                ess,
-                rhat,
-            ]);
-        }
-        let dropped: String = inspection.dropped.iter().map(|what| format!("dropped {}\n", printable(what))).collect();
-        let weighted = if draws.weights.is_some() { "weighted " } else { "" };
-        let chains =
-            if inspection.chains == 1 { "1 chain".to_owned() } else { format!("{} chains", inspection.chains) };
-        format!("{} {weighted}draws in {chains}\n{dropped}\n{}", inspection.draws, render(&rows))
-    };
+    let text = if command.json { json(serde_json::to_string_pretty(&inspection)) } else { report(&draws, &inspection) };
     console.print(text.as_bytes())?;
     console.notes(&inspection.notes);
     Ok(())
 }
 
+fn report(draws: &Draws, inspection: &Inspection) -> String {
+    let header = ["column", "mean", "sd", "ess", "ess bulk ", "ess tail ", "r-hat "].map(String::from).to_vec();
+    let rows: Vec<Vec<String>> = [header].into_iter().chain(inspection.columns.iter().map(report_row)).collect();
+    let grouping = match (draws.dependence, inspection.chains) {
+        (Dependence::Chains, 1) => " in 1 chain".to_owned(),
+        (Dependence::Chains, chains) => format!(" in {chains} chains"),
+        _ => String::new(),
+    };
+    let dropped: String = inspection.dropped.iter().map(|what| format!("dropped {}\n", printable(what))).collect();
+    let legend = if inspection.columns.iter().any(|column| !column.attention.is_empty()) {
+        "\n* needs attention: an effective size below 400, or an R-hat above 1.01. More draws would help.\n"
+    } else {
+        ""
+    };
+    format!("{}{grouping}\n{dropped}\n{}{legend}", description(draws), render(&rows))
+}
+
+fn report_row(column: &ColumnSummary) -> Vec<String> {
+    let size = |size: Option<f64>| optional(size, |size| format!("{size:.0}"));
+    let marked = |cell: String, field: &str| cell + if column.attention.contains(&field) { "*" } else { " " };
+    vec![
+        column.name.clone(),
+        number(column.mean, column.sd),
+        number(column.sd, column.sd),
+        size(column.ess),
+        marked(size(column.ess_bulk), "ess_bulk"),
+        marked(size(column.ess_tail), "ess_tail"),
+        marked(optional(column.rhat, |rhat| format!("{rhat:.3}")), "rhat"),
+    ]
+}
+
+/// `3000 independent weighted draws`.
+fn description(draws: &Draws) -> String {
+    let (rows, weighted) = (draws.rows(), if draws.weights.is_some() { "weighted " } else { "" });
+    match draws.dependence {
+        Dependence::Chains => format!("{rows} {weighted}draws"),
+        Dependence::Independent => format!("{rows} independent {weighted}draws"),
+        Dependence::Walkers(walkers) => format!("{rows} {weighted}draws ({walkers} interleaved walkers)"),
+    }
+}
+
 pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let record = Nodes::record_path(&command.output);
-    let old_record = command.extend.as_deref().map(Nodes::record_path);
-    let inputs = command.draws.files.iter().chain(&command.extend).chain(&old_record);
+    let old_records: Vec<_> = command.extend.iter().flat_map(|old| Nodes::record_places(old)).collect();
+    let inputs = command.draws.files.iter().chain(&command.extend).chain(&old_records);
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
     let draws = read(&command.draws)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
@@ -60,13 +84,20 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
         .map_or(String::new(), |rows| format!(" (nodes 1 to {} are the earlier ones)", rows.points.len()));
     let settings = ThinSettings { nodes: command.nodes, seed: command.seed, free: command.free, earlier };
     let thinned = gibbsquad::thin(&draws, &settings, console)?;
-    outputs
-        .write(&[thinned.nodes.rows().to_csv(), thinned.nodes.to_json()], || plots::nodes(&draws, &thinned.nodes))?;
+    let image = outputs.render(|| plots::nodes(&draws, &thinned.nodes))?;
+    let plot: Vec<_> = image.iter().map(|(path, bytes)| (*path, bytes.as_slice())).collect();
+    if command.force {
+        thinned.nodes.overwrite(&command.output)?;
+    } else {
+        check_unchanged(&plot)?;
+        thinned.nodes.save(&command.output)?;
+    }
+    write_all(&plot)?;
 
     draws.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
     let (count, rows, dim) = (command.nodes, draws.rows(), draws.dim());
     let columns = if dim == 1 { "1 column".to_owned() } else { format!("{dim} columns") };
-    console.summary(format!("{count} nodes from {rows} draws of {columns}{kept}"));
+    console.summary(format!("{count} nodes from {} of {columns}{kept}", description(&draws)));
     match thinned.gain {
         Some(gain) if gain * (count as f64) < rows as f64 => console.summary(format!(
             "gain over a random subset: {gain:.1}× on smooth test functions, so worth about {:.0} random draws",

@@ -1,6 +1,6 @@
 //! `estimate`.
 
-use gibbsquad::{EstimateSettings, Estimates, Nodes, Result, Results, estimate, plots};
+use gibbsquad::{EstimateSettings, Estimates, Nodes, Result, Runs, estimate, plots};
 
 use crate::args::Estimate;
 use crate::console::Console;
@@ -9,14 +9,15 @@ use crate::table::{json, number, optional, render};
 
 pub fn run(command: &Estimate, console: &Console) -> Result<()> {
     let record = command.record.clone().unwrap_or_else(|| Nodes::record_path(&command.nodes));
-    let outputs = Outputs::check(Vec::new(), command.plot.as_deref(), [&command.nodes, &record, &command.results])?;
+    let inputs = [&command.nodes, &record].into_iter().chain(&command.results);
+    let outputs = Outputs::check(Vec::new(), command.plot.as_deref(), inputs)?;
     let nodes = Nodes::load(&command.nodes, &record)?;
     let settings = EstimateSettings {
         level: command.level,
         quantiles: command.quantiles.clone(),
         allow_missing: command.allow_missing,
     };
-    let estimates = estimate(&nodes, &Results::read(&command.results, &nodes)?, &settings)?;
+    let estimates = estimate(&nodes, &Runs::read_all(&command.results, &nodes)?, &settings)?;
     outputs.write(&[], || Ok(plots::estimates(&estimates)))?;
     let text = if command.json { json(serde_json::to_string_pretty(&estimates)) } else { table(&estimates) };
     console.print(text.as_bytes())?;

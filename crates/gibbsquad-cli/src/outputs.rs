@@ -23,10 +23,15 @@ impl<'a> Outputs<'a> {
         Ok(Self { files, plot })
     }
 
+    /// The figure's file and its bytes, if one was asked for.
+    pub fn render(&self, figure: impl FnOnce() -> Result<Figure>) -> Result<Option<(&'a Path, Vec<u8>)>> {
+        self.plot.map(|path| Ok((path, figure()?.render(path)?))).transpose()
+    }
+
     /// Writes each file's contents and, if one was asked for, the figure.
     pub fn write(self, contents: &[Vec<u8>], figure: impl FnOnce() -> Result<Figure>) -> Result<()> {
-        let image = self.plot.map(|path| Ok::<_, gibbsquad::Error>(figure()?.render(path)?)).transpose()?;
-        let files = self.files.into_iter().zip(contents).chain(self.plot.zip(image.as_ref()));
+        let image = self.render(figure)?;
+        let files = self.files.into_iter().zip(contents).chain(image.iter().map(|(path, bytes)| (*path, bytes)));
         Ok(write_all(&files.map(|(path, bytes)| (path, bytes.as_slice())).collect::<Vec<_>>())?)
     }
 }

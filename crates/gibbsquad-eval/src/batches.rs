@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
+use gibbsquad_core::split_chains;
 use gibbsquad_kernel::linalg::{Standardiser, dot};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 /// More chains than this are joined end to end, so that each keeps several batches.
@@ -37,18 +41,24 @@ pub struct MeanError {
     pub freedom: f64,
 }
 
-/// The positions of each chain's draws, in their order. Without labels there is one chain.
-pub(crate) fn split_chains(labels: Option<&[i64]>, count: usize) -> Vec<Vec<usize>> {
-    let label = |row: &usize| labels.map(|labels| labels[*row]);
-    let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_key(label);
-    order.chunk_by(|a, b| label(a) == label(b)).map(<[usize]>::to_vec).collect()
-}
-
 impl Batches {
     /// About `wanted` batches, for draws with these chain labels and with weights that sum to 1.
     pub fn new(labels: Option<&[i64]>, weights: &[f64], wanted: usize) -> Self {
-        let chains = split_chains(labels, weights.len());
+        Self::of_chains(&split_chains(labels, weights.len()), weights, wanted)
+    }
+
+    /// Batches of independent draws, in a fixed random order, since the draws may come sorted.
+    pub fn independent(weights: &[f64], wanted: usize) -> Self {
+        let mut rows: Vec<usize> = (0..weights.len()).collect();
+        rows.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
+        let mut batches = Self::of_chains(&[rows], weights, wanted);
+        // Each batch is a chain of its own, so that no chance correlation is counted.
+        batches.layout.per_chain = vec![1; batches.ranges.len()];
+        batches
+    }
+
+    /// As [`new`](Self::new), from each chain's rows in the order in which they were drawn.
+    pub fn of_chains(chains: &[Vec<usize>], weights: &[f64], wanted: usize) -> Self {
         let (mut order, mut ranges, mut per_chain) = (Vec::new(), Vec::new(), Vec::new());
         for chains in chains.chunks(chains.len().div_ceil(MAX_CHAINS).max(1)) {
             let start = order.len();

@@ -94,7 +94,9 @@ pub fn intervals(
     let unseen = -libm::expm1(libm::log(0.5 * flat_tail) / (count as f64).min(design.effective_draws));
     let mut known = HashMap::new();
     let mut critical = |budget: &Budget| {
-        *known.entry(budget.freedom.min(1000.0) as u64).or_insert_with(|| student_critical(tail, budget.freedom))
+        // The value depends on the key alone, so that no output's interval depends on those before it.
+        let freedom = budget.freedom.min(1000.0) as u32;
+        *known.entry(freedom).or_insert_with(|| student_critical(tail, freedom.into()))
     };
     let interval = |(values, budgets): (&Vec<f64>, &[Budget])| {
         let mut interval = budgets[0].interval(values, critical(&budgets[0]), unseen);
@@ -191,8 +193,8 @@ impl Budget {
         loadings.push((fit.gap * fit.gap + holes).sqrt().copysign(fit.gap));
         let total = node_variance + draws_variance;
         // Satterthwaite's degrees of freedom.
-        let freedom = total * total
-            / ((total - smooth.variance).powi(2) / (count - 1.0) + smooth.variance.powi(2) / smooth.freedom);
+        let uncertainty = (total - smooth.variance).powi(2) / (count - 1.0) + smooth.variance.powi(2) / smooth.freedom;
+        let freedom = if uncertainty > 0.0 { total * total / uncertainty } else { count - 1.0 };
         let correction = if design.missing > 0 { fit.gap } else { 0.0 };
         let own = unseen_tail(column) / count;
         let seen = third_cumulant / total;

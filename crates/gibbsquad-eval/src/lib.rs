@@ -15,6 +15,7 @@
 mod batches;
 mod coverage;
 mod critical;
+mod ess;
 mod gain;
 mod intervals;
 mod quantiles;
@@ -24,6 +25,7 @@ mod surrogate;
 pub use batches::{BatchLayout, Batches, MeanError};
 pub use coverage::{Coverage, worst_error};
 pub use critical::{bounded_mean_interval, check_level, normal_quantile, student_critical};
+pub use ess::{RankSizes, SplitChains};
 pub use gain::gain_over_random;
 pub use intervals::{Design, Interval, intervals};
 pub use quantiles::{Quantile, median};

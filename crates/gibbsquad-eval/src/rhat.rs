@@ -1,6 +1,7 @@
 //! Whether chains agree: the rank-normalised split R-hat of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
 
-use crate::batches::split_chains;
+use gibbsquad_core::split_chains;
+
 use crate::{median, normal_quantile};
 
 /// More draws than this add time and no information.
@@ -9,23 +10,36 @@ const MAX_DRAWS: usize = 20_000;
 /// The R-hat computation for one set of chains, ready for any of their columns.
 #[derive(Debug, Clone)]
 pub struct Rhat {
-    /// Equally many draws from each half chain, evenly spaced by weight.
+    /// Equally many draws from each half chain, evenly spaced.
     rows: Vec<usize>,
     half: usize,
     normal_scores: Vec<f64>,
 }
 
 impl Rhat {
+    /// Above this, chains are said to disagree.
+    pub const DISAGREEMENT: f64 = 1.05;
+
     /// For draws with these chain labels and weights. `None` if the chains have fewer than eight draws.
     pub fn new(labels: Option<&[i64]>, weights: &[f64]) -> Option<Self> {
-        let mut chains = split_chains(labels, weights.len());
-        chains.retain(|chain| chain.iter().any(|&row| weights[row] > 0.0));
+        Self::of_chains(split_chains(labels, weights.len()), weights)
+    }
+
+    /// As [`new`](Self::new), from each chain's rows in the order in which they were drawn.
+    ///
+    /// Rows of no weight are left out, and the others count alike. Whether chains have mixed does not depend on how
+    /// their rows are weighted afterwards, and a few heavy rows would look like disagreement.
+    pub fn of_chains(mut chains: Vec<Vec<usize>>, weights: &[f64]) -> Option<Self> {
+        for chain in &mut chains {
+            chain.retain(|&row| weights[row] > 0.0);
+        }
+        chains.retain(|chain| !chain.is_empty());
         let typical = median(&chains.iter().map(|chain| chain.len() as f64).collect::<Vec<_>>());
         let half = (typical as usize).min((MAX_DRAWS / chains.len().max(1)).max(100)) / 2;
         if half < 4 {
             return None;
         }
-        let rows: Vec<usize> = chains.iter().flat_map(|chain| evenly_by_weight(chain, weights, 2 * half)).collect();
+        let rows: Vec<usize> = chains.iter().flat_map(|chain| evenly_spaced(chain, 2 * half)).collect();
         let score = |rank: usize| normal_quantile((rank as f64 + 0.625) / (rows.len() as f64 + 0.25));
         Some(Self { normal_scores: (0..rows.len()).map(score).collect(), rows, half })
     }
@@ -59,14 +73,6 @@ impl Rhat {
     }
 }
 
-fn evenly_by_weight(chain: &[usize], weights: &[f64], count: usize) -> Vec<usize> {
-    let step = chain.iter().map(|&row| weights[row]).sum::<f64>() / count as f64;
-    let (mut picks, mut passed) = (Vec::with_capacity(count), 0.0);
-    for &row in chain {
-        passed += weights[row];
-        while picks.len() < count && (picks.len() as f64 + 0.5) * step <= passed {
-            picks.push(row);
-        }
-    }
-    picks
+fn evenly_spaced(chain: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |pick| chain[(2 * pick + 1) * chain.len() / (2 * count)])
 }

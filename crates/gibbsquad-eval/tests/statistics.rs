@@ -134,3 +134,27 @@ fn an_event_that_never_happened_gets_the_exact_binomial_bound() {
     assert_eq!((never.lower, never.estimate), (0.0, 0.0));
     close((1.0 - never.upper).powi(100), 0.025, 1e-12);
 }
+
+#[test]
+fn an_interval_does_not_depend_on_the_order_of_the_outputs() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(5);
+    // Above 1,000 nodes, an output has as many degrees of freedom as the critical values are tabled for.
+    let (design, varying) = (blind(1050), (0..1050).map(|_| normal(rng)).collect::<Vec<_>>());
+    let before = intervals(&design, &[vec![7.0; 1050], varying.clone()], 0.95, &[]).unwrap();
+    let after = intervals(&design, &[varying, vec![7.0; 1050]], 0.95, &[]).unwrap();
+    close(before[1].upper, after[0].upper, 1e-12);
+    close(before[0].upper, after[1].upper, 1e-12);
+}
+
+#[test]
+fn rhat_raises_no_false_alarm_on_heavily_weighted_draws() {
+    let labels: Vec<i64> = (0..2000).map(|row| row / 500).collect();
+    for seed in 0..20 {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let values: Vec<f64> = (0..2000).map(|_| normal(rng)).collect();
+        let weights: Vec<f64> = values.iter().map(|value| (2.2 * value).exp()).collect();
+        for labels in [None, Some(&labels[..])] {
+            assert!(Rhat::new(labels, &weights).unwrap().of(|row| values[row]).unwrap() < 1.01);
+        }
+    }
+}

@@ -24,7 +24,7 @@ impl CsvWriter {
     /// take off again. They also trim the space around any cell.
     pub fn text(&mut self, text: &str) -> &mut Self {
         let guard = if needs_guard(text) { "'" } else { "" };
-        if text.contains([',', ';', '|', '"', '\t', '\n', '\r']) || text.starts_with(['#', '`', '{', '[', '<']) {
+        if text.contains([',', ';', '|', '"', '\t', '\n', '\r']) || text.starts_with(['#', '{', '[', '<']) {
             self.cell(&format!("\"{guard}{}\"", text.replace('"', "\"\"")))
         } else {
             self.cell(&format!("{guard}{text}"))

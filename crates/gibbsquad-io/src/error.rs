@@ -4,13 +4,23 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
+use gibbsquad_core::Remedy;
+
 /// A failure to read or write, worded for the person who supplied the file.
 ///
 /// It reads like `train.csv, line 7, column "x1": "abc" is not a number`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
     message: String,
-    os: bool,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Kind {
+    Content,
+    Empty,
+    Os,
+    Undecided(Remedy),
 }
 
 /// The result of anything in this crate that can fail.
@@ -19,16 +29,34 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// An error about content, with this exact message.
     pub fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), os: false }
+        Self { message: message.to_string(), kind: Kind::Content }
     }
 
     /// Whether the operating system failed (a missing file, a full disk), as opposed to the content being bad.
     pub fn is_os(&self) -> bool {
-        self.os
+        self.kind == Kind::Os
+    }
+
+    /// Whether the input has no rows at all.
+    pub fn is_empty(&self) -> bool {
+        self.kind == Kind::Empty
+    }
+
+    /// The setting that would settle it, which the message leaves for the caller to name.
+    pub fn remedy(&self) -> Option<&Remedy> {
+        if let Kind::Undecided(remedy) = &self.kind { Some(remedy) } else { None }
+    }
+
+    pub(crate) fn settled_by(self, remedy: Remedy) -> Self {
+        Self { kind: Kind::Undecided(remedy), ..self }
+    }
+
+    pub(crate) fn empty(file: &str, message: &str) -> Self {
+        Self { kind: Kind::Empty, ..Self::in_file(file, message) }
     }
 
     pub(crate) fn os(path: &Path, action: &str, cause: &io::Error) -> Self {
-        Self { message: format!("{}: cannot {action}: {cause}", path.display()), os: true }
+        Self { message: format!("{}: cannot {action}: {cause}", path.display()), kind: Kind::Os }
     }
 
     pub(crate) fn in_file(file: impl Display, message: impl Display) -> Self {
@@ -93,4 +121,10 @@ pub(crate) fn listed<S: AsRef<str>>(names: &[S]) -> String {
 /// `1 row`, `2 rows`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `lacks a, b and adds c`, unless both lists are empty.
+pub(crate) fn differences<S: AsRef<str>>(lacking: &[S], extra: &[S]) -> Option<String> {
+    let lists = [("lacks", lacking), ("adds", extra)].into_iter().filter(|(_, names)| !names.is_empty());
+    lists.map(|(verb, names)| format!("{verb} {}", listed(names))).reduce(|lacks, adds| format!("{lacks} and {adds}"))
 }

@@ -17,24 +17,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Text and `.npy` are always read. The features `parquet` and `netcdf` add those formats, and `plot` adds SVG and
+//! Text, `.npy` and `.npz` are always read, and so is any gzipped file. The features `parquet` and `netcdf` add those formats, and `plot` adds SVG and
 //! PNG figures.
 
+mod array;
 mod csv_writer;
 mod draws;
 mod error;
+mod frame;
 mod input;
 mod names;
 mod output;
+mod patterns;
 #[cfg(feature = "plot")]
 pub mod plot;
+mod stack;
 mod table;
+mod tabular;
 mod text;
 
+pub use array::{Array, Axis, Cells};
 pub use csv_writer::CsvWriter;
-pub use draws::{BurnIn, Column, Draws, Dropped, ReadOptions, Reason, read_draws};
+pub use draws::{BurnIn, Draws, Dropped, Layout, ReadOptions, Reason, read_draws};
 pub use error::{Error, Result};
+pub use frame::Frame;
 pub use input::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES};
-pub use names::{select_columns, split_patterns};
-pub use output::{check_outputs, write_all};
+pub use names::{IndexName, Lookup};
+pub use output::{check_outputs, check_unchanged, write_all, write_pair};
+pub use patterns::{select_columns, split_patterns};
+pub use stack::stack;
 pub use table::Table;
+pub use tabular::Tabular;

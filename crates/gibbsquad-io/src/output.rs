@@ -1,9 +1,10 @@
 //! Writing outputs so that a failure leaves the existing files as they were.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use gibbsquad_core::Remedy;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -34,7 +35,44 @@ pub fn check_outputs(outputs: &[&Path], inputs: &[&Path]) -> Result<()> {
     Ok(())
 }
 
-/// Writes every file beside its target, and only then renames them all into place.
+/// Checks that writing these files would lose nothing: each is new or empty, or already has these bytes.
+///
+/// # Errors
+///
+/// With [`Remedy::Overwrite`], if one has other content.
+pub fn check_unchanged(files: &[(&Path, &[u8])]) -> Result<()> {
+    for &(path, bytes) in files {
+        let failed = |cause| Error::os(path, "write it", &cause);
+        let Target::File(target) = Target::of(path).map_err(failed)? else { continue };
+        let size = fs::metadata(&target).map_or(0, |metadata| metadata.len());
+        if size > 0 && (size != bytes.len() as u64 || fs::read(&target).map_err(failed)? != bytes) {
+            let message = "the file exists with other content, which would be lost";
+            return Err(Error::in_file(path.display(), message).settled_by(Remedy::Overwrite));
+        }
+    }
+    Ok(())
+}
+
+/// Writes a file and its companion so that, wherever it is stopped, the file has a companion that belongs to it.
+///
+/// No rename replaces two files at once. So the new companion waits at `pending` while the file is replaced, and a
+/// reader must look there if the companion does not fit.
+///
+/// # Errors
+///
+/// If one cannot be written.
+pub fn write_pair(file: (&Path, &[u8]), companion: (&Path, &[u8]), pending: &Path) -> Result<()> {
+    check_outputs(&[file.0, companion.0, pending], &[])?;
+    let failed = |cause| Error::os(companion.0, "write it", &cause);
+    let Target::File(target) = Target::of(companion.0).map_err(failed)? else { return write_all(&[file, companion]) };
+    let staged = stage(&target, companion.1).map_err(failed)?;
+    write_all(&[(pending, companion.1), file])?;
+    staged.persist(&target).map_err(|failure| failed(failure.error))?;
+    sync_folder(&target);
+    fs::remove_file(pending).map_err(failed)
+}
+
+/// Writes every file beside its target, and only then renames them into place, in their order.
 ///
 /// A new file gets ordinary permissions and an existing one keeps its own. Symbolic links are written through.
 /// Devices and pipes, such as `/dev/stdout`, are written directly.
@@ -60,9 +98,15 @@ pub fn write_all(files: &[(&Path, &[u8])]) -> Result<()> {
         }
     }
     for (path, temporary, target) in staged {
-        temporary.persist(target).map_err(|failure| Error::os(path, "write it", &failure.error))?;
+        temporary.persist(&target).map_err(|failure| Error::os(path, "write it", &failure.error))?;
+        sync_folder(&target);
     }
     Ok(())
+}
+
+/// Makes a rename outlast a power cut, on the systems that can.
+fn sync_folder(file: &Path) {
+    let _ = File::open(file.parent().unwrap_or(file)).and_then(|folder| folder.sync_all());
 }
 
 enum Target {
@@ -114,5 +158,8 @@ fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file_mut().write_all(bytes)?;
+    if !bytes.is_empty() {
+        file.as_file().sync_all()?;
+    }
     Ok(file)
 }

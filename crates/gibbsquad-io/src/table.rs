@@ -1,12 +1,16 @@
 //! Tables whose cells stay text until a column is asked for.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
+
+use gibbsquad_core::Column;
 
 use crate::csv_writer::unguarded;
 use crate::error::{Error, Place, Result, quoted};
 use crate::input::{Format, Input, check_shape};
 use crate::names::{self, Lookup};
+use crate::tabular::Tabular;
 use crate::text::number::{self, Decimal};
 use crate::text::{Delimited, line_ends};
 
@@ -28,39 +32,48 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads a file. If it has no header, its columns are named `x1`, `x2`, ….
+    /// Reads a file. If it has no header, its columns are named `x1`, `x2`, …. The header may come again, as in
+    /// files that were joined, and then in another order too.
     ///
     /// # Errors
     ///
     /// If the file cannot be read, is not text, has no rows, has rows of different lengths, names two columns alike,
     /// or is beyond the limits of size.
     pub fn read(path: &Path) -> Result<Self> {
-        let input = Input::read(path)?;
-        if input.format != Format::Text {
-            return Err(Error::in_file(
-                input.name,
-                "this table must be CSV or other delimited text, not a binary file",
-            ));
+        let input = Input::open(path)?;
+        match input.format {
+            Format::Text => {}
+            Format::Npz => return Err(Error::in_file(input.name, "this is a workbook or zip archive; save it as CSV")),
+            _ => return Err(Error::in_file(input.name, "this table must be CSV or other text, not a binary file")),
         }
-        let source = Delimited::parse(input.name, input.bytes)?;
+        let source = Delimited::parse(input.name.clone(), input.bytes()?)?;
+        names::check_distinct(&source.file, &source.names)?;
+        let lookup = Lookup::new(&source.names);
+        let mut order: Vec<usize> = (0..source.names.len()).collect();
         let mut cells = String::with_capacity(source.text.len());
         let mut bounds = vec![0];
         let mut lines = Vec::new();
         let (mut line, mut counted_to) = (1, 0);
         let mut rows = source.rows();
         while let Some((offset, row)) = rows.next()? {
+            if let Some(new_order) = repeated_header(row, &source.names, &lookup) {
+                order = new_order;
+                continue;
+            }
             line += line_ends(&source.text[counted_to..offset]);
             counted_to = offset;
             lines.push(line);
             check_shape(&source.file, lines.len(), row.len())?;
-            for cell in row {
-                cells.push_str(cell);
+            for &column in &order {
+                cells.push_str(&row[column]);
                 bounds.push(u32::try_from(cells.len()).map_err(|_| Error::in_file(&source.file, "over 4 GB of text"))?);
             }
         }
         let Delimited { file, names, decimal, .. } = source;
-        names::check_distinct(&file, &names)?;
-        Ok(Self { lookup: Lookup::new(&names), file, names, decimal, cells, bounds, lines })
+        if lines.is_empty() {
+            return Err(Error::empty(&file, "there is a header but no rows"));
+        }
+        Ok(Self { lookup, file, names, decimal, cells, bounds, lines })
     }
 
     /// The column names, trimmed. A row index may have an empty one.
@@ -73,8 +86,7 @@ impl Table {
         self.lines.len()
     }
 
-    /// The column with exactly this name; else the only one that differs in letter case or surrounding space; else
-    /// the only one that R's `make.names` would spell alike (`theta[1]` and `theta.1.`).
+    /// As [`Tabular::find`].
     pub fn find(&self, name: &str) -> Option<usize> {
         self.lookup.find(name)
     }
@@ -85,7 +97,7 @@ impl Table {
     ///
     /// If it is not. The message lists the columns that are.
     pub fn require(&self, name: &str) -> Result<usize> {
-        self.find(name).ok_or_else(|| self.error_at(None, None, names::no_such_column(name, &self.names)))
+        Tabular::require(self, name)
     }
 
     /// Whether the column is a row index as pandas or R writes it.
@@ -144,6 +156,54 @@ impl Table {
             |row| read(self.text(row, column)).map_err(|message| self.error_at(Some(row), Some(column), message));
         (0..self.rows()).map(read_row).collect()
     }
+}
+
+impl Tabular for Table {
+    fn file(&self) -> &str {
+        &self.file
+    }
+
+    fn names(&self) -> &[String] {
+        self.names()
+    }
+
+    fn rows(&self) -> usize {
+        self.rows()
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.find(name)
+    }
+
+    fn element(&self, _: usize) -> Option<Column> {
+        None
+    }
+
+    fn numbers_with_gaps(&self, column: usize) -> Result<Vec<f64>> {
+        self.numbers_with_gaps(column)
+    }
+
+    fn spelling(&self, row: usize, column: usize) -> Cow<'_, str> {
+        self.text(row, column).into()
+    }
+
+    fn error(&self, row: Option<usize>, column: Option<usize>, message: &str) -> Error {
+        self.error_at(row, column, message)
+    }
+}
+
+/// If the row holds exactly the names again, the cell that holds each.
+fn repeated_header(row: &[Cow<str>], names: &[String], lookup: &Lookup) -> Option<Vec<usize>> {
+    // A row of data nearly always fails here, at its first cell.
+    if !row.iter().all(|cell| cell.is_empty() || number::kind(cell) == number::Cell::Text) {
+        return None;
+    }
+    let mut order = vec![None; names.len()];
+    for (at, cell) in row.iter().enumerate() {
+        let column = if *cell == names[at] { at } else { lookup.find(unguarded(cell))? };
+        order[column] = Some(at);
+    }
+    order.into_iter().collect()
 }
 
 fn missing(cell: &str) -> String {

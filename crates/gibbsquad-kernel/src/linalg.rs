@@ -1,20 +1,11 @@
 //! The little dense linear algebra that the workspace needs, compiled once and always on one thread.
 
 pub use faer::{Mat, MatRef};
+pub use gibbsquad_core::dot;
 use serde::{Deserialize, Serialize};
 
 use crate::KernelError;
 pub use crate::simd::profiles::exponentiate;
-
-/// Σ aᵢbᵢ, in a fixed order.
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_whole, a_rest), (b_whole, b_rest)) = (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a_whole.iter().zip(b_whole) {
-        sums = std::array::from_fn(|k| sums[k] + a[k] * b[k]);
-    }
-    a_rest.iter().zip(b_rest).fold((sums[0] + sums[1]) + (sums[2] + sums[3]), |sum, (a, b)| sum + a * b)
-}
 
 /// A·B.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {

@@ -4,40 +4,47 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use gibbsquad::io::{BurnIn, Column, split_patterns};
+use gibbsquad::io::{Array, BurnIn, Layout, split_patterns};
 use gibbsquad::{ReadOptions, ThinSettings, plots, read_draws};
-use pyo3::buffer::PyBuffer;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::arrays::{Copied, unwrapped};
 use crate::error::exception;
 use crate::figure::Figure;
 use crate::nodes::Nodes;
 use crate::worker::run;
 
-/// Column patterns, the weights' column and the burn-in, as the binary takes them.
+/// The fields of the Python `Options`.
 #[derive(FromPyObject)]
-struct Options(Vec<String>, Option<String>, Option<String>);
+struct Options(Vec<String>, Option<String>, Option<String>, bool, Option<usize>);
 
 impl Options {
     fn parse(self) -> PyResult<ReadOptions> {
-        let Self(columns, weights, burn_in) = self;
+        let Self(columns, weights, burn_in, independent, chain_axis) = self;
         let columns = columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
-        Ok(ReadOptions {
-            columns,
-            weights,
-            burn_in: burn_in.as_deref().map(BurnIn::from_str).transpose().map_err(exception)?,
-        })
+        let burn_in = burn_in.as_deref().map(BurnIn::from_str).transpose().map_err(exception)?;
+        Ok(ReadOptions { columns, weights, burn_in, independent, chain_axis })
     }
 }
 
-#[derive(FromPyObject)]
-enum Cells {
-    Numbers(PyBuffer<f64>),
-    Text(Vec<String>),
+fn layout_named(name: &str) -> PyResult<Layout> {
+    match name {
+        "matrix" => Ok(Layout::Matrix),
+        "dict" => Ok(Layout::Dict),
+        "posterior" => Ok(Layout::Posterior),
+        _ => Err(PyValueError::new_err(format!("there is no layout {name:?}"))),
+    }
 }
 
 #[pyclass(frozen, module = "gibbsquad._native")]
 pub struct Draws(Arc<gibbsquad::Draws>);
+
+impl Draws {
+    fn of(py: Python<'_>, arrays: Vec<Array>, layout: Layout, options: ReadOptions) -> PyResult<Self> {
+        run(py, move |_| Ok(Self(Arc::new(gibbsquad::Draws::from_arrays(arrays, layout, &options)?))))
+    }
+}
 
 #[pymethods]
 impl Draws {
@@ -48,13 +55,27 @@ impl Draws {
     }
 
     #[staticmethod]
-    fn from_columns(py: Python<'_>, columns: Vec<(String, Cells)>, options: Options) -> PyResult<Self> {
-        let copy = |(name, cells)| match cells {
-            Cells::Numbers(buffer) => Ok((name, Column::Numbers(buffer.to_vec(py)?))),
-            Cells::Text(cells) => Ok((name, Column::Text(cells))),
-        };
-        let (columns, options) = (columns.into_iter().map(copy).collect::<PyResult<_>>()?, options.parse()?);
-        run(py, move |_| Ok(Self(Arc::new(gibbsquad::Draws::from_columns(columns, &options)?))))
+    fn from_table(py: Python<'_>, columns: Vec<Copied>, levels: usize, options: Options) -> PyResult<Self> {
+        Self::of(py, unwrapped(columns), Layout::Table(levels), options.parse()?)
+    }
+
+    #[staticmethod]
+    fn from_arrays(py: Python<'_>, arrays: Vec<Copied>, layout: &str, options: Options) -> PyResult<Self> {
+        let (mut arrays, layout, options) = (unwrapped(arrays), layout_named(layout)?, options.parse()?);
+        let names: Vec<String> = arrays.iter().map(|array| array.name.clone()).collect();
+        let reasons = if layout == Layout::Matrix { Vec::new() } else { layout.unneeded(&names, &options) };
+        for ((array, name), reason) in arrays.iter_mut().zip(names).zip(reasons) {
+            if let Some(reason) = reason {
+                *array = Array::left_out(name, reason);
+            }
+        }
+        Self::of(py, arrays, layout, options)
+    }
+
+    /// Whether each variable's values are needed at all.
+    #[staticmethod]
+    fn needs(names: Vec<String>, layout: &str, options: Options) -> PyResult<Vec<bool>> {
+        Ok(layout_named(layout)?.unneeded(&names, &options.parse()?).iter().map(Option::is_none).collect())
     }
 
     #[getter]

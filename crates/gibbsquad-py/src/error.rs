@@ -1,19 +1,36 @@
 //! The library's errors as Python exceptions.
 
-use gibbsquad::Error;
-use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError};
+use gibbsquad::{Error, Remedy};
+use pyo3::exceptions::{PyFileExistsError, PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::{PyErr, create_exception};
 
 create_exception!(gibbsquad, UnreliableError, PyRuntimeError, "Sampling ended in something that cannot be trusted.");
 
-/// Keeps the binary's message, with its flags spelled as keywords.
+/// The binary's message, with a keyword where that has a flag.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     match error.into() {
-        Error::Input(message) => PyValueError::new_err(
-            message.replace("--allow-missing", "allow_missing=True").replace("--burn-in", "burn_in"),
-        ),
+        Error::Input(message) => PyValueError::new_err(message),
+        Error::Undecided(cause, remedy) => {
+            let message = format!("{cause}; {}", advice(&remedy));
+            if remedy == Remedy::Overwrite {
+                PyFileExistsError::new_err(message)
+            } else {
+                PyValueError::new_err(message)
+            }
+        }
         Error::Os(message) => PyOSError::new_err(message),
         Error::Unreliable(message) => UnreliableError::new_err(message),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+    }
+}
+
+fn advice(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::Weights(name) => format!("give weights={name:?} or weights=\"none\""),
+        Remedy::ChainAxis => "give chain_axis: 0 for chains × draws, or 1 for emcee's steps × walkers".into(),
+        Remedy::BurnIn => "give burn_in, such as 0.3, or 0 to keep every row".into(),
+        Remedy::AllowMissing => "run them again, or go on without them with allow_missing=True".into(),
+        Remedy::Overwrite => "choose another name, or replace it with overwrite=True".into(),
+        Remedy::Columns => "columns=\"!NAME\" leaves one out".into(),
     }
 }

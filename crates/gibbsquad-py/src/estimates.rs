@@ -1,7 +1,7 @@
 //! Estimates as plain dictionaries, with the keys of `estimate --json`, so that Python can select from and pickle them.
 
 use gibbsquad::eval::{Interval, Quantile};
-use gibbsquad::{Output, plots};
+use gibbsquad::{Column, Label, Output, plots};
 use pyo3::prelude::*;
 
 use crate::figure::Figure;
@@ -20,6 +20,9 @@ pub struct Estimates {
 #[pyo3(from_item_all)]
 struct OutputItems {
     name: String,
+    variable: String,
+    /// For each axis, a label and its position.
+    index: Vec<(String, usize)>,
     estimate: f64,
     lower: f64,
     upper: f64,
@@ -37,18 +40,26 @@ impl From<gibbsquad::Estimates> for Estimates {
 }
 
 impl From<Output> for OutputItems {
-    fn from(Output { name, interval }: Output) -> Self {
+    fn from(Output { name, column, interval }: Output) -> Self {
         let Interval { estimate, lower, upper, node_se, draws_se, quantiles, .. } = interval;
         let quantiles = quantiles.iter().map(|q| (q.p, q.estimate, q.lower, q.upper)).collect();
-        Self { name, estimate, lower, upper, node_se, draws_se, quantiles }
+        let index = column.index.into_iter().map(|label| (label.text, label.position)).collect();
+        Self { name, variable: column.variable, index, estimate, lower, upper, node_se, draws_se, quantiles }
     }
 }
 
 impl From<OutputItems> for Output {
-    fn from(OutputItems { name, estimate, lower, upper, node_se, draws_se, quantiles }: OutputItems) -> Self {
+    fn from(items: OutputItems) -> Self {
+        let OutputItems { name, variable, index, estimate, lower, upper, node_se, draws_se, quantiles } = items;
+        let index = index.into_iter().map(|(text, position)| Label { text, position }).collect();
+        let column = Column { variable, index, is_whole: false };
         let quantile = |(p, estimate, lower, upper)| Quantile { p, estimate, lower, upper };
         let quantiles = quantiles.into_iter().map(quantile).collect();
-        Self { name, interval: Interval { estimate, lower, upper, node_se, draws_se, is_flat: false, quantiles } }
+        Self {
+            name,
+            column,
+            interval: Interval { estimate, lower, upper, node_se, draws_se, is_flat: false, quantiles },
+        }
     }
 }
 

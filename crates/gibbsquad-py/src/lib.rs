@@ -1,6 +1,8 @@
 //! `gibbsquad._native`: the Rust API in plain lists, buffers and bytes. The package in `python/` makes it pleasant.
 
+mod arrays;
 mod classifier;
+mod columns;
 mod density;
 mod draws;
 mod error;
@@ -15,8 +17,8 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        classifier::Classifier, density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates,
-        figure::Figure, nodes::Nodes,
+        classifier::Classifier, columns::describe_names, density::sample, draws::Draws, error::UnreliableError,
+        estimates::plot_estimates, figure::Figure, nodes::Nodes,
     };
 
     #[pymodule_export]

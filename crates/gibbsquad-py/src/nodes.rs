@@ -3,18 +3,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gibbsquad::{EstimateSettings, Results, estimate};
+use gibbsquad::{EstimateSettings, Runs, estimate};
 use pyo3::prelude::*;
 
+use crate::arrays::{Entry, results_frame};
+use crate::columns::{Description, describe};
 use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::worker::run;
 
-/// A results file, or each output's name and values.
+/// Files of results, or tables of them.
 #[derive(FromPyObject)]
 enum Outputs {
-    File(PathBuf),
-    Columns(Vec<(String, Vec<f64>)>),
+    Tables(Vec<Vec<Entry>>),
+    Files(Vec<PathBuf>),
 }
 
 #[pyclass(frozen, module = "gibbsquad._native")]
@@ -43,13 +45,18 @@ impl Nodes {
         run(py, move |_| gibbsquad::Nodes::load(&csv, &record).map(Self::from))
     }
 
-    fn save(&self, py: Python<'_>, csv: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(&csv)).map_err(exception)
+    fn save(&self, py: Python<'_>, csv: PathBuf, overwrite: bool) -> PyResult<()> {
+        py.detach(|| if overwrite { self.0.overwrite(&csv) } else { self.0.save(&csv) }).map_err(exception)
     }
 
     #[getter]
     fn names(&self) -> &[String] {
         &self.0.rows().names
+    }
+
+    #[getter]
+    fn description(&self) -> Description {
+        describe(&self.0.rows().columns)
     }
 
     #[getter]
@@ -77,11 +84,14 @@ impl Nodes {
     ) -> PyResult<Estimates> {
         let (nodes, settings) = (Arc::clone(&self.0), EstimateSettings { level, quantiles, allow_missing });
         run(py, move |_| {
-            let results = match outputs {
-                Outputs::File(path) => Results::read(&path, &nodes)?,
-                Outputs::Columns(columns) => Results::new(columns),
+            let runs = match outputs {
+                Outputs::Files(paths) => Runs::read_all(&paths, &nodes)?,
+                Outputs::Tables(tables) => {
+                    let frames = tables.into_iter().map(results_frame).collect::<gibbsquad::Result<Vec<_>>>()?;
+                    Runs::from_frames(&frames, &nodes)?
+                }
             };
-            estimate(&nodes, &results, &settings).map(Estimates::from)
+            estimate(&nodes, &runs, &settings).map(Estimates::from)
         })
     }
 }

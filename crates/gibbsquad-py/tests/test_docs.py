@@ -39,8 +39,10 @@ def output(*command):
     return done.stdout
 
 
-def assert_recipe_results(printed):
-    joined = pd.read_csv("results.csv").merge(pd.read_csv("nodes.csv"), on=[".node", ".draw"])
+def assert_recipe_results(printed, files):
+    results = pd.concat(map(pd.read_csv, Path().glob(files)))
+    joined = results.drop(columns="mu").merge(pd.read_csv("nodes.csv"), on=[".node", ".draw"])
+    assert np.allclose(results.sort_values(".node").mu, pd.read_csv("nodes.csv").mu)
     assert len(joined) == 100
     assert np.allclose(joined.peak, np.exp(joined.mu), rtol=1e-4)
     assert re.search(r"peak .*\ntotal ", printed)
@@ -66,7 +68,7 @@ def test_the_slurm_recipe_repeats_only_a_failed_task(frame):
         Path(name).chmod(0o755)
     output("bash", "-ec", prepare)
     assert "node 7" in run("bash", "-c", submit, FAILING="7").stderr
-    assert_recipe_results(output("bash", "-ec", submit))
+    assert_recipe_results(output("bash", "-ec", submit), "runs/*.csv")
     assert len(Path("calls").read_text()) == 101
 
 
@@ -74,7 +76,7 @@ def test_the_slurm_recipe_repeats_only_a_failed_task(frame):
 def test_the_r_recipe(frame):
     frame.to_csv("draws.csv")
     Path("recipe.R").write_text(*blocks(DOCS / "recipes.md", "r"))
-    assert_recipe_results(output("Rscript", "recipe.R"))
+    assert_recipe_results(output("Rscript", "recipe.R"), "results.csv")
 
 
 def test_the_worked_example_beats_every_kth_draw():

@@ -12,8 +12,8 @@ import gibbsquad
 
 
 def assert_same_files(nodes, binary, *arguments):
-    nodes.save("ours.csv")
-    binary("thin", *arguments, "-n", len(nodes), "-o", "theirs.csv")
+    nodes.save("ours.csv", overwrite=True)
+    binary("thin", *arguments, "-n", len(nodes), "-o", "theirs.csv", "--force")
     for ending in ["csv", "quadrature.json"]:
         assert Path(f"ours.{ending}").read_text() == Path(f"theirs.{ending}").read_text()
 

@@ -61,8 +61,8 @@ def test_missing_runs_must_be_allowed(nodes):
         (np.zeros((3, 20)), ValueError, "each of the 20 nodes"),
         ([1.0] * 19, ValueError, "not 19"),
         ({}, ValueError, "need an output"),
-        (["1"] * 20, TypeError, "real numbers"),
-        ([[1.0]] * 19 + [[1.0, 2.0]], ValueError, "node 20 has"),
+        ([["1"]] * 20, TypeError, "real numbers"),
+        ([[1.0]] * 19 + [[1.0, 2.0]], ValueError, r"node 20 adds value\[1\], unlike node 1"),
         (pd.DataFrame({".node": [1], ".draw": [10**6], "y": [1.0]}), ValueError, "^the results.*stale"),
     ],
 )

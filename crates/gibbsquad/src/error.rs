@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use gibbsquad_core::Remedy;
 use gibbsquad_sampler::SamplerError;
 
 /// A failure, worded for the user.
@@ -10,6 +11,9 @@ pub enum Error {
     /// The data or the settings are wrong.
     #[error("{0}")]
     Input(String),
+    /// The data leave something open that only the user can settle, with the setting that does so.
+    #[error("{0}")]
+    Undecided(String, Remedy),
     /// A file could not be read or written.
     #[error("{0}")]
     Os(String),
@@ -26,7 +30,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl From<gibbsquad_io::Error> for Error {
     fn from(error: gibbsquad_io::Error) -> Self {
-        if error.is_os() { Self::Os(error.to_string()) } else { Self::Input(error.to_string()) }
+        match error.remedy() {
+            Some(remedy) => Self::Undecided(error.to_string(), remedy.clone()),
+            None if error.is_os() => Self::Os(error.to_string()),
+            None => Self::Input(error.to_string()),
+        }
     }
 }
 

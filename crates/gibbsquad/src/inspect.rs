@@ -1,26 +1,30 @@
 //! What some draws hold, and how well they mixed.
 
-use std::collections::BTreeSet;
-
-use gibbsquad_eval::{Batches, Rhat};
+use gibbsquad_core::Dependence;
+use gibbsquad_eval::{RankSizes, SplitChains};
 use gibbsquad_kernel::linalg::Standardiser;
-use gibbsquad_kernel::normalise;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::error::listed;
-use crate::{Draws, Error, Result};
+use crate::draws::{batches, chain_count, checked_weights, column_of, disagreement, rhats};
+use crate::{Draws, Result};
 
-/// Above this R-hat, chains are said to disagree.
-const MAX_RHAT: f64 = 1.05;
+/// What Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021) ask of every column.
+const GOOD_RHAT: f64 = 1.01;
+const GOOD_SIZE: f64 = 400.0;
+
+/// Up to this many draws, each is a batch of its own.
+const BATCHES: usize = 16_384;
 
 /// A summary of some draws.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Inspection {
     /// The number of draws kept.
     pub draws: usize,
-    /// The number of chains.
+    /// The number of chains, or of walkers.
     pub chains: usize,
+    /// Whether the draws count as independent.
+    pub independent: bool,
     /// The model columns.
     pub columns: Vec<ColumnSummary>,
     /// What was left out, and why.
@@ -40,8 +44,14 @@ pub struct ColumnSummary {
     pub sd: f64,
     /// The effective sample size for the mean. A constant column has none.
     pub ess: Option<f64>,
-    /// The rank-normalised split R-hat. Constant columns and very short chains have none.
+    /// The effective sample size of the ranks.
+    pub ess_bulk: Option<f64>,
+    /// The smaller effective sample size of the 5% and 95% quantiles.
+    pub ess_tail: Option<f64>,
+    /// The rank-normalised split R-hat. Constant columns, very short chains and independent draws have none.
     pub rhat: Option<f64>,
+    /// Which of `ess_bulk` and `ess_tail` are below 400, and whether `rhat` is above 1.01.
+    pub attention: Vec<&'static str>,
 }
 
 /// Summarises `draws`.
@@ -51,62 +61,49 @@ pub struct ColumnSummary {
 /// If they are empty, not finite, or their weights or chains do not fit them.
 pub fn inspect(draws: &Draws) -> Result<Inspection> {
     let weights = checked_weights(draws)?;
-    let (batches, rhats) = (Batches::new(draws.chains.as_deref(), &weights, 16_384), rhats(draws, &weights));
+    let independent = draws.dependence == Dependence::Independent;
+    let batches = batches(draws, &weights, BATCHES);
+    let is_plain_chains = !independent && weights.iter().all(|&weight| weight == weights[0]);
+    let split_chains = is_plain_chains.then(|| SplitChains::new(&draws.chain_rows()));
+    let rhats = rhats(draws, &weights);
     let repeat_chance: f64 = weights.iter().map(|weight| weight * weight).sum();
     let bessel = if repeat_chance < 1.0 { (1.0 - repeat_chance).sqrt().recip() } else { 1.0 };
+
     let summarise = |(k, name): (usize, &String)| {
         let column = column_of(draws, k);
         let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));
-        let ess = batches.effective_size(&weights, &column);
-        ColumnSummary { name: name.clone(), mean: scale.mean(), sd: scale.sd() * bessel, ess, rhat: rhats[k] }
+        let sizes = match &split_chains {
+            Some(chains) => chains.as_ref().and_then(|chains| chains.sizes(&column)),
+            None => RankSizes::of_batches(&batches, &weights, &column),
+        };
+        ColumnSummary {
+            name: name.clone(),
+            mean: scale.mean(),
+            sd: scale.sd() * bessel,
+            ess: batches.effective_size(&weights, &column),
+            ess_bulk: sizes.map(|sizes| sizes.bulk),
+            ess_tail: sizes.map(|sizes| sizes.tail),
+            rhat: rhats[k],
+            attention: attention(sizes, rhats[k]),
+        }
     };
     let burn_in =
         draws.unmarked_burn_in.then(|| "this format does not mark its burn-in, so none was dropped".to_owned());
     Ok(Inspection {
         draws: draws.rows(),
         chains: chain_count(draws),
+        independent,
         columns: draws.names.par_iter().enumerate().map(summarise).collect(),
         dropped: draws.dropped.iter().map(ToString::to_string).collect(),
         notes: draws.notes.iter().cloned().chain(burn_in).chain(disagreement(draws, &rhats)).collect(),
     })
 }
 
-/// The weights, scaled to sum to 1, of draws that anyone may have built by hand.
-pub(crate) fn checked_weights(draws: &Draws) -> Result<Vec<f64>> {
-    let rows = draws.rows();
-    let weights = draws.weights.clone().unwrap_or_else(|| vec![1.0; rows]);
-    let chains = draws.chains.as_ref().map_or(rows, Vec::len);
-    if rows == 0 || draws.values.len() != rows * draws.dim() || weights.len() != rows || chains != rows {
-        return Err(Error::Input("the draws need whole rows, and one weight and chain for each if any".into()));
-    }
-    if let Some(at) = draws.values.iter().position(|value| !value.is_finite()) {
-        let (row, name) = (at / draws.dim() + 1, &draws.names[at % draws.dim()]);
-        return Err(Error::Input(format!("row {row}, column {name:?}: the value is not finite")));
-    }
-    Ok(normalise(weights)?)
-}
-
-pub(crate) fn column_of(draws: &Draws, k: usize) -> Vec<f64> {
-    draws.values[k..].iter().step_by(draws.dim()).copied().collect()
-}
-
-pub(crate) fn rhats(draws: &Draws, weights: &[f64]) -> Vec<Option<f64>> {
-    let test = Rhat::new(draws.chains.as_deref(), weights);
-    (0..draws.dim()).into_par_iter().map(|k| test.as_ref()?.of(|row| draws.row(row)[k])).collect()
-}
-
-/// A warning that names the columns whose R-hat is too high, worst first.
-pub(crate) fn disagreement(draws: &Draws, rhats: &[Option<f64>]) -> Option<String> {
-    let mut bad: Vec<(f64, &String)> =
-        rhats.iter().zip(&draws.names).filter_map(|(rhat, name)| Some(((*rhat)?, name))).collect();
-    bad.retain(|&(rhat, _)| rhat > MAX_RHAT);
-    bad.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let worst = bad.first()?.0;
-    let who = if chain_count(draws) > 1 { "the chains disagree" } else { "the two halves of the chain disagree" };
-    let names = listed(&bad.iter().map(|(_, name)| name.escape_debug()).collect::<Vec<_>>());
-    Some(format!("{who} on {names} (R-hat up to {worst:.2}), so the draws may not represent the posterior"))
-}
-
-fn chain_count(draws: &Draws) -> usize {
-    draws.chains.as_ref().map_or(1, |chains| chains.iter().collect::<BTreeSet<_>>().len())
+fn attention(sizes: Option<RankSizes>, rhat: Option<f64>) -> Vec<&'static str> {
+    let doubts = [
+        ("ess_bulk", sizes.is_some_and(|sizes| sizes.bulk < GOOD_SIZE)),
+        ("ess_tail", sizes.is_some_and(|sizes| sizes.tail < GOOD_SIZE)),
+        ("rhat", rhat.is_some_and(|rhat| rhat > GOOD_RHAT)),
+    ];
+    doubts.into_iter().filter_map(|(field, is_doubtful)| is_doubtful.then_some(field)).collect()
 }

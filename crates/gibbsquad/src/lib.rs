@@ -10,7 +10,7 @@
 //!
 //! ```
 //! use gibbsquad::model::FnDensity;
-//! use gibbsquad::{EstimateSettings, Results, SampleSettings, Silent, estimate, sample};
+//! use gibbsquad::{EstimateSettings, Runs, SampleSettings, Silent, estimate, sample};
 //!
 //! let normal = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
 //!     gradient.copy_from_slice(&[-x[0], -x[1]]);
@@ -19,8 +19,8 @@
 //! let nodes = sample(&normal, &SampleSettings::new(50), &Silent)?.nodes;
 //!
 //! let costly = nodes.points().rows().map(|x| (x[0] + x[1]).cos()).collect();
-//! let results = Results::new(vec![("wave".into(), costly)]);
-//! let wave = &estimate(&nodes, &results, &EstimateSettings::default())?.outputs[0].interval;
+//! let runs = Runs::new(vec![("wave".into(), costly)]);
+//! let wave = &estimate(&nodes, &runs, &EstimateSettings::default())?.outputs[0].interval;
 //! let exact = (-1.0_f64).exp();
 //! assert!(wave.lower < exact && exact < wave.upper && (wave.estimate - exact).abs() < 0.01);
 //! # Ok::<(), gibbsquad::Error>(())
@@ -29,6 +29,7 @@
 //! The features `parquet` and `netcdf` read those draw files, and `plot` adds figures.
 
 mod classifier;
+mod draws;
 mod error;
 mod estimate;
 mod inspect;
@@ -37,16 +38,19 @@ pub mod paper;
 #[cfg(feature = "plot")]
 pub mod plots;
 mod record;
+mod runs;
 mod sample;
 mod thin;
 
 pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit};
 pub use error::{Error, Result};
-pub use estimate::{EstimateSettings, Estimates, Output, Results, estimate};
+pub use estimate::{EstimateSettings, Estimates, Output, estimate};
+pub use gibbsquad_core::{Column, Dependence, Label, Remedy, Variable};
 pub use gibbsquad_io::{Draws, ReadOptions, read_draws};
 pub use gibbsquad_sampler::{Monitor, Silent};
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use nodes::{MAX_NODES, NodeRows, Nodes};
+pub use runs::{Results, Runs};
 pub use sample::{SampleSettings, Sampled, sample};
 pub use thin::{ThinSettings, Thinned, thin};
 pub use {

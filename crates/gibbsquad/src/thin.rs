@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use gibbsquad_eval::{Batches, gain_over_random};
+use gibbsquad_core::{Column, Remedy};
+use gibbsquad_eval::gain_over_random;
 use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
 use gibbsquad_model::Support;
 use gibbsquad_sampler::{FreeProblem, FreeSettings, Stream, resample, stream};
 use rand::seq::SliceRandom;
 
+use crate::draws::{batches, checked_weights, disagreement, rhats};
 use crate::error::listed;
-use crate::inspect::{checked_weights, disagreement, rhats};
 use crate::nodes::{Embedded, check_count};
 use crate::{DEFAULT_SEED, Draws, Error, Monitor, NodeRows, Nodes, Result};
 
@@ -81,9 +82,13 @@ pub fn thin(draws: &Draws, settings: &ThinSettings, monitor: &dyn Monitor) -> Re
         problem.choose(settings.nodes, rng, monitor)?
     };
     new.iter().for_each(|&row| rows.push(embedded.row(row), (row < count).then_some(row), draws));
+    rows.columns = Column::complete(&draws.names, |k| draws.columns.get(k).cloned());
+    for k in 0..draws.dim() {
+        rows.columns[k].is_whole &= rows.has_whole_values(k);
+    }
 
     let all: Vec<usize> = (count..count + old).chain(new).collect();
-    let batches = Batches::new(draws.chains.as_deref(), &weights, BATCHES);
+    let batches = batches(draws, &weights, BATCHES);
     let quadrature = embedded.quadrature(&all, &batches, rows.draws.iter().all(Option::is_some));
     let gain = gain_over_random(&draws.values, &weights, rows.points.values(), draws.dim(), rng);
     let warnings: Vec<String> = disagreement(draws, &rhats(draws, &weights)).into_iter().collect();
@@ -97,9 +102,7 @@ fn starting_rows(draws: &Draws, settings: &ThinSettings) -> Result<NodeRows> {
     let (wanted, available) = (settings.nodes, draws.rows());
     let refuse = |message: String| Err(Error::Input(message));
     if draws.unmarked_burn_in {
-        return refuse(
-            "this format does not mark its burn-in: give --burn-in, such as 0.3, or 0 to keep every row".into(),
-        );
+        return Err(Error::Undecided("this format does not mark its burn-in".into(), Remedy::BurnIn));
     }
     if wanted > available {
         return refuse(format!("cannot choose {wanted} nodes from only {available} draws"));
@@ -110,10 +113,11 @@ fn starting_rows(draws: &Draws, settings: &ThinSettings) -> Result<NodeRows> {
     };
     let is_its_draw =
         |(node, draw): (&[f64], &Option<usize>)| draw.is_none_or(|row| row < available && draws.row(row) == node);
-    if !earlier.is_consistent()
-        || earlier.names != draws.names
-        || !earlier.points.rows().zip(&earlier.draws).all(is_its_draw)
-    {
+    if earlier.names != draws.names {
+        let columns = listed(&earlier.names.iter().map(|name| name.escape_debug()).collect::<Vec<_>>());
+        return refuse(format!("the earlier nodes were not chosen from these draws: their columns are {columns}"));
+    }
+    if !earlier.is_consistent() || !earlier.points.rows().zip(&earlier.draws).all(is_its_draw) {
         return refuse("the earlier nodes were not chosen from these draws".into());
     }
     if wanted <= earlier.points.len() {

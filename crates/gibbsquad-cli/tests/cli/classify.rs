@@ -58,3 +58,36 @@ fn bad_training_data_names_the_place_and_keeps_the_model() {
     folder.refuses("predict model.json train.csv", &["model.json"]);
     assert_eq!(folder.read("model.json"), "precious");
 }
+
+/// 40 rows whose label follows the sign of `u`, beside a `dose` that differs only by rounding.
+fn training_rows(labels: [&str; 4]) -> String {
+    let line = |row: usize| {
+        let dose = if row.is_multiple_of(3) { 0.3 } else { 0.1 + 0.2 };
+        format!("{},{dose},{}\n", (row % 4) as f64 - 1.5, labels[row % 4])
+    };
+    "u,dose,y\n".to_owned() + &(0..40).map(line).collect::<String>()
+}
+
+#[test]
+fn rounding_is_no_feature_and_true_is_1() {
+    let folder = Folder::new();
+    folder.write("train.csv", training_rows(["False", "False", "True", "True"]));
+    folder.run("fit train.csv --label y -n 20 -o model.json");
+    folder.write("test.csv", "u,dose,y\n-2,0.31,0\n2,0.31,1\n2,0.29,TRUE\n");
+    assert!(folder.run("predict model.json test.csv -o out.csv").0.starts_with("accuracy 1.0000, log loss 0.0"));
+    assert_eq!(folder.rows("out.csv")[0][1..3], ["p_False", "p_True"]);
+    folder.write("test.csv", "u,dose,y\n2,0.3,maybe\n");
+    assert_eq!(folder.run("predict model.json test.csv -o out.csv").0, "accuracy 0.0000, on 1 labelled rows\n");
+}
+
+#[test]
+fn labels_that_differ_in_case_are_never_merged_in_silence() {
+    let folder = Folder::new();
+    for labels in [["CO", "Co", "Ni", "Ni"], ["AaBb", "aabb", "x", "x"]] {
+        folder.write("train.csv", training_rows(labels));
+        folder.refuses("fit train.csv --label y -n 20 -o model.json", &[labels[0], labels[1], "one class or two"]);
+    }
+    folder.write("train.csv", training_rows(["No", "no", "YES", "yes"]));
+    let notes = folder.run("fit train.csv --label y -n 20 -o model.json --quiet").1;
+    assert!(notes.contains("\"No\" = \"no\"") && notes.contains("\"YES\" = \"yes\""), "{notes}");
+}

@@ -1,7 +1,9 @@
 //! The real binary, as a user runs it.
 
 mod classify;
+mod files;
 mod manual;
+mod results;
 mod workflow;
 
 use std::path::Path;
@@ -30,6 +32,17 @@ impl Folder {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn rename(&self, from: &str, to: &str) {
+        std::fs::rename(self.0.path().join(from), self.0.path().join(to)).unwrap();
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
     }
 
     fn rows(&self, name: &str) -> Vec<Vec<String>> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::Folder;
 
 /// Two chains of 300 draws, and 30 nodes from them.
-fn thinned() -> Folder {
+pub fn thinned() -> Folder {
     let (folder, mut values) = (Folder::new(), [0.0; 1200]);
     fill_normal(&mut stream(1, 0), &mut values);
     let lines = values.chunks(2).enumerate().map(|(row, x)| format!("{},-1,{},{}\n", row / 300 + 1, x[0], x[1].exp()));
@@ -16,11 +16,11 @@ fn thinned() -> Folder {
 }
 
 /// A table with this header and a line for each node, last node first.
-fn for_each_node(folder: &Folder, header: &str, line: impl Fn(&[String]) -> String) -> String {
+pub fn for_each_node(folder: &Folder, header: &str, line: impl Fn(&[String]) -> String) -> String {
     folder.rows("nodes.csv")[1..].iter().rev().fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
 }
 
-fn json(folder: &Folder, line: &str) -> Value {
+pub fn json(folder: &Folder, line: &str) -> Value {
     serde_json::from_str(&folder.run(line).0).unwrap()
 }
 
@@ -48,7 +48,9 @@ fn nodes_are_rows_of_the_file_whatever_the_threads() {
     for options in ["", " --free"] {
         let files = [1, 3].map(|threads| {
             assert_eq!(
-                folder.run(&format!("thin draws.csv -n 30 -o again.csv --quiet --threads {threads}{options}")).1,
+                folder
+                    .run(&format!("thin draws.csv -n 30 -o again.csv --force --quiet --threads {threads}{options}"))
+                    .1,
                 ""
             );
             (folder.read("again.csv"), folder.read("again.quadrature.json"))
@@ -113,4 +115,33 @@ fn results_and_records_of_other_nodes_are_refused() {
     folder.refuses("estimate nodes.csv results.csv", &["line 3", "unknown"]);
     folder.write("results.csv", ".node,y\n1,2\n1,2\n");
     folder.refuses("estimate nodes.csv results.csv", &["line 3", "repeated"]);
+}
+
+#[test]
+fn inspect_marks_the_columns_that_need_attention() {
+    let (folder, mut noise) = (Folder::new(), [0.0; 2000]);
+    fill_normal(&mut stream(1, 0), &mut noise);
+    let lines = noise.iter().enumerate().map(|(row, x)| format!("{},{x},{}\n", row / 1000, noise[row / 50]));
+    folder.write("d.csv", "chain,good,sticky\n".to_owned() + &lines.collect::<String>());
+    let columns = &json(&folder, "inspect d.csv --json")["columns"];
+    assert_eq!(
+        (&columns[0]["attention"], &columns[1]["attention"][0]),
+        (&Value::Array(Vec::new()), &"ess_bulk".into())
+    );
+    let table = folder.run("inspect d.csv").0;
+    let is_marked = |name: &str| table.lines().any(|line| line.starts_with(name) && line.contains('*'));
+    assert!(is_marked("sticky") && !is_marked("good"), "{table}");
+    assert!(json(&folder, "inspect d.csv --independent --json")["columns"][1]["rhat"].is_null());
+}
+
+#[test]
+fn refusals_name_the_option_that_settles_them() {
+    let folder = Folder::new();
+    folder.write("d.csv", "mu,sample weight\n1.5,2\n2.5,1\n");
+    folder.refuses("thin d.csv -n 1 -o n.csv --columns mu", &["--weights 'sample weight' or --weights none"]);
+    folder.write("d.p", "[ID: 94]\nGen\tlnLike\tTL\n0\t-70.5\t5.5\n500\t-60.5\t4.5\n");
+    folder.refuses("thin d.p -n 1 -o n.csv", &["--burn-in"]);
+    folder.copy("draws/three_axes.npy");
+    folder.refuses("inspect three_axes.npy", &["--chain-axis"]);
+    assert_eq!(json(&folder, "inspect three_axes.npy --chain-axis 1 --json")["chains"], 3);
 }

@@ -1,9 +1,10 @@
 //! Draws in delimited text, parsed straight into numbers.
 
-use super::cmdstan::Config;
-use super::source::{Content, PREVIEW_ROWS, Provenance, Source, Tally};
+use super::getdist;
+use super::source::{Block, Content, Origin, PREVIEW_ROWS, Provenance, Source, Tally};
+use super::stan::Config;
 use crate::error::{Error, Result, listed, quoted};
-use crate::input::check_shape;
+use crate::input::{Input, check_shape};
 use crate::text::{Delimited, number};
 
 /// Wide files are previewed on fewer rows.
@@ -13,11 +14,19 @@ pub(super) struct TextDraws {
     source: Delimited,
     tallies: Vec<Tally>,
     stan: Option<Config>,
+    is_named_like_a_chain: bool,
 }
 
 impl TextDraws {
-    pub fn parse(file: String, bytes: Vec<u8>) -> Result<Self> {
-        let source = Delimited::parse(file, bytes)?;
+    pub fn parse(input: Input) -> Result<Self> {
+        let path = input.path.clone();
+        let mut source = Delimited::parse(input.name.clone(), input.bytes()?)?;
+        if source.lacks_header
+            && let Some(names) = getdist::names(&path, source.names.len())?
+        {
+            source.names = names;
+            source.lacks_header = false;
+        }
         let stan = Config::read(&source)?;
         let mut tallies = vec![Tally::default(); source.names.len()];
         let mut rows = source.rows();
@@ -25,7 +34,7 @@ impl TextDraws {
             let Some((_, cells)) = rows.next()? else { break };
             tallies.iter_mut().zip(cells).for_each(|(tally, cell)| tally.add_cell(cell));
         }
-        Ok(Self { source, tallies, stan })
+        Ok(Self { source, tallies, stan, is_named_like_a_chain: getdist::stem_of(&path).is_some() })
     }
 
     fn offset_of(&self, row: usize) -> Option<usize> {
@@ -46,18 +55,28 @@ impl Source for TextDraws {
         &self.source.names
     }
 
+    fn origin(&self) -> Origin {
+        if self.stan.is_some() { Origin::Model } else { Origin::Table }
+    }
+
+    fn may_start_with_weights(&self) -> bool {
+        self.source.lacks_header && self.is_named_like_a_chain && self.names().len() > 2
+    }
+
     fn content(&self, column: usize) -> Content {
         self.tallies[column].content()
     }
 
-    fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>> {
+    fn numbers(&self, columns: &[usize]) -> Result<Block> {
         let mut values = Vec::new();
+        let mut may_be_whole = vec![true; columns.len()];
         let mut rows = self.source.rows();
         let mut count = 0;
         while let Some((offset, cells)) = rows.next()? {
             count += 1;
             check_shape(self.file(), count, columns.len())?;
-            for &column in columns {
+            for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
+                *may_be_whole = *may_be_whole && number::is_spelled_whole(&cells[column]);
                 values.push(number::value(&cells[column], self.source.decimal).map_err(|message| {
                     let hint = if cells[column] == self.names()[column] {
                         "; the header is repeated, so give each chain as its own file"
@@ -70,7 +89,7 @@ impl Source for TextDraws {
                 })?);
             }
         }
-        Ok(values)
+        Ok(Block { values, may_be_whole })
     }
 
     fn labels(&self, column: usize) -> Result<Vec<String>> {

@@ -33,8 +33,16 @@ pub enum Reason {
     Weight,
     /// Anything but numbers.
     Text,
+    /// One value, where draws have one for each row.
+    SingleValue,
     /// Not among the columns that were asked for.
     Unselected,
+}
+
+impl Reason {
+    /// Those that apply to columns, in the order in which they are listed.
+    pub(super) const OF_COLUMNS: [Self; 6] =
+        [Self::Index, Self::Diagnostic, Self::Weight, Self::Text, Self::SingleValue, Self::Unselected];
 }
 
 impl Display for Reason {
@@ -48,6 +56,7 @@ impl Display for Reason {
             Self::Diagnostic => "diagnostic",
             Self::Weight => "weight",
             Self::Text => "text",
+            Self::SingleValue => "single-valued",
             Self::Unselected => "unselected",
         })
     }

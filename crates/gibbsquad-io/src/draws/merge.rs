@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use gibbsquad_core::Dependence;
+
 use super::part::Part;
 use super::{Draws, dropped};
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, differences, listed};
 use crate::input::check_shape;
 use crate::names::Lookup;
 
 pub(super) fn merge(mut parts: Vec<Part>) -> Result<Draws> {
     label_chains(&mut parts);
+    number_iterations(&mut parts);
     let mut parts = parts.into_iter();
     let mut all = parts.next().ok_or_else(|| Error::new("no draw files were given"))?;
     let mut files = vec![all.file.clone()];
@@ -42,6 +45,15 @@ fn label_chains(parts: &mut [Part]) {
     }
 }
 
+/// If one file's rows are out of order, the others' need numbers too.
+fn number_iterations(parts: &mut [Part]) {
+    if parts.iter().any(|part| part.draws.iterations.is_some()) {
+        for draws in parts.iter_mut().map(|part| &mut part.draws).filter(|draws| draws.iterations.is_none()) {
+            draws.iterations = Some((0..draws.rows() as i64).collect());
+        }
+    }
+}
+
 fn append(all: &mut Part, part: Part) -> Result<()> {
     let order = column_order(all, &part)?;
     if (part.draws.weights.is_some(), part.weights_are_logs) != (all.draws.weights.is_some(), all.weights_are_logs) {
@@ -59,6 +71,17 @@ fn append(all: &mut Part, part: Part) -> Result<()> {
     if let (Some(chains), Some(more)) = (&mut all.chains, new.chains) {
         chains.extend(more);
     }
+    if let (Some(iterations), Some(more)) = (&mut all.iterations, new.iterations) {
+        iterations.extend(more);
+    }
+    for (column, &other) in all.columns.iter_mut().zip(&order) {
+        column.is_whole &= new.columns[other].is_whole;
+    }
+    // Where the files differ, take the reading that claims least.
+    all.dependence = match (all.dependence, new.dependence) {
+        (Dependence::Independent, other) | (Dependence::Chains, other @ Dependence::Walkers(_)) => other,
+        (kept, _) => kept,
+    };
     if let (Some(weights), Some(more)) = (&mut all.weights, new.weights) {
         weights.extend(more);
     }
@@ -86,18 +109,10 @@ fn column_order(first: &Part, part: &Part) -> Result<Vec<usize>> {
     }
     let extra: Vec<&String> =
         found.iter().zip(unmatched).filter_map(|(name, unmatched)| unmatched.then_some(name)).collect();
-    let differences: Vec<String> = [("lacks", lacking), ("adds", extra)]
-        .iter()
-        .filter(|(_, names)| !names.is_empty())
-        .map(|(verb, names)| format!("{verb} {}", listed(names)))
-        .collect();
-    if differences.is_empty() {
-        return Ok(order);
+    match differences(&lacking, &extra) {
+        None => Ok(order),
+        Some(how) => Err(Error::in_file(&part.file, format!("it has different columns from {}: it {how}", first.file))),
     }
-    Err(Error::in_file(
-        &part.file,
-        format!("it has different columns from {}: it {}", first.file, differences.join(" and ")),
-    ))
 }
 
 fn finish_weights(weights: &mut [f64], are_logs: bool) -> std::result::Result<(), &'static str> {

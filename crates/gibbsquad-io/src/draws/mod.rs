@@ -1,50 +1,66 @@
 //! Posterior draws, from files or from memory.
 
-mod cmdstan;
+mod arrays;
 mod delimited;
 mod dropped;
-mod frame;
+mod getdist;
+mod header;
 mod merge;
 #[cfg(feature = "netcdf")]
 mod netcdf;
+mod not_draws;
 mod npy;
 mod options;
+mod ordering;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod part;
 mod roles;
+mod rows;
+mod sequence;
 mod source;
+mod stan;
+mod tools;
+mod weights;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+pub use arrays::Layout;
 pub use dropped::{Dropped, Reason};
-pub use frame::Column;
+use gibbsquad_core::{Column, Dependence};
 pub use options::{BurnIn, ReadOptions};
 
+use crate::array::{Array, Cells};
 use crate::error::{Error, Result, printable};
 use crate::input::{Format, Input};
-use frame::Frame;
+use arrays::ArrayDraws;
 use part::Part;
 use source::Source;
 
 /// The kept draws of all files, in file order.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Draws {
-    /// The model columns.
+    /// The model columns, as the input spells them.
     pub names: Vec<String>,
+    /// What each name stands for. Draws that are made by hand may leave it empty.
+    pub columns: Vec<Column>,
     /// Row-major and finite, exactly as in the file.
     pub values: Vec<f64>,
     /// Each row's chain, where known: a chain column's own values, or the file's number from 1. No two files share a
     /// label. Chains may be interleaved.
     pub chains: Option<Vec<i64>>,
+    /// Each row's place in its chain, if the rows are not in that order.
+    pub iterations: Option<Vec<i64>>,
+    /// How the rows depend on each other.
+    pub dependence: Dependence,
     /// Each row's weight: non-negative, with a finite and positive sum, and not normalised.
     pub weights: Option<Vec<f64>>,
     /// What was left out, and why.
     pub dropped: Vec<Dropped>,
     /// What else the user should know, such as that the draws are an approximation.
     pub notes: Vec<String>,
-    /// Whether the format keeps its burn-in without marking it (Cobaya), and none was given.
+    /// Whether the format keeps its burn-in without marking it, and none was given.
     pub unmarked_burn_in: bool,
 }
 
@@ -64,22 +80,45 @@ impl Draws {
         &self.values[row * self.dim()..][..self.dim()]
     }
 
-    /// Reads a frame that is in memory, by the same rules as a file.
+    /// The rows of each chain or walker, in the order in which they were drawn.
+    ///
+    /// # Panics
+    ///
+    /// If there are chains or iterations for fewer than all rows.
+    pub fn chain_rows(&self) -> Vec<Vec<usize>> {
+        let chains = sequence::chain_rows(self.chains.as_deref(), self.iterations.as_deref(), self.rows());
+        let Dependence::Walkers(walkers @ 2..) = self.dependence else { return chains };
+        let walker = |rows: &[usize], first: usize| rows[first..].iter().step_by(walkers).copied().collect();
+        chains.iter().flat_map(|rows| (0..walkers.min(rows.len())).map(move |first| walker(rows, first))).collect()
+    }
+
+    /// Reads a table that is in memory, by the same rules as a file.
     ///
     /// # Errors
     ///
-    /// If the columns differ in length, and as [`read_draws`].
-    pub fn from_columns(columns: Vec<(String, Column)>, options: &ReadOptions) -> Result<Self> {
-        merge::merge(vec![Part::read(&Frame::new("the draws", columns)?, options)?])
+    /// As [`from_arrays`](Self::from_arrays).
+    pub fn from_columns(columns: Vec<(String, Cells)>, options: &ReadOptions) -> Result<Self> {
+        let arrays = columns.into_iter().map(|(name, cells)| Array::column(name, cells)).collect();
+        Self::from_arrays(arrays, Layout::Table(0), options)
+    }
+
+    /// Reads arrays whose first axis is the draws, unless `options` give a chain axis.
+    ///
+    /// # Errors
+    ///
+    /// If they differ in length, and as [`read_draws`].
+    pub fn from_arrays(arrays: Vec<Array>, layout: Layout, options: &ReadOptions) -> Result<Self> {
+        let source = ArrayDraws::new("the draws", arrays, layout, options.chain_axis)?;
+        merge::merge(vec![Part::read(&source, options, true)?])
     }
 }
 
-/// Reads and joins draw files: delimited text (CmdStan, Cobaya, R, pandas), `.npy`, Parquet or ArviZ netCDF.
+/// Reads and joins draw files: delimited text, `.npy`, `.npz`, Parquet or ArviZ netCDF.
 ///
 /// # Errors
 ///
 /// If a file cannot be read or holds no draws; if a used value is missing, infinite or text; if the files' model
-/// columns differ; if the weights are negative or all zero; or if `options` do not fit the files.
+/// columns differ; if the weights are negative, all zero or in doubt; or if `options` do not fit the files.
 pub fn read_draws(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Draws> {
     let mut parts = Vec::new();
     let mut seen = std::collections::HashSet::new();
@@ -87,42 +126,44 @@ pub fn read_draws(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<D
         if path.canonicalize().is_ok_and(|path| !seen.insert(path)) {
             return Err(Error::in_file(path.display(), "the file is given twice"));
         }
-        parts.push(Part::read(open(Input::read(path)?)?.as_ref(), options)?);
+        parts.push(Part::read(open(Input::open(path)?, options)?.as_ref(), options, paths.len() == 1)?);
     }
     merge::merge(parts)
 }
 
-/// A binary format's columns, or what its library found wrong.
-type Decoded = std::result::Result<Vec<(String, Column)>, Box<dyn std::error::Error>>;
+/// What a binary format's library decoded, or what it found wrong.
+type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Takes the file's name, for messages, and its bytes.
-type Decoder = fn(&str, Vec<u8>) -> Decoded;
+/// Reads the arrays that the options need, and lists the others.
+type Decoder = fn(Input, &ReadOptions) -> Decoded<Vec<Array>>;
 
-fn open(input: Input) -> Result<Box<dyn Source>> {
-    let Input { name, format, bytes } = input;
-    let (format, decode): (&str, Decoder) = match format {
-        Format::Text => return Ok(Box::new(delimited::TextDraws::parse(name, bytes)?)),
-        Format::Npy => (".npy", npy::decode),
+fn open(input: Input, options: &ReadOptions) -> Result<Box<dyn Source>> {
+    let name = input.name.clone();
+    let (format, layout, decode): (&str, Layout, Decoder) = match input.format {
+        Format::Text if options.chain_axis.is_some() => return Err(arrays::no_chain_axis(&name)),
+        Format::Text => return Ok(Box::new(delimited::TextDraws::parse(input)?)),
+        Format::Npy => (".npy", Layout::Matrix, npy::decode_npy),
+        Format::Npz => ("zip", Layout::Archive, npy::decode_npz),
         #[cfg(feature = "parquet")]
-        Format::Parquet => ("Parquet", parquet::decode),
+        Format::Parquet => ("Parquet", Layout::Table(0), parquet::decode),
         #[cfg(not(feature = "parquet"))]
         Format::Parquet => {
             return Err(Error::in_file(name, "this build lacks the `parquet` feature; export it as CSV"));
         }
         #[cfg(feature = "netcdf")]
-        Format::Netcdf => ("netCDF", netcdf::decode),
+        Format::Netcdf => ("netCDF", Layout::Posterior, netcdf::decode),
         #[cfg(not(feature = "netcdf"))]
         Format::Netcdf => return Err(Error::in_file(name, "this build lacks the `netcdf` feature; export it as CSV")),
     };
     // The decoding libraries panic on some corrupt files.
     let decoded =
-        catch_unwind(AssertUnwindSafe(|| decode(&name, bytes))).unwrap_or_else(|_| Err("invalid data".into()));
-    let columns = decoded.map_err(|cause| match cause.downcast::<Error>() {
+        catch_unwind(AssertUnwindSafe(|| decode(input, options))).unwrap_or_else(|_| Err("invalid data".into()));
+    let arrays = decoded.map_err(|cause| match cause.downcast::<Error>() {
         Ok(ours) => *ours,
         Err(theirs) => {
             let cause = printable(&theirs.to_string());
             Error::in_file(&name, format!("this {format} file is damaged, cut short or unsupported ({cause})"))
         }
     })?;
-    Ok(Box::new(Frame::new(&name, columns)?))
+    Ok(Box::new(ArrayDraws::new(&name, arrays, layout, options.chain_axis)?))
 }

@@ -1,117 +1,115 @@
 //! The `posterior` group of an ArviZ netCDF-4 file.
 
+use std::collections::HashSet;
+
 use netcdf_reader::{NcDimension, NcFile, NcType, NcVariable};
 
-use super::{Column, Decoded};
+use super::arrays::{Layout, chains_as_rows};
+use super::{Decoded, ReadOptions};
+use crate::array::{Array, Axis, Cells};
 use crate::error::{Error, listed};
-use crate::input::check_shape;
+use crate::input::{Input, check_shape};
 
 const GROUP: &str = "posterior";
 
-pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Decoded {
-    let refuse = |message: String| -> Decoded { Err(Error::in_file(file, message).into()) };
-    let data = NcFile::from_vec(bytes)?;
+pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+    let file = input.name.clone();
+    let refuse = |message: String| Err(Error::in_file(&file, message).into());
+    let data = if input.is_seekable() { NcFile::open(&input.path)? } else { NcFile::from_vec(input.bytes()?)? };
     let groups = &data.root_group()?.groups;
     let Some(group) = groups.iter().find(|group| group.name == GROUP) else {
         let names: Vec<&str> = groups.iter().map(|group| group.name.as_str()).collect();
         let others = if names.is_empty() { String::new() } else { format!(", only {}", listed(&names)) };
         return refuse(format!("there is no posterior group{others}; save the draws with ArviZ's to_netcdf"));
     };
-    let variables: Vec<Variable> = group.variables.iter().filter_map(Variable::new).collect();
+    let mut variables: Vec<Variable> = group.variables.iter().filter_map(Variable::new).collect();
+    // With one chain selected, no variable has that dimension.
+    if variables.iter().any(|variable| variable.chain.is_some()) {
+        variables.retain(|variable| variable.chain.is_some());
+    }
     let Some(first) = variables.first() else {
-        return refuse("its posterior group has no numeric variable with chain and draw dimensions".to_owned());
+        return refuse("its posterior group has no numeric variable with a draw dimension".to_owned());
     };
-    let (chains, draws) = (first.chain.length, first.draw.length);
-    let width = variables.iter().fold(0_usize, |width, variable| width.saturating_add(variable.elements()));
-    check_shape(file, chains.saturating_mul(draws), width)?;
+    let chain = first.chain.map(|axis| &first.source.dimensions[axis]);
+    let draws = first.source.dimensions[first.draw].size as usize;
 
-    let chain_labels = labels(&data, first.chain.dimension);
-    let chain_of_rows = chain_labels.iter().flat_map(|label| std::iter::repeat_n(label.clone(), draws));
-    let mut columns = vec![(".chain".to_owned(), Column::Text(chain_of_rows.collect()))];
-    for variable in variables.iter().filter(|variable| variable.elements() > 0) {
-        let values: Vec<f64> = read(&data, variable.source)?;
-        if values.len() != chains * draws * variable.elements() {
-            return Err("a variable's size differs from its dimensions".into());
-        }
-        let (chain, draw) = (variable.chain.step, variable.draw.step);
-        for (name, offset) in variable.flattened(&data) {
-            let column = (0..chains * draws).map(|row| values[offset + row / draws * chain + row % draws * draw]);
-            columns.push((name, Column::Numbers(column.collect())));
+    let names: Vec<String> = variables.iter().map(|variable| variable.source.name.clone()).collect();
+    let reasons = Layout::Posterior.unneeded(&names, options);
+    let needed = variables.iter().zip(&reasons).filter(|(_, reason)| reason.is_none());
+    let width = needed.map(|(variable, _)| variable.elements()).fold(0, usize::saturating_add);
+    check_shape(&file, chain.map_or(1, |chain| chain.size as usize).saturating_mul(draws), width)?;
+
+    let mut arrays = Vec::new();
+    if let Some(chain) = chain {
+        let labels = labels(&data, chain).unwrap_or_else(|| (0..chain.size).map(|at| at.to_string()).collect());
+        let of_rows = labels.into_iter().flat_map(|label| std::iter::repeat_n(label, draws));
+        arrays.push(Array::column(".chain", Cells::Text(of_rows.collect())));
+    }
+    for ((variable, name), reason) in variables.iter().zip(names).zip(reasons) {
+        match reason {
+            Some(reason) => arrays.push(Array::left_out(name, reason)),
+            None if variable.elements() > 0 => arrays.push(variable.read(&file, &data)?),
+            None => {}
         }
     }
-    Ok(columns)
+    Ok(arrays)
 }
 
-/// A variable's values in row-major order, with NaN for those marked as missing.
-fn read(data: &NcFile, variable: &NcVariable) -> netcdf_reader::Result<Vec<f64>> {
-    let path = format!("{GROUP}/{}", variable.name);
-    Ok(match variable.dtype {
-        // h5py stores booleans as a one-byte enumeration.
-        NcType::Enum { .. } => data.read_variable_raw_bytes(&path)?.into_iter().map(f64::from).collect(),
-        _ => data.read_variable_unpacked_masked(&path)?.iter().copied().collect(),
-    })
-}
-
-/// A dimension's coordinates, or its positions from 0 if it has none.
-fn labels(data: &NcFile, dimension: &NcDimension) -> Vec<String> {
+/// A dimension's coordinates, if it has different ones for all its places.
+fn labels(data: &NcFile, dimension: &NcDimension) -> Option<Vec<String>> {
     let path = format!("{GROUP}/{}", dimension.name);
     let numbers = || data.read_variable_as_f64(&path).map(|values| values.iter().map(f64::to_string).collect());
-    let stored: Option<Vec<String>> = data.read_variable_as_strings(&path).or_else(|_| numbers()).ok();
-    let is_usable =
-        |labels: &Vec<String>| labels.iter().collect::<std::collections::HashSet<_>>().len() as u64 == dimension.size;
-    stored.filter(is_usable).unwrap_or_else(|| (0..dimension.size).map(|position| position.to_string()).collect())
+    let stored: Vec<String> = data.read_variable_as_strings(&path).or_else(|_| numbers()).ok()?;
+    (stored.iter().collect::<HashSet<_>>().len() as u64 == dimension.size).then_some(stored)
 }
 
-struct Axis<'a> {
-    dimension: &'a NcDimension,
-    length: usize,
-    /// How far apart its neighbours are in the variable's values.
-    step: usize,
-}
-
-/// A numeric variable that has a value, or an array of them, for each chain and draw.
+/// A numeric variable that has a value, or an array of them, for each draw.
 struct Variable<'a> {
     source: &'a NcVariable,
-    chain: Axis<'a>,
-    draw: Axis<'a>,
-    others: Vec<Axis<'a>>,
+    chain: Option<usize>,
+    draw: usize,
 }
 
 impl<'a> Variable<'a> {
     fn new(source: &'a NcVariable) -> Option<Self> {
-        if matches!(source.dtype, NcType::String | NcType::Char) {
+        if matches!(source.dtype, NcType::String | NcType::Char) || source.name == "draw" {
             return None;
         }
-        let mut others = Vec::new();
-        let mut step = 1_usize;
-        for dimension in source.dimensions.iter().rev() {
-            let length = dimension.size as usize;
-            others.insert(0, Axis { dimension, length, step });
-            step = step.saturating_mul(length);
-        }
-        let mut take = |name| Some(others.remove(others.iter().position(|axis| axis.dimension.name == name)?));
-        Some(Self { source, chain: take("chain")?, draw: take("draw")?, others })
+        let axis = |name| source.dimensions.iter().position(|dimension| dimension.name == name);
+        Some(Self { source, chain: axis("chain"), draw: axis("draw")? })
     }
 
+    fn is_row_axis(&self, axis: usize) -> bool {
+        axis == self.draw || Some(axis) == self.chain
+    }
+
+    /// Its values in each draw.
     fn elements(&self) -> usize {
-        self.others.iter().fold(1, |elements, axis| elements.saturating_mul(axis.length))
+        let others = self.source.dimensions.iter().enumerate().filter(|&(axis, _)| !self.is_row_axis(axis));
+        others.fold(1, |elements, (_, dimension)| elements.saturating_mul(dimension.size as usize))
     }
 
-    /// Each element's name as ArviZ shows it, and its offset within a draw.
-    fn flattened(&self, data: &NcFile) -> Vec<(String, usize)> {
-        let mut elements = vec![(self.source.name.clone(), 0)];
-        for (position, axis) in self.others.iter().enumerate() {
-            let labels = labels(data, axis.dimension);
-            let before = if position == 0 { "[" } else { ", " };
-            let after = if position + 1 == self.others.len() { "]" } else { "" };
-            let mut longer = Vec::with_capacity(elements.len() * labels.len());
-            for (name, offset) in &elements {
-                for (index, label) in labels.iter().enumerate() {
-                    longer.push((format!("{name}{before}{label}{after}"), offset + index * axis.step));
-                }
+    fn read(&self, file: &str, data: &NcFile) -> Decoded<Array> {
+        let path = format!("{GROUP}/{}", self.source.name);
+        let unpacked = || data.read_variable_unpacked_masked(&path).map(|values| values.iter().copied().collect());
+        let cells = match self.source.dtype {
+            // h5py stores booleans as a one-byte enumeration.
+            NcType::Enum { .. } => {
+                Cells::Whole(data.read_variable_raw_bytes(&path)?.into_iter().map(f64::from).collect())
             }
-            elements = longer;
-        }
-        elements
+            NcType::Float | NcType::Double => Cells::Numbers(unpacked()?),
+            _ => Cells::Whole(unpacked()?),
+        };
+        let axis = |(axis, dimension): (usize, &NcDimension)| Axis {
+            labels: if self.is_row_axis(axis) { None } else { labels(data, dimension) },
+            ..Axis::plain(dimension.size as usize)
+        };
+        let axes = self.source.dimensions.iter().enumerate().map(axis).collect();
+        let array = Array { name: self.source.name.clone(), axes, cells };
+        array.check(file)?;
+        Ok(match self.chain {
+            Some(chain) => chains_as_rows(array, chain, self.draw),
+            None => array.with_first(&[self.draw]),
+        })
     }
 }

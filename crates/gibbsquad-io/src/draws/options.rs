@@ -7,12 +7,16 @@ use crate::error::{Error, Result, quoted};
 /// Which columns and rows to keep. The default keeps every model column, and every row that is not marked as warm-up.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct ReadOptions {
-    /// Patterns as in [`select_columns`](crate::select_columns). A diagnostic is selected only by its full name.
+    /// Patterns as in [`select_columns`](crate::select_columns). A diagnostic is selected only by its name.
     pub columns: Vec<String>,
-    /// The column of weights. If its name has `log` before `w`, as `log_weight` does, it holds their logarithms.
+    /// The column of weights, or `none`. If `log` or `ln` is a word of its name, it holds their logarithms.
     pub weights: Option<String>,
     /// What to drop from the start of each chain, after any marked warm-up.
     pub burn_in: Option<BurnIn>,
+    /// Says that the draws are independent, so that their order means nothing.
+    pub independent: bool,
+    /// The axis, from 0, along which an array or each of several has its chains. The first other one has the draws.
+    pub chain_axis: Option<usize>,
 }
 
 /// How much to drop from the start of each chain.

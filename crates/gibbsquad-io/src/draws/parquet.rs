@@ -1,5 +1,7 @@
 //! Parquet, read column by column without Arrow.
 
+use std::fs::File;
+
 use bytes::Bytes;
 use parquet::basic::{ConvertedType, LogicalType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -8,44 +10,64 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::{Column, Decoded};
+use super::{Decoded, Layout, ReadOptions};
+use crate::array::{Array, Cells};
 use crate::error::Error;
-use crate::input::check_shape;
+use crate::input::{Input, check_shape};
 
-pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Decoded {
-    let reader = SerializedFileReader::new(Bytes::from(bytes))?;
+pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+    let file = input.name.clone();
+    let reader: Box<dyn FileReader> = if input.is_seekable() {
+        Box::new(SerializedFileReader::new(File::open(&input.path)?)?)
+    } else {
+        Box::new(SerializedFileReader::new(Bytes::from(input.bytes()?))?)
+    };
     let metadata = reader.metadata();
     let fields = metadata.file_metadata().schema_descr().columns();
     let rows = metadata.row_groups().iter().fold(0_usize, |rows, group| rows.saturating_add(group.num_rows() as usize));
-    check_shape(file, rows, fields.len())?;
+    let names: Vec<String> = fields.iter().map(|field| name_of(field)).collect();
+    let reasons = Layout::Table(0).unneeded(&names, options);
+    check_shape(&file, rows, reasons.iter().filter(|reason| reason.is_none()).count())?;
 
     let mut columns = Vec::with_capacity(fields.len());
-    for field in fields {
-        if field.max_rep_level() > 0 {
-            let name = field.path().parts().first().map(String::as_str);
-            return Err(Error::at(file, None, name, "it holds lists; save one column for each element").into());
+    for ((field, name), reason) in fields.iter().zip(&names).zip(reasons) {
+        if reason.is_none() && field.max_rep_level() > 0 {
+            return Err(Error::at(&file, None, Some(name), "it holds lists; save one column for each element").into());
         }
-        let column = if is_number(field) { Column::Numbers(Vec::new()) } else { Column::Text(Vec::new()) };
-        columns.push((field.path().string(), column));
+        columns.push(reason.map_or_else(|| empty_cells(field), Cells::LeftOut));
     }
     for group in 0..reader.num_row_groups() {
         let group = reader.get_row_group(group)?;
         let rows = group.metadata().num_rows() as usize;
-        for (position, (field, (_, column))) in fields.iter().zip(&mut columns).enumerate() {
+        for (position, (field, column)) in fields.iter().zip(&mut columns).enumerate() {
             let chunk = Chunk { field, rows };
-            match (column, group.get_column_reader(position)?) {
-                (Column::Numbers(values), reader) => values.extend(chunk.numbers(reader)?),
-                (Column::Text(cells), ColumnReader::ByteArrayColumnReader(reader)) => {
-                    cells.extend(
-                        chunk.read(reader, String::new(), |text| String::from_utf8_lossy(text.data()).into_owned())?,
-                    );
+            match column {
+                Cells::LeftOut(_) => {}
+                Cells::Numbers(values) | Cells::Whole(values) => {
+                    values.extend(chunk.numbers(group.get_column_reader(position)?)?);
                 }
-                // Times and identifiers are never parameters, so only their kind matters.
-                (Column::Text(cells), _) => cells.resize(cells.len() + rows, "a time or identifier".to_owned()),
+                Cells::Text(cells) => cells.extend(chunk.texts(group.get_column_reader(position)?)?),
             }
         }
     }
-    Ok(columns)
+    Ok(names.into_iter().zip(columns).map(|(name, cells)| Array::column(name, cells)).collect())
+}
+
+/// A list's own name, without the parts that Parquet adds for its elements.
+fn name_of(field: &ColumnDescriptor) -> String {
+    let parts = field.path().parts();
+    if field.max_rep_level() > 0 { parts[..1].concat() } else { parts.join(".") }
+}
+
+fn empty_cells(field: &ColumnDescriptor) -> Cells {
+    let is_integer = matches!(field.physical_type(), Type::BOOLEAN | Type::INT32 | Type::INT64);
+    if !is_number(field) {
+        Cells::Text(Vec::new())
+    } else if is_integer && field.converted_type() != ConvertedType::DECIMAL {
+        Cells::Whole(Vec::new())
+    } else {
+        Cells::Numbers(Vec::new())
+    }
 }
 
 fn is_number(field: &ColumnDescriptor) -> bool {
@@ -63,6 +85,16 @@ struct Chunk<'a> {
 }
 
 impl Chunk<'_> {
+    fn texts(&self, reader: ColumnReader) -> Result<Vec<String>, ParquetError> {
+        match reader {
+            ColumnReader::ByteArrayColumnReader(reader) => {
+                self.read(reader, String::new(), |text| String::from_utf8_lossy(text.data()).into_owned())
+            }
+            // Times and identifiers are never parameters, so only their kind matters.
+            _ => Ok(vec!["a time or identifier".to_owned(); self.rows]),
+        }
+    }
+
     fn numbers(&self, reader: ColumnReader) -> Result<Vec<f64>, ParquetError> {
         let kind = self.field.converted_type();
         let whole = |value: i128| match kind {

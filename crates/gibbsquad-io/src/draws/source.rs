@@ -1,5 +1,7 @@
 //! What every format offers, so that one set of rules turns any of them into draws.
 
+use gibbsquad_core::Column;
+
 use super::dropped::Reason;
 use crate::error::{Error, Result};
 
@@ -12,10 +14,26 @@ pub(super) trait Source {
 
     fn names(&self) -> &[String];
 
+    fn origin(&self) -> Origin;
+
+    /// The array and labels behind a column, where more is known than its name.
+    fn element(&self, _column: usize) -> Option<Column> {
+        None
+    }
+
+    /// Whether the column is part of a pandas index.
+    fn is_index_level(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// Whether it looks like a GetDist chain that came without its names.
+    fn may_start_with_weights(&self) -> bool {
+        false
+    }
+
     fn content(&self, column: usize) -> Content;
 
-    /// The given columns, row-major, with NaN for a missing value.
-    fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>>;
+    fn numbers(&self, columns: &[usize]) -> Result<Block>;
 
     /// One column as it is written.
     fn labels(&self, column: usize) -> Result<Vec<String>>;
@@ -28,12 +46,37 @@ pub(super) trait Source {
     }
 }
 
+/// How sure it is that every column is a variable of the model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// Any tool or user may have added columns.
+    Table,
+    /// A dict of variables.
+    Dict,
+    /// Stan's own file, or ArviZ's posterior group.
+    Model,
+}
+
+/// Some columns.
+pub(super) struct Block {
+    /// Row-major, with NaN for a missing value.
+    pub values: Vec<f64>,
+    /// For each column, whether its type or spelling is that of integers.
+    pub may_be_whole: Vec<bool>,
+}
+
+pub(super) fn not_finite(value: f64) -> String {
+    if value.is_nan() { "the value is missing or NaN".to_owned() } else { format!("the value is infinite ({value})") }
+}
+
 /// What a column's first rows hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Content {
     WholeNumbers,
     Numbers,
     Text,
+    Empty,
+    LeftOut(Reason),
 }
 
 #[derive(Default)]
@@ -55,7 +98,7 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn add_number(&mut self, value: f64) {
-        self.numbers += 1;
+        self.numbers += usize::from(!value.is_nan());
         self.fractions += usize::from(value.is_finite() && value.fract() != 0.0);
     }
 
@@ -75,6 +118,7 @@ impl Tally {
     pub fn content(&self) -> Content {
         match (self.texts > 9 * self.numbers, self.fractions) {
             (true, _) => Content::Text,
+            _ if self.numbers == 0 => Content::Empty,
             (false, 0) => Content::WholeNumbers,
             (false, _) => Content::Numbers,
         }

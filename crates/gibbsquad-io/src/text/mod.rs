@@ -10,7 +10,7 @@ use std::fmt::Display;
 
 use encoding_rs::UTF_8;
 
-use crate::error::{Error, Place, Result, counted};
+use crate::error::{Error, Place, Result, counted, quoted};
 use crate::input::check_shape;
 use number::Decimal;
 use split::{Records, Separator};
@@ -36,7 +36,7 @@ impl Delimited {
         if sample.records.is_empty() {
             return Err(match sample.unclosed_quote {
                 Some(offset) => unclosed_quote(&file, &text, offset),
-                None => Error::in_file(&file, "the file is empty, or holds only comments"),
+                None => Error::empty(&file, "the file is empty, or holds only comments"),
             });
         }
         check_shape(&file, 1, sample.widest())?;
@@ -47,7 +47,7 @@ impl Delimited {
         let (separator, decimal) = (sample.separator, sample.decimal());
         let parsed = Self { file, text, names, decimal, body, title_lines, lacks_header, separator };
         if parsed.rows().next()?.is_none() {
-            return Err(Error::in_file(&parsed.file, "there is a header but no rows"));
+            return Err(Error::empty(&parsed.file, "there is a header but no rows"));
         }
         Ok(parsed)
     }
@@ -83,12 +83,17 @@ impl Rows<'_> {
                 return Ok(None);
             };
             let found = self.cells.len();
+            // A rule under the header, or its units where there are none.
+            if found > 1 && self.cells.iter().all(|cell| cell.bytes().all(|byte| byte == b'-')) {
+                continue;
+            }
             if found >= width && self.cells[width..].iter().all(|cell| cell.is_empty()) {
                 return Ok(Some((offset, &self.cells[..width])));
             }
             if source.text[offset..].starts_with('#') {
                 continue;
             }
+            let lone = if found == 1 { format!(" ({})", quoted(&self.cells[0])) } else { String::new() };
             let cause = if found > width {
                 "; a cell that holds the separator needs quotes"
             } else if self.records.next(&mut self.cells) == Ok(None) {
@@ -96,7 +101,7 @@ impl Rows<'_> {
             } else {
                 ""
             };
-            let message = format!("{} instead of {width}{cause}", counted(found, "cell"));
+            let message = format!("{}{lone} instead of {width}{cause}", counted(found, "cell"));
             return Err(source.error_at(Some(offset), None, message));
         }
     }
@@ -113,7 +118,7 @@ pub(crate) fn line_ends(text: &str) -> usize {
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark.
-fn decode(file: &str, mut bytes: Vec<u8>) -> Result<String> {
+pub(crate) fn decode(file: &str, mut bytes: Vec<u8>) -> Result<String> {
     let length = match UTF_8.decode(&bytes) {
         (text, _, true) => {
             let line = 1 + line_ends(text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default());

@@ -60,12 +60,52 @@ fn classify_unusual(cell: &str, decimal: Decimal) -> Cell {
     let is_one_of = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
     if cell.len() > LONGEST {
         Cell::Text
-    } else if is_missing_label(cell) || is_one_of(&["null", "none", "missing", "-", "--", ".", "–", "—"]) {
+    } else if is_missing_label(cell) || is_one_of(&["null", "none", "missing", "-", "--", "."]) {
         Cell::Missing
+    } else if let Some(cell) = from_compiled_code(cell) {
+        cell
     } else if is_one_of(&["true", "false"]) {
         Cell::Number(f64::from(cell.eq_ignore_ascii_case("true")))
     } else {
         classify_marked(&cell.chars().map(to_ascii).collect::<String>(), decimal)
+    }
+}
+
+/// What Fortran and Microsoft's C library print.
+fn from_compiled_code(cell: &str) -> Option<Cell> {
+    let unsigned = cell.trim_start_matches(['-', '+']);
+    let starts_with = |word: &str| unsigned.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    // A number too wide for its Fortran field is all stars.
+    let has_overflowed = cell.len() > 2 && cell.bytes().all(|byte| byte == b'*');
+    if starts_with("1.#INF") {
+        return Some(Cell::Number(if cell.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }));
+    } else if starts_with("1.#") || starts_with("nan(") || has_overflowed {
+        return Some(Cell::Missing);
+    }
+    // `1.9D+02`, and `3.1416-112`, where three digits leave no room for the letter.
+    let has_no_letter = |at: &usize| cell.len() == at + 4 && cell[..*at].contains('.');
+    let (mantissa, exponent) = match cell.split_once(['D', 'd']) {
+        Some(parts) => parts,
+        None => cell.split_at(cell.rfind(['+', '-']).filter(has_no_letter)?),
+    };
+    // An identifier such as `3d7` has neither.
+    let is_fortran = mantissa.contains('.') || exponent.starts_with(['+', '-']);
+    format!("{mantissa}e{exponent}").parse().ok().filter(|_| is_fortran).map(Cell::Number)
+}
+
+/// Whether a number is written as an integer would be: `3`, but not `3.0`.
+#[inline]
+pub(crate) fn is_spelled_whole(cell: &str) -> bool {
+    !cell.contains(['.', ','])
+}
+
+/// Whether the cell is a finite number, with or without something attached.
+pub(crate) fn looks_numeric(cell: &str) -> bool {
+    match kind(cell) {
+        Cell::Number(value) => value.is_finite(),
+        Cell::Ambiguous => true,
+        Cell::Missing => false,
+        Cell::Text => is_decorated_number(cell),
     }
 }
 
@@ -81,13 +121,12 @@ pub(crate) fn is_decorated_number(cell: &str) -> bool {
     kind(cell.trim_matches(|c: char| c.is_whitespace() || "%$€£¥()-<>~".contains(c))).is_numeric()
 }
 
+/// The minus sign and the thousands separators that some locales' spreadsheets write.
 fn to_ascii(character: char) -> char {
     match character {
-        '−' | '–' => '-',
-        '\u{a0}' | '\u{202f}' | '\u{2009}' => ' ',
+        '−' => '-',
+        '\u{a0}' | '\u{202f}' => ' ',
         '’' => '\'',
-        // Full-width forms.
-        '！'..='～' => char::from((character as u32 - 0xfee0) as u8),
         _ => character,
     }
 }

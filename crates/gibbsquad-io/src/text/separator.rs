@@ -78,7 +78,7 @@ pub(super) fn sample(text: &str) -> Sample<'_> {
 fn declared(text: &str) -> Option<Separator> {
     let line = text.strip_prefix('"').unwrap_or(text);
     let (key, rest) = line.as_bytes().split_at_checked(4)?;
-    let byte = *rest.first().filter(|byte| b",;\t|:".contains(byte))?;
+    let byte = *rest.first().filter(|byte| b",;\t|".contains(byte))?;
     key.eq_ignore_ascii_case(b"sep=").then_some(Separator::Byte(byte))
 }
 

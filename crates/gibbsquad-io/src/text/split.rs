@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use crate::input::MAX_COLUMNS;
 
+/// Each of some joined files may bring its own.
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Separator {
     /// One ASCII character.
@@ -35,6 +38,8 @@ impl<'a> Records<'a> {
             let start = self.position;
             if is_line_end(first) {
                 self.position += 1;
+            } else if self.text[start..].starts_with(BYTE_ORDER_MARK) {
+                self.position += BYTE_ORDER_MARK.len_utf8();
             } else if is_comment(&self.text.as_bytes()[start..]) {
                 self.skip_line();
             } else {
@@ -119,18 +124,15 @@ fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-/// `#N/A` and `#1` may be cells, so only a `#` that stands apart surely starts a comment. Code fences count too.
+/// `#N/A` and `#1` may be cells, so only a `#` that stands apart surely starts a comment.
 fn is_comment(line: &[u8]) -> bool {
-    matches!(
-        line,
-        [b'#'] | [b'#', b' ' | b'\t' | b'#' | b'\n' | b'\r', ..] | [b'#', 0xc2, 0xa0, ..] | [b'`', b'`', b'`', ..]
-    )
+    matches!(line, [b'#'] | [b'#', b' ' | b'\t' | b'#' | b'\n' | b'\r', ..] | [b'#', 0xc2, 0xa0, ..])
 }
 
 #[inline]
 fn trim(cell: &str) -> &str {
     match cell.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
-        _ => cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')),
+        _ => cell.trim(),
     }
 }

@@ -1,6 +1,6 @@
 //! Chains, weights, burn-in and the columns that other tools add.
 
-use gibbsquad_io::{BurnIn, Column, Draws, ReadOptions, read_draws};
+use gibbsquad_io::{BurnIn, Cells, Draws, ReadOptions, read_draws};
 
 use crate::{account, assert_refused, read, read_with, selecting, with_files};
 
@@ -9,10 +9,6 @@ const COBAYA: &str =
 
 fn burning(burn_in: &str) -> ReadOptions {
     ReadOptions { burn_in: Some(burn_in.parse().unwrap()), ..ReadOptions::default() }
-}
-
-fn weighted_by(name: &str) -> ReadOptions {
-    ReadOptions { weights: Some(name.to_owned()), ..ReadOptions::default() }
 }
 
 #[test]
@@ -80,28 +76,6 @@ fn text_columns_are_left_out_and_accounted_for() {
 }
 
 #[test]
-fn weights_are_used_only_when_named() {
-    let text = "mu,Weight\n0.5,3\n1.5,0\n";
-    let draws = read_with(&[text], &weighted_by("weight")).unwrap();
-    assert_eq!((draws.dim(), draws.weights), (1, Some(vec![3.0, 0.0])));
-    assert!(read(text).unwrap().notes[0].contains("read as a parameter"));
-}
-
-#[test]
-fn bad_weights_are_refused() {
-    let read = |text| read_with(&[text], &weighted_by("w"));
-    assert_refused(read("mu,w\n1,1\n2,-0.5\n"), "line 3, column \"w\": the weight -0.5 is negative");
-    assert_refused(read("mu,w\n1,1\n2,inf\n"), "line 3, column \"w\": the value is infinite");
-    assert_refused(read("mu,w\n1,0\n2,0\n"), "the weights are all zero");
-    assert_refused(read("mu,v\n1,1\n"), "there is no column \"w\"; the columns are mu, v");
-}
-
-#[test]
-fn huge_weights_keep_a_finite_sum() {
-    assert_eq!(read_with(&["mu,w\n1,1e308\n2,1e308\n"], &weighted_by("w")).unwrap().weights.unwrap(), [1.0, 1.0]);
-}
-
-#[test]
 fn burn_in_applies_to_each_chain() {
     let text = "chain,mu\na,nan\nb,2\na,3\nb,4\na,5\na,7\n";
     assert_eq!(read_with(&[text], &burning("1")).unwrap().values, [3.0, 4.0, 5.0, 7.0]);
@@ -146,10 +120,25 @@ fn a_missing_file_is_the_systems_error() {
 fn a_frame_in_memory_follows_the_same_rules() {
     let frame = |mu: &[f64]| {
         let columns = [("mu", mu), ("lp__", &[f64::NAN, 0.0]), (".chain", &[1.0, 2.0])];
-        let columns = columns.map(|(name, values)| (name.to_owned(), Column::Numbers(values.to_vec())));
+        let columns = columns.map(|(name, values)| (name.to_owned(), Cells::Numbers(values.to_vec())));
         Draws::from_columns(columns.into(), &ReadOptions::default())
     };
     assert_eq!(frame(&[0.5, 1.5]), read("mu,lp__,.chain\n0.5,NaN,1\n1.5,0,2\n"));
     assert_refused(frame(&[0.5, f64::NAN]), "row 2, column \"mu\"");
     assert_refused(frame(&[0.5]), "2 values, but \"mu\" has 1");
+}
+
+#[test]
+fn a_column_is_whole_if_every_file_spells_it_so() {
+    let whole = |texts: &[&str]| -> Vec<bool> {
+        read_with(texts, &ReadOptions::default()).unwrap().columns.iter().map(|column| column.is_whole).collect()
+    };
+    assert_eq!(whole(&["a,b,c,d,e\n1,1.0,TRUE,1e-3,1e30\n-2,2.0,FALSE,1,1\n"]), [true, false, true, false, false]);
+    assert_eq!(whole(&["a,b\n1,2\n", "b,a\n3.5,4\n"]), [true, false]);
+}
+
+#[test]
+fn a_chain_column_that_is_missing_throughout_says_nothing() {
+    let draws = read(".chain,.iteration,.draw,a\nNA,NA,1,0.5\nNA,NA,2,1.5\n").unwrap();
+    assert_eq!((draws.dim(), draws.chains), (1, None));
 }

@@ -11,7 +11,7 @@ use crate::{fixture, read, read_with, seeded, table};
 const PIECES: &[&str] = &[
     ",", ",", ",", ";", "\t", " ", "|", "\n", "\n", "\n", "\r", "\r\n", "\"", "'", "#", "# ", "[", "]", "(", ")", "=",
     "0", "1", "2", "-3.5", "1,234", "1e999", "nan", "NA", "TRUE", ".", "a", "b", "X", "é", "１", "\u{a0}", "\u{feff}",
-    "sep=", "lp__", ".chain", ".log_weight", "weight", "minuslogpost", "('posterior', '", "', ",
+    "sep=", "lp__", ".chain", ".log_weight", "weight", "minuslogpost", "draw", "logwt", "D", "('posterior', '", "', ",
     "# stan_version_major = 2\n", "# save_warmup = 1\n", "# num_warmup = 2\n", "# thin = 0\n", "# num_samples = 3\n",
     "# method = variational\n", "# Adaptation terminated\n",
 ];
@@ -64,7 +64,7 @@ proptest! {
 
     #[test]
     fn a_damaged_binary_file_is_read_or_refused(
-        name in select(&["c_order.npy", "snappy.parquet", "types.parquet", "arviz.nc"][..]),
+        name in select(&["c_order.npy", "snappy.parquet", "types.parquet", "arviz.nc", "variables.npz"][..]),
         edits in vec((any::<Index>(), any::<u8>()), 1..4),
     ) {
         let mut bytes = fixture(name);

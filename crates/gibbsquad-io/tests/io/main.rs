@@ -4,12 +4,15 @@ mod binary;
 mod columns;
 mod draws;
 mod fuzz;
+mod order;
 mod output;
 #[cfg(feature = "plot")]
 mod plot;
 mod stan;
 mod table;
 mod text;
+mod tools;
+mod weights;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};

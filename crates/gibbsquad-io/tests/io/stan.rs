@@ -77,3 +77,15 @@ fn an_interrupted_run_is_noted_or_refused() {
     assert_refused(read(sampling.clone() + "-7.5,0.9"), "the last row is cut short");
     assert_refused(read(sampling + "-7.5,0.9,3,0."), "the last row is cut short");
 }
+
+#[test]
+fn rstan_names_no_method_and_counts_its_warm_up_in_iter() {
+    let variational = read(head("iter=10000\noutput_samples=2\nalgorithm=meanfield") + &rows(&[9, 1, 2])).unwrap();
+    assert_eq!((variational.row(0)[0], variational.notes.len()), (1.0, 1));
+    assert_refused(read(head("iter=2000\nalgorithm=LBFGS") + &rows(&[1, 2])), "an optimiser's output");
+
+    let start = head("iter=10\nwarmup=4\nsave_warmup=1\nthin=2") + &rows(&[90, 91]);
+    assert_refused(read(&start), "only 2 warm-up rows");
+    assert!(read(start.clone() + MARKER + &rows(&[1, 2])).unwrap().notes[0].contains("2 of the 3 draws"));
+    assert!(read(start + MARKER + &rows(&[1, 2, 3])).unwrap().notes.is_empty());
+}

@@ -36,3 +36,14 @@ fn a_spreadsheet_error_is_a_gap_and_not_a_comment() {
 fn a_binary_file_is_no_table() {
     assert_refused(table(fixture("c_order.npy")), "must be CSV");
 }
+
+#[test]
+fn numbers_from_fortran_and_windows_are_read() {
+    let read = |cells: &str| table(format!("y\n1\n2\n{}\n", cells.replace(' ', "\n"))).unwrap().numbers_with_gaps(0);
+    assert_eq!(read("1.9D+02 -1d-3 3.1416-112 -0.25+101").unwrap()[2..], [190.0, -1e-3, 3.1416e-112, -0.25e101]);
+    assert_eq!(read("1.#INF -1.#INF00").unwrap()[2..], [f64::INFINITY, f64::NEG_INFINITY]);
+    assert!(read("-nan(ind) -1.#IND 1.#QNAN ******").unwrap()[2..].iter().all(|value| value.is_nan()));
+    for text in ["3d7", "2020-112", "1.5-2"] {
+        assert_refused(read(text), "is not a number");
+    }
+}

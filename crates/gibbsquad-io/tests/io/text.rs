@@ -17,6 +17,7 @@ fn every_way_of_saving_reads_alike() {
         CLEAN.replace('\n', "\r"),
         CLEAN.replace('\n', "\n\n,\n"),
         CLEAN.replace('\n', ",,\n"),
+        CLEAN.replacen('\n', "\n-,---\n", 1),
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', "|"),
         CLEAN.replace(',', "   "),
@@ -112,8 +113,8 @@ fn broken_text_is_refused_by_its_cause() {
         (b"a,a\n1,2\n", "two columns are named \"a\""),
         (b"a,b\n1,2\n3,caf\xe9\n", "line 3: the text is not valid UTF-8"),
         (b"a\0,\0b\0", "not a text file"),
-        (b"PK\x03\x04", "zip archive"),
-        (b"\x1f\x8b\x08", "gzip"),
+        (b"PK\x03\x04", "zip file is damaged"),
+        (b"\x1f\x8b\x08", "cut short"),
         (b"{\"mu\": [1, 2]}", "JSON"),
     ];
     for (bytes, words) in cases {

@@ -1,11 +1,9 @@
 """Checked conversion of whatever users hold into what the native module takes."""
 
 import reprlib
-from collections.abc import Iterator, Sequence
-from itertools import product
 from numbers import Integral
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +11,23 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 FilePath: TypeAlias = str | PathLike[str]
 
-REAL_KINDS = "biuf"
+WHOLE_KINDS = "biu"
+REAL_KINDS = WHOLE_KINDS + "f"
+
+
+class Axis(NamedTuple):
+    length: int
+    name: str | None = None
+    labels: list[str] | None = None
+
+
+class Array(NamedTuple):
+    """A variable as the native module reads it. Its cells are flat, or None if they are not needed."""
+
+    name: str
+    axes: list[Axis]
+    cells: Floats | list[str] | None
+    is_whole: bool = False
 
 
 def whole(name: str, value: object) -> int:
@@ -29,19 +43,35 @@ def whole(name: str, value: object) -> int:
 
 def floats(what: str, value: Any) -> Floats:
     """A copy as native doubles, with NaN for what is masked. NumPy alone would take text and drop imaginary parts."""
-    array = np.asarray(value)
+    array = as_numpy(value)
     if array.dtype.kind not in REAL_KINDS:
         raise TypeError(f"{what} must be real numbers, not {reprlib.repr(value)}")
-    copy = array.astype(np.float64, order="C")
-    if isinstance(value, np.ma.MaskedArray):
-        copy[np.ma.getmaskarray(value)] = np.nan
+    copy = np.asarray(array).astype(np.float64, order="C")
+    if isinstance(array, np.ma.MaskedArray):
+        copy[np.ma.getmaskarray(array)] = np.nan
     return copy
 
 
-def elements(
-    name: str, array: NDArray[Any], labels: Sequence[Sequence[object]] | None = None
-) -> Iterator[tuple[str, NDArray[Any]]]:
-    """The columns of an array whose first axis is the rows, named as ArviZ does: `mu`, `beta[0]`, `S[0, 1]`."""
-    shape = array.shape[1:]
-    for index, label in zip(np.ndindex(shape), product(*(labels or map(range, shape))), strict=True):
-        yield f"{name}[{', '.join(map(str, label))}]" if shape else name, array[:, *index]
+def as_numpy(value: Any) -> NDArray[Any]:
+    """Like `numpy.asanyarray`, but it keeps the masks within lists, and what pandas knows to be missing."""
+    if isinstance(value, list | tuple) and _holds_a_mask(value):
+        value = np.ma.stack([as_numpy(item) for item in value])
+    array: NDArray[Any] = np.asanyarray(value)
+    if array.dtype.kind == "O" and hasattr(value, "iloc"):
+        kinds = {dtype.kind for dtype in (value.dtypes if value.ndim == 2 else [value.dtype])}
+        if kinds <= set(REAL_KINDS):
+            return np.asarray(value.astype("Float64").to_numpy(dtype=np.float64, na_value=np.nan))
+    return array
+
+
+def _holds_a_mask(value: Any) -> bool:
+    return any(map(_holds_a_mask, value)) if isinstance(value, list | tuple) else isinstance(value, np.ma.MaskedArray)
+
+
+def to_array(name: str, value: Any, axes: list[Axis] | None = None) -> Array:
+    """Numbers keep their wholeness. Anything else becomes text, which is read as the cells of a file are."""
+    array = as_numpy(value)
+    axes = [Axis(length) for length in array.shape] if axes is None else axes
+    if array.dtype.kind in REAL_KINDS + "c":
+        return Array(name, axes, floats(f"column {name!r}", array).ravel(), array.dtype.kind in WHOLE_KINDS)
+    return Array(name, axes, ["" if cell is None else str(cell) for cell in array.ravel()])

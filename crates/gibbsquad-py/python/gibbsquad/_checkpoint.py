@@ -6,10 +6,11 @@ import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from ._arrays import FilePath, floats
+from ._arrays import Axis, FilePath, Floats, floats
 from ._node import Node
-from ._outputs import Outputs
+from ._outputs import Outputs, Shape
 
 FORMAT = "gibbsquad-checkpoint"
 VERSION = 1
@@ -26,7 +27,7 @@ class Checkpoint:
         self._path = Path(path).absolute()
         self._lock = threading.Lock()
 
-    def open(self, nodes: Sequence[Node]) -> dict[int, Outputs]:
+    def open(self, nodes: Sequence[Node]) -> dict[int, dict[str, Floats]]:
         """The runs in the file, which is created if need be. A file that is refused is left as it was."""
         with self._path.open("a+b") as file:
             file.seek(0)
@@ -39,9 +40,10 @@ class Checkpoint:
             fingerprints = {node.number: fingerprint(node) for node in nodes}
             return dict(run for line in lines if (run := self._parse(line, fingerprints)))
 
-    def add(self, node: Node, outputs: Outputs) -> None:
+    def add(self, node: Node, outputs: dict[str, Floats]) -> None:
         lists = {name: part.tolist() for name, part in outputs.items()}
-        self._append({"node": node.number, "fingerprint": fingerprint(node), "outputs": lists})
+        shapes = {"shapes": outputs.shapes} if isinstance(outputs, Outputs) else {}
+        self._append({"node": node.number, "fingerprint": fingerprint(node), "outputs": lists, **shapes})
 
     def _append(self, record: dict[str, object]) -> None:
         with self._lock, self._path.open("ab") as file:
@@ -61,11 +63,11 @@ class Checkpoint:
         if version != VERSION:
             raise ValueError(f"{self._path}: format version {version} is unknown; this release reads version {VERSION}")
 
-    def _parse(self, line: bytes, fingerprints: dict[int, str]) -> tuple[int, Outputs] | None:
+    def _parse(self, line: bytes, fingerprints: dict[int, str]) -> tuple[int, dict[str, Floats]] | None:
         try:
             run = json.loads(line)
             number, is_ours = run["node"], fingerprints.get(run["node"]) == run["fingerprint"]
-            outputs = {name: floats(name, part) for name, part in run["outputs"].items()}
+            outputs = _outputs_of(run)
         except (ValueError, TypeError, KeyError, AttributeError):
             # A line that was cut short counts as a run that did not finish.
             return None
@@ -75,3 +77,14 @@ class Checkpoint:
                 "choose another name, or delete it to start again"
             )
         return number, outputs
+
+
+def _outputs_of(run: dict[str, Any]) -> dict[str, Floats]:
+    values = {name: floats(name, part) for name, part in run["outputs"].items()}
+    if "shapes" not in run:
+        return values
+    outputs = Outputs()
+    outputs.update(values)
+    for name, (variable, axes) in run["shapes"].items():
+        outputs.shapes[name] = Shape(variable, [Axis(*axis) for axis in axes])
+    return outputs

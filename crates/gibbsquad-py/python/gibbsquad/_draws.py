@@ -1,115 +1,160 @@
-"""Turns arrays, frames and ArviZ data into named columns. The Rust reader decides what each column is."""
+"""Turns arrays, frames and ArviZ data into named arrays. The Rust reader decides what each column is."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _native
-from ._arrays import REAL_KINDS, Floats, elements, floats
-
-Columns: TypeAlias = Iterator[tuple[str, Any]]
-
-CHAIN_NAMES = {".chain", "chain__", "chain", "chain_id"}
+from . import _labels, _native
+from ._arrays import REAL_KINDS, Array, Axis, as_numpy, to_array, whole
 
 
-def read(
-    draws: Any, columns: str | Sequence[str] | None, weights: str | None, burn_in: float | str | None
-) -> _native.Draws:
-    patterns = [] if columns is None else [columns] if isinstance(columns, str) else list(map(str, columns))
+class Options(NamedTuple):
+    """The binary's reading options."""
+
+    columns: list[str]
+    weights: str | None
+    burn_in: str | None
+    independent: bool
+    chain_axis: int | None
+
+
+def options(
+    columns: str | Sequence[str] | None = None,
+    weights: str | None = None,
+    burn_in: float | str | None = None,
+    independent: bool = False,
+    chain_axis: int | None = None,
+) -> Options:
     if not isinstance(weights, str | None):
         raise TypeError("weights must be the name of a column: add the weights to the draws, and name that column")
-    options = (patterns, weights, None if burn_in is None else str(burn_in))
+    return Options(
+        [] if columns is None else [columns] if isinstance(columns, str) else list(map(str, columns)),
+        weights,
+        None if burn_in is None else str(burn_in),
+        bool(independent),
+        None if chain_axis is None else whole("chain_axis", chain_axis),
+    )
+
+
+def read(draws: Any, options: Options) -> _native.Draws:
     paths = draws if isinstance(draws, list | tuple) else [draws]
     if all(isinstance(path, str | PathLike) for path in paths):
         return _native.Draws.read(paths, options)
-    return _native.Draws.from_columns([(name, _cells(name, column)) for name, column in _columns(draws)], options)
-
-
-def is_frame(value: object) -> bool:
-    """Whether it is a pandas or Polars frame, without importing either."""
-    return (hasattr(value, "iloc") and hasattr(value, "columns")) or hasattr(value, "get_columns")
-
-
-def frame_columns(frame: Any) -> Columns:
-    """The columns of a frame, without a pandas index."""
-    return iter(frame.items() if hasattr(frame, "iloc") else zip(frame.columns, frame.get_columns(), strict=True))
-
-
-def _columns(draws: Any) -> Columns:
-    if is_frame(draws):
-        levels = draws.index.names if hasattr(draws, "iloc") else []
-        for level in levels:
-            if str(level).lower() in CHAIN_NAMES and level not in draws.columns:
-                yield level, np.asarray(draws.index.get_level_values(level))
-        yield from _variables(frame_columns(draws))
-    elif hasattr(draws, "posterior"):
-        yield from _posterior(draws.posterior)
-    elif hasattr(draws, "data_vars"):
-        yield from _posterior(draws)
-    elif hasattr(draws, "to_dataset"):
-        yield from _posterior(draws.to_dataset(name=draws.name or "x"))
-    elif hasattr(draws, "column_names"):
+    if _labels.is_pandas(draws):
+        return _pandas(draws if draws.ndim == 2 else draws.to_frame("x1"), options)
+    if _labels.is_frame(draws):
+        return _table(list(_labels.frame_columns(draws)), options)
+    if hasattr(draws, "posterior"):
+        return _posterior(dict(draws.posterior.data_vars), options)
+    if _labels.is_dataset(draws):
+        return _posterior(dict(draws.data_vars), options)
+    if _labels.is_data_array(draws):
+        return _posterior({draws.name or "x": draws}, options)
+    if hasattr(draws, "column_names"):
         # NumPy would take an Arrow table, but lose the names that mark its chains and diagnostics.
-        yield from _variables((name, draws[name]) for name in draws.column_names)
-    elif isinstance(draws, Mapping):
-        yield from _variables(iter(draws.items()))
-    elif isinstance(draws, np.ndarray) and draws.dtype.names:
-        yield from _variables((name, draws[name]) for name in draws.dtype.names)
-    else:
-        yield from _matrix(draws)
+        return _table([(name, draws[name]) for name in draws.column_names], options)
+    if isinstance(draws, Mapping):
+        return _mapping(draws, options)
+    if isinstance(draws, np.ndarray) and draws.dtype.names:
+        return _table([(name, draws[name]) for name in draws.dtype.names], options)
+    return _matrix(draws, options)
 
 
-def _variables(variables: Columns) -> Columns:
-    for name, values in variables:
-        array = np.asanyarray(values)
-        if array.ndim == 0:
-            raise ValueError(f"{name!r} holds a single value, not an array of draws")
-        yield from elements(str(name), array)
+def _pandas(frame: Any, options: Options) -> _native.Draws:
+    # anesthetic keeps each column's TeX label in a second level.
+    if frame.columns.nlevels > 1 and "labels" in frame.columns.names:
+        frame = frame.droplevel("labels", axis=1)
+    levels = _index_levels(frame.index, frame.columns)
+    return _table([*levels, *frame.items()], options, len(levels))
 
 
-def _posterior(posterior: Any) -> Columns:
-    variables = [
-        variable.transpose("chain", "draw", ...)
-        for variable in posterior.data_vars.values()
-        if {"chain", "draw"} <= set(variable.dims) and variable.dtype.kind in REAL_KINDS
+def _index_levels(index: Any, columns: Any) -> list[tuple[Any, Any]]:
+    """The named levels, which may hold chains, iterations or weights."""
+    named = [(at, name) for at, name in enumerate(index.names) if name is not None and name not in columns]
+    return [(name, index.get_level_values(at)) for at, name in named]
+
+
+def _table(columns: list[tuple[Any, Any]], options: Options, levels: int = 0) -> _native.Draws:
+    return _native.Draws.from_table([_variable(name, values) for name, values in columns], levels, options)
+
+
+def _mapping(draws: Mapping[Any, Any], options: Options) -> _native.Draws:
+    if draws and all(_labels.is_data_array(value) and _row_dimensions(value) for value in draws.values()):
+        return _posterior(draws, options)
+    variables = list(zip(draws, _labels.aligned(list(draws.values())), strict=True))
+    index = next((values.index for _, values in variables if _labels.is_pandas(values)), None)
+    if index is not None and (levels := _index_levels(index, draws)):
+        return _table([*levels, *variables], options, len(levels))
+    needed = _native.Draws.needs(list(map(_name, draws)), "dict", options)
+    arrays = [
+        _variable(name, values) if is_needed else Array(_name(name), [], None)
+        for (name, values), is_needed in zip(variables, needed, strict=True)
     ]
-    if not variables:
+    return _native.Draws.from_arrays(arrays, "dict", options)
+
+
+def _name(name: Any) -> str:
+    """A tuple, as ArviZ's `to_dataframe` makes them, is spelled as in its CSV file."""
+    if isinstance(name, tuple):
+        return str(tuple(part.item() if isinstance(part, np.generic) else part for part in name))
+    return str(name)
+
+
+def _variable(name: Any, values: Any) -> Array:
+    array = as_numpy(values)
+    if array.ndim == 0:
+        raise ValueError(f"{name!r} holds a single value, not an array of draws")
+    if array.dtype.kind == "O" and array.ndim == 1 and len(array) and isinstance(array[0], np.ndarray | list):
+        if len(set(map(np.shape, array))) > 1:
+            raise ValueError(f"the cells of {name!r} are arrays of different shapes")
+        array = as_numpy(list(array))
+    return to_array(_name(name), array, _labels.axes_of(values) if array.ndim == np.ndim(values) > 1 else None)
+
+
+def _row_dimensions(variable: Any) -> list[Any]:
+    """Chain and draw; draw alone, if one chain was selected; or the one that they were stacked into."""
+    of_draws = variable["draw"].dims if "draw" in variable.dims or "draw" in variable.coords else ()
+    rows = list(of_draws or {"sample"} & set(variable.dims))
+    return ["chain", *rows] if rows and "chain" in variable.dims else rows
+
+
+def _posterior(variables: Mapping[Any, Any], options: Options) -> _native.Draws:
+    numeric = {str(name): value for name, value in variables.items() if value.dtype.kind in REAL_KINDS}
+    rows = max(map(_row_dimensions, numeric.values()), key=len, default=[])
+    if not rows:
         raise ValueError("the draws have no posterior group with a numeric variable over chain and draw dimensions")
-    chains, length = variables[0].shape[:2]
-    yield ".chain", np.repeat(_labels(variables[0], "chain"), length)
-    for variable in variables:
-        rows = variable.values.reshape(chains * length, *variable.shape[2:])
-        yield from elements(str(variable.name), rows, [_labels(variable, axis) for axis in variable.dims[2:]])
+    numeric = {name: value.transpose(*rows, ...) for name, value in numeric.items() if _row_dimensions(value) == rows}
+    arrays = _row_labels(next(iter(numeric.values())), rows)
+    needed = _native.Draws.needs(list(numeric), "posterior", options)
+    for (name, variable), is_needed in zip(numeric.items(), needed, strict=True):
+        count = int(np.prod(variable.shape[: len(rows)]))
+        axes = [Axis(count), *(_coordinates(variable, axis) for axis in variable.dims[len(rows) :] if is_needed)]
+        arrays.append(to_array(name, variable.values, axes) if is_needed else Array(name, [], None))
+    return _native.Draws.from_arrays(arrays, "posterior", options)
 
 
-def _labels(variable: Any, axis: str) -> list[str]:
-    """An axis's coordinates as the netCDF reader spells them, or its positions if they repeat."""
-    values = variable[axis].values
-    labels = [
-        np.format_float_positional(value, trim="-") if values.dtype.kind == "f" else str(value) for value in values
-    ]
-    return labels if len(set(labels)) == len(labels) else list(map(str, range(len(labels))))
+def _row_labels(variable: Any, rows: list[Any]) -> list[Array]:
+    """Each row's chain and, since `arviz.extract` shuffles them, the number of each stacked draw."""
+    if len(rows) == 2:
+        chains = _coordinates(variable, "chain")
+        return [to_array(".chain", np.repeat(chains.labels or range(chains.length), variable.shape[1]))]
+    stacked = [name for name in ["chain", "draw"] if name in variable.coords and variable[name].dims == tuple(rows)]
+    return [to_array(f".{name}", variable[name].values) for name in stacked if name not in rows]
 
 
-def _matrix(draws: Any) -> Columns:
-    array = np.asanyarray(draws)
+def _coordinates(variable: Any, name: Any) -> Axis:
+    """As in the netCDF reader, coordinates that repeat give way to positions."""
+    axis = _labels.dimension(variable, name)
+    return axis if len(set(map(_labels.label, variable[name].values))) == axis.length else Axis(axis.length)
+
+
+def _matrix(draws: Any, options: Options) -> _native.Draws:
+    array = as_numpy(draws)
     if array.ndim == 0 or array.dtype.kind not in REAL_KINDS:
         found = f"an array of {array.dtype}" if array.ndim else type(draws).__name__
         raise TypeError(
             f"the draws must be an array of real numbers, a frame, a dict of arrays, ArviZ data or paths, not {found}"
         )
-    if array.ndim > 2:
-        raise ValueError(
-            f"the array has {array.ndim} axes {list(array.shape)}, and which is the chain is ambiguous; "
-            "give ArviZ data or a frame with a chain column, or join the chains with a.reshape(-1, a.shape[-1])"
-        )
-    for number, column in enumerate(np.atleast_2d(array.T), 1):
-        yield f"x{number}", column
-
-
-def _cells(name: str, column: Any) -> Floats | list[str]:
-    if column.dtype.kind in REAL_KINDS + "c":
-        return floats(f"column {name!r}", column)
-    return ["" if cell is None else str(cell) for cell in column]
+    return _native.Draws.from_arrays([to_array("", array)], "matrix", options)

@@ -1,9 +1,11 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Self, TypeAlias, TypedDict, final, type_check_only
+from typing import Literal, Self, TypeAlias, TypedDict, final, type_check_only
 
-from ._arrays import Floats
+from ._arrays import Array, Floats
+from ._draws import Options
 from ._sample import Target
+from ._tables import Table
 
 __all__ = [
     "DEFAULT_SEED",
@@ -13,12 +15,14 @@ __all__ = [
     "Figure",
     "Nodes",
     "UnreliableError",
+    "describe_names",
     "plot_estimates",
     "sample",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
-_Options: TypeAlias = tuple[list[str], str | None, str | None]
+_Layout: TypeAlias = Literal["matrix", "dict", "posterior"]
+Description: TypeAlias = tuple[list[bool], list[tuple[str, list[int], list[int] | None]]]
 
 DEFAULT_SEED: int
 VERSION: str
@@ -28,6 +32,8 @@ class UnreliableError(RuntimeError): ...
 @type_check_only
 class Output(TypedDict):
     name: str
+    variable: str
+    index: list[tuple[str, int]]
     estimate: float
     lower: float
     upper: float
@@ -60,9 +66,13 @@ class Figure:
 @final
 class Draws:
     @staticmethod
-    def read(paths: Sequence[_Path], options: _Options) -> Draws: ...
+    def read(paths: Sequence[_Path], options: Options) -> Draws: ...
     @staticmethod
-    def from_columns(columns: Sequence[tuple[str, Floats | list[str]]], options: _Options) -> Draws: ...
+    def from_table(columns: list[Array], levels: int, options: Options) -> Draws: ...
+    @staticmethod
+    def from_arrays(arrays: list[Array], layout: _Layout, options: Options) -> Draws: ...
+    @staticmethod
+    def needs(names: list[str], layout: _Layout, options: Options) -> list[bool]: ...
     @property
     def rows(self) -> int: ...
     @property
@@ -78,7 +88,9 @@ class Nodes:
     def __getnewargs__(self) -> tuple[bytes]: ...
     @staticmethod
     def load(csv: _Path, record: _Path | None) -> Nodes: ...
-    def save(self, csv: _Path) -> None: ...
+    def save(self, csv: _Path, overwrite: bool) -> None: ...
+    @property
+    def description(self) -> Description: ...
     @property
     def names(self) -> list[str]: ...
     @property
@@ -88,7 +100,7 @@ class Nodes:
     @property
     def chains(self) -> list[int | None]: ...
     def estimate(
-        self, outputs: _Path | list[tuple[str, list[float]]], level: float, quantiles: list[float], allow_missing: bool
+        self, outputs: Sequence[_Path] | list[Table], level: float, quantiles: list[float], allow_missing: bool
     ) -> Estimates: ...
 
 @final
@@ -100,5 +112,6 @@ class Classifier:
     def probabilities(self, rows: Floats) -> list[float]: ...
     def intervals(self, rows: Floats, level: float) -> tuple[list[float], list[float]]: ...
 
+def describe_names(names: Sequence[str]) -> Description: ...
 def plot_estimates(estimates: Estimates) -> Figure: ...
 def sample(target: Target, count: int, seed: int, background_size: int | None) -> tuple[Nodes, str]: ...

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
+from functools import cached_property
 from os import PathLike
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _display, _draws, _native, _outputs
+from . import _display, _draws, _native, _tables
 from ._arrays import FilePath, Floats, floats, whole
 from ._checkpoint import Checkpoint
 from ._native import DEFAULT_SEED
-from ._node import Node
+from ._node import Node, Variables
 from ._notes import warn
 from ._result import Result
 from ._runner import Runner, Simulator
@@ -35,6 +34,8 @@ def thin(
     columns: str | Sequence[str] | None = None,
     weights: str | None = None,
     burn_in: float | str | None = None,
+    independent: bool = False,
+    chain_axis: int | None = None,
     free: bool = False,
 ) -> Nodes:
     """Chooses the `n` draws that best stand for all of them. The same seed gives the same nodes as the binary.
@@ -43,8 +44,11 @@ def thin(
         draws: An array of draws by parameters, a pandas or Polars frame, ArviZ data, a dict of arrays whose first
             axis is the draws, a path, or a list of paths.
         columns: Patterns: `theta` takes `theta[1]` too, `*` is a wildcard, and `!name` leaves out.
-        weights: The column that holds the draws' weights.
+        weights: The column that holds the draws' weights or log weights, or "none".
         burn_in: Rows to drop from the start of each chain, or a share such as 0.3 or "30%".
+        independent: Says that the draws are independent, so that their order means nothing.
+        chain_axis: The axis of an array, or of each in a dict, that is the chain: 1 for emcee's `get_chain()`, and 0
+            for NumPyro's `group_by_chain`.
         free: Lets nodes leave the draws. They keep to each column's range, but not to other constraints.
 
     Raises:
@@ -52,7 +56,8 @@ def thin(
         OSError: If a file cannot be read.
     """
     count, seed = whole("n", n), whole("seed", seed)
-    nodes, notes = _choose(_draws.read(draws, columns, weights, burn_in), count, seed, free, None)
+    options = _draws.options(columns, weights, burn_in, independent, chain_axis)
+    nodes, notes = _choose(_draws.read(draws, options), count, seed, free, None)
     warn(notes)
     return nodes
 
@@ -84,6 +89,10 @@ class Nodes:
         self.names: tuple[str, ...] = tuple(native.names)
         self.gain: float | None = gain
         self.runs: Runs = Runs(list(self))
+
+    @cached_property
+    def _variables(self) -> Variables:
+        return Variables(self.names, self._native.description)
 
     @property
     def rows(self) -> Floats:
@@ -177,8 +186,8 @@ class Nodes:
 
         Args:
             values: In node order: an array, a list with each run's number, array or dict, a dict of arrays, or a
-                frame. In any order: `runs`, or a frame or results file with a `.node` column. NaN marks a failed
-                run, as does None in a list.
+                frame. In any order: `runs`, one or more results files, or a frame, Series, DataArray or dict with
+                `.node` or `.draw`. NaN or a mask marks a failed run, as does None in a list.
             level: The chance that all intervals hold at once.
             quantiles: The probabilities of quantiles to estimate too.
             allow_missing: Goes on without failed runs, correcting for the gaps.
@@ -192,29 +201,15 @@ class Nodes:
 
     def _estimate(self, values: Any, level: float, quantiles: ArrayLike, allow_missing: bool) -> _native.Estimates:
         settings = level, floats("quantiles", quantiles).ravel().tolist(), allow_missing
-        if isinstance(values, str | PathLike):
-            return self._native.estimate(values, *settings)
-        if _draws.is_frame(values):
-            is_indexed = hasattr(values, "iloc") and ".node" in values.index.names and ".node" not in values.columns
-            values = dict(_draws.frame_columns(values.reset_index() if is_indexed else values))
-        if isinstance(values, Mapping) and ".node" in values:
-            # The file reader holds the rules for joining results to nodes and for refusing stale ones.
-            with TemporaryDirectory() as folder:
-                path = Path(folder, "results.csv")
-                _outputs.write_csv(path, values)
-                try:
-                    return self._native.estimate(path, *settings)
-                except ValueError as error:
-                    raise ValueError(str(error).replace(str(path), "the results")) from None
+        paths = values if isinstance(values, list | tuple) else [values]
+        if paths and all(isinstance(path, str | PathLike) for path in paths):
+            return self._native.estimate(paths, *settings)
         if isinstance(values, Runs):
-            table = _outputs.of_runs(values.finished_for(list(self)), len(self))
-        elif isinstance(values, list | tuple):
-            table = _outputs.of_list(values, len(self))
+            finished = values.finished_for(list(self))
+            tables = _tables.of_runs([finished.get(number) for number in range(1, len(self) + 1)])
         else:
-            table = _outputs.of_columns(
-                values if isinstance(values, Mapping) else {_outputs.UNNAMED: values}, len(self)
-            )
-        return self._native.estimate(table, *settings)
+            tables = _tables.of_values(values, self._native.draws)
+        return self._native.estimate(tables, *settings)
 
     def extend(
         self,
@@ -225,6 +220,8 @@ class Nodes:
         columns: str | Sequence[str] | None = None,
         weights: str | None = None,
         burn_in: float | str | None = None,
+        independent: bool = False,
+        chain_axis: int | None = None,
         free: bool = False,
     ) -> Nodes:
         """New nodes, `n` in all, that begin with these. Their runs and checkpoints stay valid.
@@ -232,21 +229,26 @@ class Nodes:
         Nodes from `thin` remember their draws. After `load` or unpickling, give the same `draws` and reading options
         again. The other arguments are as in `thin`.
         """
+        options = _draws.options(columns, weights, burn_in, independent, chain_axis)
         if draws is not None:
-            source = _draws.read(draws, columns, weights, burn_in)
+            source = _draws.read(draws, options)
         elif self._draws is None:
             raise ValueError("these nodes do not hold their draws: give them too, as in extend(n, draws)")
-        elif any(option is not None for option in (columns, weights, burn_in)):
-            raise ValueError("columns, weights and burn_in apply only to draws that are given with them")
+        elif options != _draws.options():
+            raise ValueError("the reading options apply only to draws that are given with them")
         else:
             source = self._draws
         nodes, notes = _choose(source, whole("n", n), whole("seed", seed), free, self._native)
         warn(notes)
         return nodes
 
-    def save(self, path: FilePath) -> None:
-        """Writes `NAME.csv` and, beside it, `NAME.quadrature.json`, as the binary does."""
-        self._native.save(path)
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Writes `NAME.csv` and, beside it, `NAME.quadrature.json`, as the binary does.
+
+        Raises:
+            FileExistsError: If one exists with other content, unless `overwrite` is set.
+        """
+        self._native.save(path, bool(overwrite))
 
     @classmethod
     def load(cls, path: FilePath, record: FilePath | None = None) -> Nodes:
@@ -272,13 +274,13 @@ class Nodes:
         return len(self._points)
 
     def __iter__(self) -> Iterator[Node]:
-        return (Node(number, self.names, row) for number, row in enumerate(self.rows, 1))
+        return (Node(number, self.names, row, self._variables) for number, row in enumerate(self.rows, 1))
 
     def __getitem__(self, key: int | str) -> Any:
         if isinstance(key, str):
-            return np.array([node[key] for node in self])
+            return self._variables.take(self._points, self._variables.place(key))
         row = range(len(self))[operator.index(key)]
-        return Node(row + 1, self.names, self._points[row].copy())
+        return Node(row + 1, self.names, self._points[row].copy(), self._variables)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self._points.astype(dtype or np.float64)
@@ -294,7 +296,7 @@ class Nodes:
             columns[".draw"] = [None if draw is None else draw + 1 for draw in draws]
         if any(chain is not None for chain in chains):
             columns[".chain"] = chains
-        return columns | dict(zip(self.names, self._points.T, strict=True))
+        return columns | {name: self[name] for name in self.names}
 
     def _title(self) -> str:
         return f"{len(self)} nodes {self._origin}"

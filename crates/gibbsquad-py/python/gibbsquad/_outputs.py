@@ -1,74 +1,100 @@
-"""What simulators return, as the named columns that the estimator takes."""
+"""What one run returns, as named arrays that keep their labels."""
 
-import csv
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ._arrays import Floats, elements, floats
-
-Outputs: TypeAlias = dict[str, Floats]
-Table: TypeAlias = list[tuple[str, list[float]]]
+from . import _labels
+from ._arrays import Array, Axis, Floats, floats
 
 UNNAMED = "value"
 
 
+class Shape(NamedTuple):
+    """The variable that some values belong to, and their axes."""
+
+    variable: str
+    axes: list[Axis]
+
+
+class Outputs(dict[str, Floats]):
+    """One run's values by name. A plain dict stands for a run that was saved before labels were kept."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shapes: dict[str, Shape] = {}
+        """For the values that have labels."""
+
+
 def of_run(value: Any) -> Outputs:
-    """One run's number, array or dict."""
-    named = dict(value) if hasattr(value, "keys") else {UNNAMED: value}
-    outputs = {str(name): floats(f"output {name!r}", part) for name, part in named.items()}
+    """One run's number, array, Series, frame, DataArray or dict of these."""
+    items = list(value.items() if hasattr(value, "items") else dict(value).items()) if hasattr(value, "keys") else None
+    outputs = Outputs()
+    names = [UNNAMED] if items is None else _labels.distinct(str(name) for name, _ in items)
+    for name, part in zip(names, [value] if items is None else [part for _, part in items], strict=True):
+        add(outputs, name, part)
     if not any(part.size for part in outputs.values()):
         raise ValueError("the run returned no output")
     return outputs
 
 
-def of_runs(runs: Mapping[int, Outputs], count: int) -> Table:
-    """Runs by node number, with NaN for those that are absent."""
-    if not runs:
-        raise ValueError("no run has finished")
-    first = min(runs)
-    shapes = _shapes(runs[first])
-    stacks = {name: np.full((count, *shape), np.nan) for name, shape in shapes.items()}
-    for number, outputs in runs.items():
-        if _shapes(outputs) != shapes:
-            raise ValueError(
-                f"every run needs the same outputs and shapes, but node {first} has {shapes} "
-                f"and node {number} has {_shapes(outputs)}"
-            )
-        for name, part in outputs.items():
-            stacks[name][number - 1] = part
-    return of_columns(stacks, count)
+def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()) -> None:
+    """The keys of a dict within a dict are labels, as a Series' are: `cost[drug]`."""
+    if (children := _children(value)) is not None:
+        for label, child in children:
+            add(outputs, variable, child, (*outer, label))
+        return
+    name = f"{variable}[{', '.join(outer)}]" if outer else variable
+    if name in outputs:
+        raise ValueError(f"two outputs are named {name!r}")
+    outputs[name] = floats(f"output {name!r}", value)
+    axes = _labels.axes_of(value) or [Axis(length) for length in outputs[name].shape]
+    if outer or any(axis.name or axis.labels for axis in axes):
+        outputs.shapes[name] = Shape(variable, [*outer_axes(outer), *axes])
 
 
-def of_list(values: Sequence[Any], count: int) -> Table:
-    """One run for each node in order, with None for a failed one."""
-    if len(values) != count:
-        raise ValueError(f"the results need one value for each of the {count} nodes, not {len(values)}")
-    return of_runs({number: of_run(value) for number, value in enumerate(values, 1) if value is not None}, count)
+def outer_axes(outer: tuple[str, ...]) -> list[Axis]:
+    return [Axis(1, labels=[label]) for label in outer]
 
 
-def of_columns(columns: Mapping[Any, Any], count: int) -> Table:
-    """Arrays whose first axis is the nodes."""
-    table: Table = []
-    for name, values in columns.items():
-        array = floats(f"output {name!r}", values)
-        if array.shape[:1] != (count,):
-            raise ValueError(
-                f"output {name!r} needs one value for each of the {count} nodes along its first axis, "
-                f"but has shape {array.shape}"
-            )
-        table += [(element, column.tolist()) for element, column in elements(str(name), array)]
-    return table
+def is_labelled(value: Any) -> bool:
+    """Whether NumPy would lose a label in it."""
+    if isinstance(value, list | tuple):
+        return any(map(is_labelled, value))
+    if isinstance(value, float | int):
+        return False
+    return isinstance(value, Mapping) or _labels.is_pandas(value) or _labels.is_frame(value) or hasattr(value, "coords")
 
 
-def write_csv(path: Path, columns: Mapping[Any, Any]) -> None:
-    """A results file, for the Rust reader to join to the nodes."""
-    with path.open("w", newline="", encoding="utf-8") as file:
-        rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
-        csv.writer(file).writerows([list(columns), *rows])
+def _children(value: Any) -> Iterator[tuple[str, Any]] | None:
+    """The labelled parts of something that is not one array."""
+    if isinstance(value, Mapping) or (_labels.is_pandas(value) and value.ndim == 1 and value.dtype == object):
+        items = list(value.items())
+        labels = _labels.distinct(_labels.label(key) for key, _ in items)
+        return zip(labels, (child for _, child in items), strict=True)
+    if isinstance(value, list | tuple) and is_labelled(value):
+        return ((str(position), child) for position, child in enumerate(value))
+    return None
 
 
-def _shapes(outputs: Outputs) -> dict[str, tuple[int, ...]]:
-    return {name: part.shape for name, part in outputs.items()}
+def arrays(run: dict[str, Floats], shapes: Mapping[str, Shape]) -> list[Array]:
+    def array(name: str, values: Floats) -> Array:
+        variable, axes = shapes.get(name) or (name, [Axis(length) for length in values.shape])
+        return Array(variable, axes, values.ravel())
+
+    return [array(name, values) for name, values in run.items()]
+
+
+def of_runs(runs: list[dict[str, Floats] | None]) -> list[list[Array] | None]:
+    """Each run's arrays. Those saved without labels take the other runs', if these all have theirs in one order."""
+    labelled = [run for run in runs if isinstance(run, Outputs)]
+    agree = labelled and all(run.shapes == labelled[0].shapes for run in labelled)
+
+    def shapes(run: dict[str, Floats]) -> Mapping[str, Shape]:
+        if isinstance(run, Outputs):
+            return run.shapes
+        common = labelled[0].shapes if agree else {}
+        return {
+            name: shape for name, shape in common.items() if name in run and run[name].shape == labelled[0][name].shape
+        }
+
+    return [None if run is None else arrays(run, shapes(run)) for run in runs]

@@ -55,9 +55,9 @@ class Result:
     def __getitem__(self, name: str) -> Result:
         if not isinstance(name, str):
             raise TypeError("a result is indexed by an output's name; its numbers are in .estimate, .lower and .upper")
-        outputs = [output for output in self._estimates["outputs"] if f"{output['name']}[".startswith(f"{name}[")]
+        outputs = [output for output in self._estimates["outputs"] if name in (output["name"], output["variable"])]
         if not outputs:
-            stems = dict.fromkeys(output.partition("[")[0] for output in self.names)
+            stems = dict.fromkeys(output["variable"] for output in self._estimates["outputs"])
             raise KeyError(f"there is no output {name!r}, only {', '.join(stems)}")
         # The advice counts all outputs.
         return Result({**self._estimates, "outputs": outputs, "advice": ""})

@@ -27,7 +27,7 @@ BAR_PERIOD = 0.1
 
 def run_once(simulate: Simulator, node: Node, _attempt: str = "") -> Outputs:
     """Runs on the worker. The copy keeps a simulator that works in place from changing the node."""
-    outputs = of_run(simulate(Node(node.number, node.names, node.values.copy())))
+    outputs = of_run(simulate(Node(node.number, node.names, node.values.copy(), node.variables)))
     for name, part in outputs.items():
         if not np.isfinite(part).all():
             raise ValueError(f"output {name!r} is not finite")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ._arrays import Floats
 from ._checkpoint import fingerprint
 from ._node import Node
-from ._outputs import Outputs
 
 
 @dataclass(eq=False)
@@ -13,12 +13,12 @@ class Runs:
     """What `Nodes.integrate` has done so far, by node number."""
 
     nodes: Sequence[Node]
-    finished: dict[int, Outputs] = field(default_factory=dict)
+    finished: dict[int, dict[str, Floats]] = field(default_factory=dict)
     """Each finished run's outputs by name. A plain number or array has the name `value`."""
     errors: dict[int, BaseException] = field(default_factory=dict)
     """Why each failed run failed."""
 
-    def finished_for(self, nodes: Sequence[Node]) -> dict[int, Outputs]:
+    def finished_for(self, nodes: Sequence[Node]) -> dict[int, dict[str, Floats]]:
         """The finished runs, once `nodes` are seen to be these nodes or an extension of them."""
         if list(map(fingerprint, self.nodes)) != list(map(fingerprint, nodes[: len(self.nodes)])):
             raise ValueError("these runs are stale: they come from other nodes")

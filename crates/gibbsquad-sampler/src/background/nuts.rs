@@ -14,7 +14,7 @@ use crate::{Monitor, SamplerError, Stream, fill_normal, fork};
 
 pub const CHAINS: usize = 8;
 const TUNE: usize = 400;
-const MAX_RHAT: f64 = 1.05;
+const MAX_RHAT: f64 = Rhat::DISAGREEMENT;
 const MAX_DIVERGENT_SHARE: f64 = 0.005;
 
 /// The draws of all chains, one chain after another.

@@ -1,12 +1,13 @@
 //! From training data to nodes.
 
-use gibbsquad_kernel::linalg::{MatRef, Standardiser, dot};
+use gibbsquad_kernel::linalg::{MatRef, dot};
 use gibbsquad_kernel::{Balance, Points, WeightedPoints};
 use gibbsquad_model::{Coding, Likelihood, LogDensity, Logistic, Posterior, Softmax, TruncatedGaussian, Unconstrained};
 use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeSettings, Mode, Stream, resample, stream};
 use serde::{Deserialize, Serialize};
 
 use super::inputs::{MAX_FEATURES, PredictionBalance, logit_frame};
+use super::scaling::standardiser;
 use super::{Classifier, TrainingData, scaled};
 use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
@@ -107,7 +108,7 @@ pub fn fit(data: &TrainingData, settings: &FitSettings, monitor: &dyn Monitor) -
         check_count(settings.nodes)?;
     }
     let prior = TruncatedGaussian::new(settings.prior_sd, settings.radius.unwrap_or(f64::INFINITY))?;
-    let scale = |k: usize| Standardiser::uniform(&data.features.column(k));
+    let scale = |k: usize| standardiser(&data.features.column(k));
     let scaling: Option<Vec<_>> = settings.standardize.then(|| (0..data.names.len()).map(scale).collect());
     let features = data.features.map(|row| scaled(scaling.as_deref(), row));
     let job = Job { features: &features, settings, monitor };

@@ -3,7 +3,9 @@
 mod data;
 mod fit;
 mod inputs;
+mod labels;
 mod predict;
+mod scaling;
 
 use std::path::Path;
 

@@ -7,7 +7,8 @@ use gibbsquad_io::{CsvWriter, Table};
 use gibbsquad_kernel::Points;
 use rayon::prelude::*;
 
-use super::data::{class_key, read_features};
+use super::data::read_features;
+use super::labels::class_key;
 use super::{Classifier, class_probabilities, scaled};
 use crate::{Error, Monitor, Result};
 
@@ -41,7 +42,7 @@ pub struct Score {
     pub rows: usize,
     /// The share of them that are predicted right.
     pub accuracy: f64,
-    /// The mean of −ln p(label), over the rows whose class occurs in the training data.
+    /// The mean of −ln p(label), over the rows whose class occurs in the training data. Infinite if none does.
     pub log_loss: f64,
     /// The rows whose class does not. They count as wrong.
     pub unknown: usize,
@@ -132,8 +133,10 @@ impl Classifier {
             (table.find(&self.label)?, self.classes.iter().map(|class| class_key(class)).collect::<Vec<_>>());
         let (mut rows, mut right, mut unknown, mut loss) = (0, 0, 0, 0.0);
         for (row, &predicted) in predictions.predicted.iter().enumerate().take(table.rows()) {
-            let key = class_key(table.text(row, column));
-            match keys.iter().position(|class| *class == key || key.strip_prefix('\'') == Some(class)) {
+            let label = table.text(row, column);
+            let key = class_key(label);
+            let alike = || keys.iter().position(|class| *class == key || key.strip_prefix('\'') == Some(class));
+            match self.classes.iter().position(|class| class == label).or_else(alike) {
                 Some(class) => {
                     right += usize::from(class == predicted);
                     loss -= libm::log(predictions.probabilities.row(row)[class].max(f64::EPSILON));
@@ -146,7 +149,7 @@ impl Classifier {
         (rows > 0).then(|| Score {
             rows,
             accuracy: right as f64 / rows as f64,
-            log_loss: loss / (rows - unknown) as f64,
+            log_loss: if unknown < rows { loss / (rows - unknown) as f64 } else { f64::INFINITY },
             unknown,
         })
     }

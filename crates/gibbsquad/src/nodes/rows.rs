@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use gibbsquad_io::{CsvWriter, Table};
+use gibbsquad_core::Column;
+use gibbsquad_io::{CsvWriter, Table, Tabular};
 use gibbsquad_kernel::Points;
 use gibbsquad_kernel::linalg::Standardiser;
 use serde::{Deserialize, Serialize};
 
-use crate::{Draws, Error, Result};
+use crate::{Draws, Result};
 
 pub(crate) const NODE: &str = ".node";
 pub(crate) const DRAW: &str = ".draw";
@@ -18,6 +19,9 @@ pub(crate) const CHAIN: &str = ".chain";
 pub struct NodeRows {
     /// The model columns.
     pub names: Vec<String>,
+    /// What each name stands for.
+    #[serde(skip)]
+    pub columns: Vec<Column>,
     /// The nodes.
     pub points: Points,
     /// Each node's position among the kept draws, from 0. A free node has none.
@@ -28,7 +32,8 @@ pub struct NodeRows {
 
 impl NodeRows {
     pub(crate) fn free(names: Vec<String>, points: Points) -> Self {
-        Self { names, draws: vec![None; points.len()], chains: vec![None; points.len()], points }
+        let columns = Column::parse_all(&names);
+        Self { names, columns, draws: vec![None; points.len()], chains: vec![None; points.len()], points }
     }
 
     pub(crate) fn push(&mut self, point: &[f64], draw: Option<usize>, draws: &Draws) {
@@ -39,7 +44,23 @@ impl NodeRows {
 
     pub(crate) fn is_consistent(&self) -> bool {
         let count = self.points.len();
-        self.names.len() == self.points.dim() && self.draws.len() == count && self.chains.len() == count
+        let has_columns = self.names.len() == self.points.dim() && self.columns.len() == self.points.dim();
+        let is_true = |(k, column): (usize, &Column)| !column.is_whole || self.has_whole_values(k);
+        let has_origins = self.draws.len() == count && self.chains.len() == count;
+        has_columns && has_origins && self.columns.iter().enumerate().all(is_true)
+    }
+
+    pub(crate) fn has_whole_values(&self, k: usize) -> bool {
+        self.points.rows().all(|point| Column::is_whole_number(point[k]))
+    }
+
+    /// The first column that tells nodes apart.
+    pub(crate) fn varying_name(&self) -> Option<&str> {
+        (0..self.points.dim()).find(|&k| self.varies(k)).map(|k| self.names[k].as_str())
+    }
+
+    fn varies(&self, k: usize) -> bool {
+        self.points.rows().any(|point| point[k] != self.points.row(0)[k])
     }
 
     /// Reads the nodes that an earlier run chose from `draws`, in order to extend them.
@@ -49,16 +70,14 @@ impl NodeRows {
     /// If the file cannot be read, its nodes are not numbered from 1 up, or they are not the draws they claim to be.
     pub fn read(path: &Path, draws: &Draws) -> Result<Self> {
         let table = Table::read(path)?;
-        let indices = node_indices(&table, table.rows())?;
+        let keyed = each_node_once(&table)?;
         let columns = draws.names.iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
         let values = columns.iter().map(|&column| table.numbers(column)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
         let draw_column = table.require(DRAW)?;
         let positions = table.numbers_with_gaps(draw_column)?;
         let fault = "these nodes were not chosen from these draws: give the same files and reading options as before";
-        let mut order: Vec<usize> = (0..table.rows()).collect();
-        order.sort_by_key(|&row| indices[row]);
         let mut rows = Self::free(draws.names.clone(), Points::new(draws.dim(), Vec::new())?);
-        for row in order {
+        for &(row, _) in &keyed {
             if positions[row].is_nan() {
                 rows.push(&values.iter().map(|column| column[row]).collect::<Vec<_>>(), None, draws);
             } else {
@@ -69,7 +88,7 @@ impl NodeRows {
             }
         }
         for (k, &column) in columns.iter().enumerate() {
-            rows.check_column(k, &table, column, &indices, fault)?;
+            rows.check_column(k, &table, column, &keyed, fault)?;
         }
         Ok(rows)
     }
@@ -89,48 +108,54 @@ impl NodeRows {
         csv.finish()
     }
 
-    /// Checks the table's `.draw` column, if it has one. An empty cell says nothing.
-    pub(crate) fn check_draws(&self, table: &Table, indices: &[usize], fault: &str) -> Result<()> {
+    /// Checks the table's `.draw` column, if it has one, in rows that are `keyed` with their nodes. An empty cell says
+    /// nothing.
+    pub(crate) fn check_draws(&self, table: &dyn Tabular, keyed: &[(usize, usize)], fault: &str) -> Result<()> {
         let Some(column) = table.find(DRAW) else { return Ok(()) };
-        for (row, (&index, claimed)) in indices.iter().zip(table.numbers_with_gaps(column)?).enumerate() {
-            let actual = self.draws[index].map(|draw| draw as f64 + 1.0);
+        let claims = table.numbers_with_gaps(column)?;
+        for &(row, node) in keyed {
+            let claimed = claims[row];
+            let actual = self.draws[node].map(|draw| draw as f64 + 1.0);
             if !claimed.is_nan() && actual != Some(claimed) {
                 let actual = actual.map_or("no draw".to_owned(), |draw| format!("draw {draw}"));
-                let message = format!("node {} is {actual}, not draw {claimed}; {fault}", index + 1);
-                return Err(table.error_at(Some(row), Some(column), message).into());
+                let message = format!("node {} is {actual}, not draw {claimed}; {fault}", node + 1);
+                return Err(table.error(Some(row), Some(column), &message).into());
             }
         }
         Ok(())
     }
 
     /// Checks a column of the table against model column `k`, up to the digits that the table shows.
+    ///
+    /// Returns whether that confirms anything, which an empty or constant column does not.
     pub(crate) fn check_column(
         &self,
         k: usize,
-        table: &Table,
+        table: &dyn Tabular,
         column: usize,
-        indices: &[usize],
+        keyed: &[(usize, usize)],
         fault: &str,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let ours = self.points.column(k);
         let sd = Standardiser::uniform(&ours).sd();
-        for (row, (&index, theirs)) in indices.iter().zip(table.numbers_with_gaps(column)?).enumerate() {
-            let value = ours[index];
+        let copies = table.numbers_with_gaps(column)?;
+        for &(row, node) in keyed.iter().filter(|&&(row, node)| copies[row] != ours[node]) {
+            let (value, theirs) = (ours[node], copies[row]);
             // Spreadsheets keep as few as three digits, and simulators often work in single precision.
-            let rounding = (0.51 * last_digit(table.text(row, column))).min((0.005 * value.abs()).max(0.05 * sd));
+            let rounding = (0.51 * last_digit(&table.spelling(row, column))).min((0.005 * value.abs()).max(0.05 * sd));
             let precision = (2e-7 * value.abs()).min(1e-3 * sd + 1e-14 * value.abs());
             if (theirs - value).abs() > rounding + precision + 1e-307 {
-                let message = format!("node {} has {value:?}, not {theirs:?}; {fault}", index + 1);
-                return Err(table.error_at(Some(row), Some(column), message).into());
+                let message = format!("node {} has {value:?}, not {theirs:?}; {fault}", node + 1);
+                return Err(table.error(Some(row), Some(column), &message).into());
             }
         }
-        Ok(())
+        Ok(self.varies(k) && copies.iter().any(|copy| !copy.is_nan()))
     }
 }
 
 /// The value of a 1 in the last written digit of a number.
 fn last_digit(number: &str) -> f64 {
-    let (digits, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (digits, exponent) = number.split_once(['e', 'E', 'd', 'D']).unwrap_or((number, "0"));
     let decimals = digits.rsplit_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len());
     libm::pow(10.0, exponent.parse().unwrap_or(0.0) - decimals as f64)
 }
@@ -140,18 +165,20 @@ fn index_of(number: f64, count: usize) -> Option<usize> {
     (number.fract() == 0.0 && (1.0..=count as f64).contains(&number)).then(|| number as usize - 1)
 }
 
-/// The node of each row, from a `.node` column that names each of `count` nodes at most once.
-pub(crate) fn node_indices(table: &Table, count: usize) -> Result<Vec<usize>> {
-    let (column, mut seen) = (table.require(NODE)?, vec![false; count]);
-    let index = |(row, number): (usize, f64)| {
-        let refuse = |message: String| Error::from(table.error_at(Some(row), Some(column), message));
-        let index = index_of(number, count);
-        let index = index.ok_or_else(|| refuse(format!("node {number} is unknown: the nodes are 1 to {count}")))?;
-        if std::mem::replace(&mut seen[index], true) {
-            Err(refuse(format!("node {number} is repeated")))
-        } else {
-            Ok(index)
+/// The index of the node that has this `number`, which stands in a cell of the table.
+pub(crate) fn node_of(table: &dyn Tabular, row: usize, column: usize, number: f64, count: usize) -> Result<usize> {
+    let unknown = || format!("node {number} is unknown: the nodes are 1 to {count}");
+    index_of(number, count).ok_or_else(|| table.error(Some(row), Some(column), &unknown()).into())
+}
+
+/// Each row with its node, in node order, for a table that has every node once.
+pub(super) fn each_node_once(table: &Table) -> Result<Vec<(usize, usize)>> {
+    let column = table.require(NODE)?;
+    let mut rows = vec![None; table.rows()];
+    for (row, number) in table.numbers(column)?.into_iter().enumerate() {
+        if rows[node_of(table, row, column, number, table.rows())?].replace(row).is_some() {
+            return Err(table.error_at(Some(row), Some(column), format!("node {number} is repeated")).into());
         }
-    };
-    table.numbers(column)?.into_iter().enumerate().map(index).collect()
+    }
+    Ok(rows.into_iter().flatten().zip(0..).collect())
 }

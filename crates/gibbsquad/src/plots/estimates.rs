@@ -12,7 +12,7 @@ const MAX_BARS: usize = 40;
 pub fn estimates(estimates: &Estimates) -> Figure {
     let mut curves: Vec<(&str, Vec<(f64, &Output)>)> = Vec::new();
     for output in &estimates.outputs {
-        let Some((stem, index)) = split_index(&output.name) else { continue };
+        let Some((stem, index)) = split_index(output) else { continue };
         if let Some(at) = curves.iter().position(|(other, _)| *other == stem) {
             curves[at].1.push((index, output));
         } else if curves.len() < MAX_CURVES {
@@ -21,7 +21,7 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     }
     curves.retain(|(_, points)| points.len() >= 3);
     let is_alone =
-        |output: &&Output| split_index(&output.name).is_none_or(|(stem, _)| curves.iter().all(|curve| curve.0 != stem));
+        |output: &&Output| split_index(output).is_none_or(|(stem, _)| curves.iter().all(|curve| curve.0 != stem));
     let alone: Vec<&Output> = estimates.outputs.iter().filter(is_alone).collect();
     let mut panels: Vec<Panel> = curves.into_iter().flat_map(|(stem, points)| band(stem, points)).collect();
     // A few outputs get an axis each, as their units may differ.
@@ -37,12 +37,14 @@ pub fn estimates(estimates: &Estimates) -> Figure {
         .title(format!("Means with simultaneous {}% intervals", (100.0 * estimates.level) as f32))
 }
 
-/// `y` and 2 from `y[2]`, `y.2`, `y_2` or `y2`.
-fn split_index(name: &str) -> Option<(&str, f64)> {
-    if let Some((stem, index)) = name.strip_suffix(']').and_then(|name| name.rsplit_once('[')) {
-        return Some((stem, index.parse().ok()?));
+/// `y` and 2 for the element `y[2]` or the scalars `y_2` and `y2`. Dates count by their position.
+fn split_index(output: &Output) -> Option<(&str, f64)> {
+    if let [label] = &output.column.index[..] {
+        let is_date = label.text.starts_with(|first: char| first.is_ascii_digit()) && label.text.contains('-');
+        let place = label.text.parse().ok().or(is_date.then_some(label.position as f64))?;
+        return Some((&output.column.variable, place));
     }
-    let name = name.trim_end_matches('.');
+    let name = output.name.trim_end_matches('.');
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
     Some((stem.trim_end_matches(['.', '_']), name[stem.len()..].parse().ok()?))
 }

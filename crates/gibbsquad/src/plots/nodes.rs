@@ -4,7 +4,7 @@ use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
 use gibbsquad_sampler::{resample, stream};
 
 use super::{extent, grid};
-use crate::inspect::{checked_weights, column_of};
+use crate::draws::{checked_weights, column_of};
 use crate::{Draws, Nodes, Result};
 
 const COLUMNS: usize = 4;

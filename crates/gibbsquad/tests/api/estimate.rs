@@ -2,7 +2,7 @@ use gibbsquad::eval::{Interval, normal_quantile};
 use gibbsquad::model::targets::Gaussian;
 use gibbsquad::*;
 
-use crate::{close, draws, fails, normal};
+use crate::{close, draws, normal};
 
 type Function = fn(&[f64]) -> f64;
 
@@ -80,7 +80,8 @@ fn missing_runs_are_refused_or_corrected_for() {
     let mut results = results(&nodes, &[|x| x[0]]);
     let whole = estimate(&nodes, &results, &EstimateSettings::default()).unwrap().outputs.remove(0).interval;
     results.values[0].iter_mut().filter(|value| **value > 1.0).for_each(|value| *value = f64::NAN);
-    fails(estimate(&nodes, &results, &EstimateSettings::default()), "--allow-missing");
+    let refused = estimate(&nodes, &results, &EstimateSettings::default());
+    assert!(matches!(refused, Err(Error::Undecided(_, Remedy::AllowMissing))));
     let partial =
         estimate(&nodes, &results, &EstimateSettings { allow_missing: true, ..EstimateSettings::default() }).unwrap();
     let interval = &partial.outputs[0].interval;
@@ -114,4 +115,14 @@ fn units_do_not_matter_and_no_interval_is_empty() {
     close(outputs[1].interval.upper / 1e300, outputs[0].interval.upper, 1e-9);
     close(outputs[2].interval.upper / 1e-300, outputs[0].interval.upper, 1e-9);
     assert!(outputs.iter().all(|output| output.interval.upper > output.interval.lower));
+}
+
+#[test]
+fn sorted_independent_draws_get_the_error_of_independent_ones() {
+    let mut rows: Vec<Vec<f64>> = normal(5, 4000, 1).into();
+    rows.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let nodes = nodes(&Draws { dependence: Dependence::Independent, ..draws(rows) }, 40);
+    let estimates = estimate(&nodes, &results(&nodes, &[|x| x[0]]), &EstimateSettings::default()).unwrap();
+    close(estimates.outputs[0].interval.draws_se * 4000.0_f64.sqrt(), 1.0, 0.15);
+    assert!(estimates.notes.is_empty());
 }

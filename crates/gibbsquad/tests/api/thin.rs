@@ -130,7 +130,7 @@ fn impossible_requests_name_their_cause() {
     let few = draws(normal(1, 10, 2).rows());
     fails(thin(&few, &ThinSettings::new(11), &Silent), "only 10 draws");
     fails(thin(&few, &ThinSettings::new(0), &Silent), "from 1 to");
-    fails(thin(&Draws { unmarked_burn_in: true, ..few.clone() }, &ThinSettings::new(2), &Silent), "--burn-in");
+    fails(thin(&Draws { unmarked_burn_in: true, ..few.clone() }, &ThinSettings::new(2), &Silent), "burn-in");
     fails(thin(&Draws { weights: Some(vec![-1.0; 10]), ..few }, &ThinSettings::new(2), &Silent), "negative");
     fails(thin(&draws([[1.0], [f64::NAN]]), &ThinSettings::new(1), &Silent), "row 2, column \"c0\"");
 }

@@ -40,14 +40,34 @@ impl Config {
         self.0.get(key).map(String::as_str)
     }
 
+    /// RStan writes no method, but its algorithm gives that away.
     fn method(&self) -> &str {
-        self.get("method").unwrap_or("sample")
+        self.get("method").unwrap_or(match self.get("algorithm") {
+            Some("meanfield" | "fullrank") => "variational",
+            Some("Newton" | "BFGS" | "LBFGS") => "optimize",
+            _ => "sample",
+        })
     }
 
-    /// How many rows the iterations under `key` leave after thinning.
-    fn saved_rows(&self, key: &str) -> Option<usize> {
-        let thin = self.get("thin").and_then(|thin| thin.parse().ok()).unwrap_or(1_usize).max(1);
-        Some(self.get(key)?.parse::<usize>().ok()?.div_ceil(thin))
+    fn count(&self, key: &str) -> Option<usize> {
+        self.get(key)?.parse().ok()
+    }
+
+    /// How many rows these iterations leave after thinning.
+    fn saved_rows(&self, iterations: usize) -> usize {
+        iterations.div_ceil(self.count("thin").unwrap_or(1).max(1))
+    }
+
+    /// The draws of a finished run. RStan's `iter` counts the warm-up too.
+    fn expected_draws(&self) -> Option<usize> {
+        match self.method() {
+            "variational" => self.count("output_samples"),
+            "sample" => {
+                let of_rstan = || self.count("iter")?.checked_sub(self.count("warmup")?);
+                Some(self.saved_rows(self.count("num_samples").or_else(of_rstan)?))
+            }
+            _ => None,
+        }
     }
 
     pub fn provenance(&self, source: &Delimited, rows: usize) -> Result<Provenance> {
@@ -61,25 +81,19 @@ impl Config {
             }
             "pathfinder" => provenance.notes.push(approximation("Pathfinder")),
             "laplace" => provenance.notes.push(approximation("Laplace")),
-            "sample" => {
-                let warm_up = self.warm_up_rows(source, rows)?;
-                provenance.leading = Some((Reason::WarmUp, warm_up));
-                let found = rows.saturating_sub(warm_up);
-                if let Some(expected) = self.saved_rows("num_samples").filter(|&expected| found < expected) {
-                    let count = format!("it has {found} of the {expected} draws that were asked for");
-                    // A row cut inside its last number still has all its cells.
-                    let last_line = source.text.rsplit(['\n', '\r']).next().unwrap_or_default();
-                    if !last_line.trim().is_empty() && !last_line.starts_with('#') {
-                        return Err(source.error_at(
-                            Some(source.text.len()),
-                            None,
-                            format!("the last row is cut short; {count}"),
-                        ));
-                    }
-                    provenance.notes.push(format!("{}: the run may be unfinished, as {count}", source.file));
-                }
-            }
+            "sample" => provenance.leading = Some((Reason::WarmUp, self.warm_up_rows(source, rows)?)),
             _ => {}
+        }
+        let found = rows.saturating_sub(provenance.leading.map_or(0, |(_, leading)| leading));
+        if let Some(expected) = self.expected_draws().filter(|&expected| found < expected) {
+            let count = format!("it has {found} of the {expected} draws that were asked for");
+            // A row cut inside its last number still has all its cells.
+            let last_line = source.text.rsplit(['\n', '\r']).next().unwrap_or_default();
+            if !last_line.trim().is_empty() && !last_line.starts_with('#') {
+                let message = format!("the last row is cut short; {count}");
+                return Err(source.error_at(Some(source.text.len()), None, message));
+            }
+            provenance.notes.push(format!("{}: the run may be unfinished, as {count}", source.file));
         }
         Ok(provenance)
     }
@@ -94,13 +108,13 @@ impl Config {
             return Ok(before);
         }
         let is_saved = self.get("save_warmup").is_some_and(|flag| flag == "1" || flag.eq_ignore_ascii_case("true"));
-        let is_fixed = self.get("algorithm").is_some_and(|algorithm| algorithm.eq_ignore_ascii_case("fixed_param"));
+        let sampler = self.get("algorithm").or_else(|| self.get("sampler_t"));
+        let is_fixed = sampler.is_some_and(|sampler| sampler.eq_ignore_ascii_case("fixed_param"));
         // Stan turns to fixed_param by itself for a model with no parameters, and then writes no step size.
         let has_no_step = source.names.iter().all(|name| name != "stepsize__");
-        if !is_saved || is_fixed || has_no_step && self.saved_rows("num_samples") == Some(rows) {
+        if !is_saved || is_fixed || has_no_step && self.expected_draws() == Some(rows) {
             return Ok(0);
         }
-        // RStan's key is `warmup`.
-        Ok(self.saved_rows("num_warmup").or_else(|| self.saved_rows("warmup")).unwrap_or(0))
+        Ok(self.saved_rows(self.count("num_warmup").or_else(|| self.count("warmup")).unwrap_or(0)))
     }
 }

@@ -1,13 +1,11 @@
 //! Estimates with simultaneous intervals, and what would narrow them.
 
-mod results;
-
+use gibbsquad_core::{Column, Remedy};
 use gibbsquad_eval::{Interval, intervals, median};
 use serde::Serialize;
 
-pub use self::results::Results;
 use crate::error::listed;
-use crate::{Error, MAX_NODES, Nodes, Result};
+use crate::{Error, MAX_NODES, Nodes, Result, Runs};
 
 /// What to estimate.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,6 +44,9 @@ pub struct Estimates {
 pub struct Output {
     /// Its name.
     pub name: String,
+    /// What that name stands for.
+    #[serde(skip)]
+    pub column: Column,
     /// Its mean and quantiles.
     #[serde(flatten)]
     pub interval: Interval,
@@ -59,7 +60,7 @@ pub struct Output {
 ///
 /// If the settings are out of range, there is not one value for each node, runs are missing and that is not allowed,
 /// or fewer than three are left.
-pub fn estimate(nodes: &Nodes, results: &Results, settings: &EstimateSettings) -> Result<Estimates> {
+pub fn estimate(nodes: &Nodes, results: &Runs, settings: &EstimateSettings) -> Result<Estimates> {
     let count = nodes.points().len();
     let is_whole =
         results.names.len() == results.values.len() && results.values.iter().all(|values| values.len() == count);
@@ -74,14 +75,15 @@ pub fn estimate(nodes: &Nodes, results: &Results, settings: &EstimateSettings) -
         return Err(Error::Input(format!("output {:?} has no value at any node", results.names[empty])));
     }
     if !missing.is_empty() && !settings.allow_missing {
-        return Err(Error::Input(format!("{gaps}: run them again, or go on without them with --allow-missing")));
+        return Err(Error::Undecided(gaps, Remedy::AllowMissing));
     }
     let values: Vec<Vec<f64>> =
         results.values.iter().map(|values| present.iter().map(|&node| values[node]).collect()).collect();
     let intervals =
         intervals(&nodes.quadrature.design(&present, missing.len()), &values, settings.level, &settings.quantiles)?;
-    let outputs: Vec<Output> =
-        results.names.iter().cloned().zip(intervals).map(|(name, interval)| Output { name, interval }).collect();
+    let columns = Column::complete(&results.names, |k| results.columns.get(k).cloned());
+    let described = results.names.iter().cloned().zip(columns).zip(intervals);
+    let outputs: Vec<Output> = described.map(|((name, column), interval)| Output { name, column, interval }).collect();
 
     let mut notes = [&results.notes[..], &nodes.warnings].concat();
     if !missing.is_empty() {

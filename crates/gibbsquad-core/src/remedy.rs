@@ -1,0 +1,18 @@
+//! What a user can say to get past a refusal.
+
+/// The setting that settles an error. The command line and Python each spell it in their own way.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Remedy {
+    /// Say whether this column holds the weights.
+    Weights(String),
+    /// Say which axis is the chain.
+    ChainAxis,
+    /// Give a burn-in.
+    BurnIn,
+    /// Allow missing runs.
+    AllowMissing,
+    /// Allow a file to be replaced.
+    Overwrite,
+    /// Leave a column out.
+    Columns,
+}

@@ -1,0 +1,89 @@
+//! Tables that are not one draw in each row, refused by what they are.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::dropped::Reason;
+use super::header::Header;
+use super::source::{Content, Origin};
+use crate::error::{Error, Result, quoted};
+
+const PIVOT: &str = "pivot it to one row for each draw and one column for each parameter";
+
+/// Refuses what the names alone give away.
+pub(super) fn check_header(header: &Header) -> Result<()> {
+    let of_tool = header.tools.refusal().filter(|_| header.source.origin() == Origin::Table);
+    let refusal = of_tool.map(str::to_owned).or_else(|| names_in_a_column(header)).or_else(|| draws_array(header));
+    match refusal.or_else(|| stan_diagnostics(header)) {
+        Some(message) => Err(Error::in_file(header.source.file(), message)),
+        None => Ok(()),
+    }
+}
+
+/// What `melt`, `pivot_longer`, `gather_draws` and ggmcmc make.
+fn names_in_a_column(header: &Header) -> Option<String> {
+    let first = |keys: &[&str]| keys.iter().find_map(|key| header.position(key));
+    let names = first(&[".variable", "variable", "parameter", "param", "name", "term", "key"])?;
+    let values = first(&[".value", "value"])?;
+    let varies = || header.source.labels(names).is_ok_and(|labels| labels.iter().any(|label| *label != labels[0]));
+    (header.source.content(names) == Content::Text && varies()).then(|| {
+        let [names, values] = [names, values].map(|column| quoted(&header.names[column]));
+        format!("this is a long table, with the parameters' names in {names} and their values in {values}; {PIVOT}")
+    })
+}
+
+/// `write.csv` spreads R's iteration × chain × variable array into `1.mu`, `2.mu`, …, and RStan's into `chain:1.mu`.
+fn draws_array(header: &Header) -> Option<String> {
+    let mut chains = BTreeSet::new();
+    let mut variables = BTreeSet::new();
+    let columns = || header.keys.iter().filter(|key| !matches!(key.as_str(), "" | "x"));
+    for key in columns() {
+        let key = ["chain:", "chain.", "x"].iter().find_map(|prefix| key.strip_prefix(prefix)).unwrap_or(key);
+        let (chain, variable) = key.split_once('.').filter(|(_, rest)| rest.starts_with(char::is_alphabetic))?;
+        chains.insert(chain.parse::<usize>().ok()?);
+        variables.insert(variable);
+    }
+    (chains.len() > 1 && chains.len() * variables.len() == columns().count()).then(|| {
+        let what = format!("this is an R draws array, with {} chains side by side", chains.len());
+        format!("{what}; save it with write.csv(posterior::as_draws_df(draws))")
+    })
+}
+
+/// After its statistics, Stan's diagnostic file has each unconstrained parameter x, then each p_x, then each g_x.
+fn stan_diagnostics(header: &Header) -> Option<String> {
+    let rest: Vec<&String> = header.names.iter().skip_while(|name| name.ends_with("__")).collect();
+    let count = rest.len() / 3;
+    let has_all = |prefix: &str, third: usize| {
+        (0..count).all(|k| rest[third * count + k].strip_prefix(prefix) == Some(rest[k].as_str()))
+    };
+    let is_stans = rest.len() < header.names.len() && count > 0 && rest.len() == 3 * count;
+    (is_stans && has_all("p_", 1) && has_all("g_", 2)).then(|| {
+        "this is Stan's diagnostic file, with unconstrained parameters, momenta and gradients; give its output file"
+            .to_owned()
+    })
+}
+
+/// Refuses a table in which rows that differ claim to be the same draw, unless they are only chains with no labels.
+///
+/// `repeats` are the rows of one such draw, and `iteration` is the column that numbers it.
+pub(super) fn check_repeats(header: &Header, repeats: &[usize], iteration: usize, has_chains: bool) -> Result<()> {
+    /// A long table has few columns, and each that is tried costs a pass over the file.
+    const TRIED: usize = 30;
+    let tells_them_apart = |&column: &usize| {
+        header.source.labels(column).is_ok_and(|labels| {
+            let within: HashSet<&String> = repeats.iter().map(|&row| &labels[row]).collect();
+            let overall: HashSet<&String> = labels.iter().collect();
+            within.len() > 1 && 2 * overall.len() <= labels.len() && overall.len() <= 2 * within.len()
+        })
+    };
+    let label = (0..header.names.len().min(TRIED)).find(tells_them_apart).map(|column| quoted(&header.names[column]));
+    let is_unread = |column| header.source.content(column) == Content::LeftOut(Reason::Unselected);
+    let remedy = match label {
+        Some(label) if has_chains => format!(", one for each {label}; {PIVOT}"),
+        Some(label) => format!(", one for each {label}; {PIVOT}, or if those are chains, name that column \"chain\""),
+        None if has_chains => format!("; {PIVOT}, or if it joins several fits, give each as its own file"),
+        None if (0..header.names.len()).any(is_unread) => format!("; {PIVOT}, or give those rows different chains"),
+        None => return Ok(()),
+    };
+    let message = format!("this is a long table, in which the same draw takes {} rows{remedy}", repeats.len());
+    Err(header.source.error_at(repeats[1], iteration, &message))
+}

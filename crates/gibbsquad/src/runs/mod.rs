@@ -1,0 +1,83 @@
+//! A simulator's results, by node and output.
+
+mod join;
+mod keys;
+
+use std::path::Path;
+
+use gibbsquad_core::Column;
+use gibbsquad_io::{Frame, Table};
+
+use self::join::Join;
+use self::keys::Keys;
+use crate::error::listed;
+use crate::{Nodes, Result};
+
+/// Each output's value at each node.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Runs {
+    /// The outputs' names.
+    pub names: Vec<String>,
+    /// What each name stands for. Runs that are made by hand may leave it empty.
+    pub columns: Vec<Column>,
+    /// For each output, its values in node order. A value that is not finite marks a failed or missing run.
+    pub values: Vec<Vec<f64>>,
+    /// What the user should know about how they were read.
+    pub notes: Vec<String>,
+}
+
+/// Another name for [`Runs`].
+pub type Results = Runs;
+
+impl Runs {
+    /// Named outputs, each with its values in node order.
+    pub fn new(outputs: Vec<(String, Vec<f64>)>) -> Self {
+        let (names, values) = outputs.into_iter().unzip();
+        Self { names, values, ..Self::default() }
+    }
+
+    /// Reads one table.
+    ///
+    /// # Errors
+    ///
+    /// As [`read_all`](Self::read_all).
+    pub fn read(path: &Path, nodes: &Nodes) -> Result<Self> {
+        Self::read_all(&[path], nodes)
+    }
+
+    /// Reads tables with a `.node` or `.draw` column and one column for each output. They may share out the nodes,
+    /// the outputs or both, in any order.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read; if a node is unknown, or has two values for one output; if a `.draw` or model column
+    /// does not match the nodes; or if a column mixes numbers with text.
+    pub fn read_all(paths: &[impl AsRef<Path>], nodes: &Nodes) -> Result<Self> {
+        let mut join = Join::new(nodes.rows());
+        let mut empty = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            match Table::read(path) {
+                Ok(table) => join.add(&table, &Keys::require(&table, nodes.rows())?)?,
+                // A task that was killed leaves such a file, and its node then counts as missing.
+                Err(error) if error.is_empty() && empty.len() + 1 < paths.len() => empty.push(path.display()),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let mut runs = join.finish()?;
+        runs.notes.extend((!empty.is_empty()).then(|| format!("no results in {}", listed(&empty))));
+        Ok(runs)
+    }
+
+    /// Joins frames as [`read_all`](Self::read_all) does files. One with no `.node` or `.draw` is in node order.
+    ///
+    /// # Errors
+    ///
+    /// As for files, and if a frame in node order has another number of rows or is seen to be in another order.
+    pub fn from_frames(frames: &[Frame], nodes: &Nodes) -> Result<Self> {
+        let mut join = Join::new(nodes.rows());
+        for frame in frames {
+            join.add(frame, &Keys::or_node_order(frame, nodes.rows())?)?;
+        }
+        join.finish()
+    }
+}
