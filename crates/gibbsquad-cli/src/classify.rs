@@ -10,7 +10,7 @@ use crate::outputs::Outputs;
 pub fn fit(command: &Fit, console: &Console) -> Result<()> {
     check_outputs(&[&command.output], &[&command.train])?;
     let columns: Vec<String> = command.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
-    let (data, note) = TrainingData::of_table(&Table::read(&command.train)?, &command.label, &columns)?;
+    let (data, note) = TrainingData::of_table(&Table::read_with(&command.train, console)?, &command.label, &columns)?;
     let Fit { nodes, seed, method, prior_sd, radius, .. } = *command;
     let settings = FitSettings { nodes, seed, method, standardize: !command.no_standardize, prior_sd, radius };
     let classifier = gibbsquad::fit(&data, &settings, console)?;
@@ -29,7 +29,7 @@ pub fn fit(command: &Fit, console: &Console) -> Result<()> {
 pub fn predict(command: &Predict, console: &Console) -> Result<()> {
     let files = command.output.as_deref().into_iter().collect();
     let outputs = Outputs::check(files, command.plot.as_deref(), [&command.model, &command.test])?;
-    let (classifier, table) = (Classifier::load(&command.model)?, Table::read(&command.test)?);
+    let (classifier, table) = (Classifier::load(&command.model)?, Table::read_with(&command.test, console)?);
     let rows = classifier.features_in(&table)?;
     let predictions = classifier.predict(&rows, command.level, console)?;
     let contents = [predictions.to_csv()];

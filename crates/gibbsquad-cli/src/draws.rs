@@ -2,7 +2,8 @@
 
 use gibbsquad::io::{check_unchanged, split_patterns, write_all};
 use gibbsquad::{
-    ColumnSummary, Dependence, Draws, Inspection, NodeRows, Nodes, ReadOptions, Result, ThinSettings, plots, read_draws,
+    ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Sample, ThinSettings, plots,
+    read_draws_with,
 };
 
 use crate::args::{DrawFiles, Inspect, Thin};
@@ -10,20 +11,20 @@ use crate::console::{Console, printable};
 use crate::outputs::Outputs;
 use crate::table::{json, number, optional, render};
 
-fn read(files: &DrawFiles) -> Result<Draws> {
+fn read(files: &DrawFiles, console: &Console) -> Result<Sample> {
     let columns = files.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
     let DrawFiles { burn_in, independent, chain_axis, .. } = *files;
     let options = ReadOptions { columns, weights: files.weights.clone(), burn_in, independent, chain_axis };
     // A decoder that panics on a corrupt file becomes an error, so its own message would only confuse.
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let draws = read_draws(&files.files, &options);
+    let draws = read_draws_with(&files.files, &options, console);
     std::panic::set_hook(report_panic);
-    Ok(draws?)
+    Ok(draws?.into_sample()?)
 }
 
 pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {
-    let draws = read(&command.draws)?;
+    let draws = read(&command.draws, console)?;
     let inspection = gibbsquad::inspect(&draws)?;
     let text = if command.json { json(serde_json::to_string_pretty(&inspection)) } else { report(&draws, &inspection) };
     console.print(text.as_bytes())?;
@@ -31,10 +32,10 @@ pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {
     Ok(())
 }
 
-fn report(draws: &Draws, inspection: &Inspection) -> String {
+fn report(draws: &Sample, inspection: &Inspection) -> String {
     let header = ["column", "mean", "sd", "ess", "ess bulk ", "ess tail ", "r-hat "].map(String::from).to_vec();
     let rows: Vec<Vec<String>> = [header].into_iter().chain(inspection.columns.iter().map(report_row)).collect();
-    let grouping = match (draws.dependence, inspection.chains) {
+    let grouping = match (draws.dependence(), inspection.chains) {
         (Dependence::Chains, 1) => " in 1 chain".to_owned(),
         (Dependence::Chains, chains) => format!(" in {chains} chains"),
         _ => String::new(),
@@ -63,10 +64,11 @@ fn report_row(column: &ColumnSummary) -> Vec<String> {
 }
 
 /// `3000 independent weighted draws`.
-fn description(draws: &Draws) -> String {
-    let (rows, weighted) = (draws.rows(), if draws.weights.is_some() { "weighted " } else { "" });
-    match draws.dependence {
-        Dependence::Chains => format!("{rows} {weighted}draws"),
+fn description(draws: &Sample) -> String {
+    let rows = draws.points().len();
+    let weighted = if draws.weights().iter().all(|&weight| weight == draws.weights()[0]) { "" } else { "weighted " };
+    match draws.dependence() {
+        Dependence::Chains | Dependence::Sobol => format!("{rows} {weighted}draws"),
         Dependence::Independent => format!("{rows} independent {weighted}draws"),
         Dependence::Walkers(walkers) => format!("{rows} {weighted}draws ({walkers} interleaved walkers)"),
     }
@@ -77,7 +79,7 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let old_records: Vec<_> = command.extend.iter().flat_map(|old| Nodes::record_places(old)).collect();
     let inputs = command.draws.files.iter().chain(&command.extend).chain(&old_records);
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
-    let draws = read(&command.draws)?;
+    let draws = read(&command.draws, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
     let kept = earlier
         .as_ref()
@@ -94,8 +96,8 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     }
     write_all(&plot)?;
 
-    draws.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
-    let (count, rows, dim) = (command.nodes, draws.rows(), draws.dim());
+    draws.remarks.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
+    let (count, rows, dim) = (command.nodes, draws.points().len(), draws.points().dim());
     let columns = if dim == 1 { "1 column".to_owned() } else { format!("{dim} columns") };
     console.summary(format!("{count} nodes from {} of {columns}{kept}", description(&draws)));
     match thinned.gain {

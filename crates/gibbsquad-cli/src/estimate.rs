@@ -1,6 +1,6 @@
 //! `estimate`.
 
-use gibbsquad::{EstimateSettings, Estimates, Nodes, Result, Runs, estimate, plots};
+use gibbsquad::{EstimateSettings, Estimates, Nodes, Result, Runs, estimate_with, plots};
 
 use crate::args::Estimate;
 use crate::console::Console;
@@ -17,7 +17,9 @@ pub fn run(command: &Estimate, console: &Console) -> Result<()> {
         quantiles: command.quantiles.clone(),
         allow_missing: command.allow_missing,
     };
-    let estimates = estimate(&nodes, &Runs::read_all(&command.results, &nodes)?, &settings)?;
+    settings.check(&nodes)?;
+    let runs = Runs::read_all(&command.results, &nodes, console)?;
+    let estimates = estimate_with(&nodes, &runs, &settings, console)?;
     outputs.write(&[], || Ok(plots::estimates(&estimates)))?;
     let text = if command.json { json(serde_json::to_string_pretty(&estimates)) } else { table(&estimates) };
     console.print(text.as_bytes())?;

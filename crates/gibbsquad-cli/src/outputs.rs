@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gibbsquad::Result;
-use gibbsquad::io::plot::{Figure, check_format};
+use gibbsquad::figure::{Figure, check_format};
 use gibbsquad::io::{check_outputs, write_all};
 
 pub struct Outputs<'a> {

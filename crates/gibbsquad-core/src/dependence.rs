@@ -2,7 +2,7 @@
 //!
 //! Both tests are heuristics. Where they are in doubt they leave the rows a chain.
 
-use crate::dot;
+use crate::linalg::dot;
 
 /// The columns that are looked at, evenly spaced among those that vary.
 const COLUMNS: usize = 4;
@@ -23,6 +23,27 @@ pub enum Dependence {
     Walkers(usize),
     /// Their order means nothing, as in nested or importance sampling.
     Independent,
+    /// They follow a Sobol sequence, so any long first part is evenly spread.
+    Sobol,
+}
+
+impl Dependence {
+    /// The rows of each chain or walker in the order in which they were drawn, which without iterations is their own.
+    ///
+    /// # Panics
+    ///
+    /// If there are chains or iterations for fewer than all `rows`.
+    pub fn chain_rows(self, chains: Option<&[i64]>, iterations: Option<&[i64]>, rows: usize) -> Vec<Vec<usize>> {
+        let mut chains = split_chains(chains, rows);
+        if let Some(iterations) = iterations {
+            for rows in &mut chains {
+                rows.sort_by_key(|&row| iterations[row]);
+            }
+        }
+        let Self::Walkers(walkers @ 2..) = self else { return chains };
+        let walker = |rows: &[usize], first: usize| rows[first..].iter().step_by(walkers).copied().collect();
+        chains.iter().flat_map(|rows| (0..walkers.min(rows.len())).map(move |first| walker(rows, first))).collect()
+    }
 }
 
 /// The positions of each chain's rows, in their order. Without labels there is one chain.

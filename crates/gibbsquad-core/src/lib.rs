@@ -1,22 +1,43 @@
-//! What the other crates share, and nothing of the method: columns, and how draws depend on each other.
+//! What the other crates share, and nothing of the method: samples and their columns, chain diagnostics, linear
+//! algebra, L-BFGS, and progress.
 //!
 //! ```
-//! use gibbsquad_core::{Column, Variable};
+//! use gibbsquad_core::{Points, Sample, Variable, WeightedPoints};
 //!
-//! let columns = Column::parse_all(&["mu", "beta[10]", "beta[9]"]);
-//! let beta = &Variable::all_of(&columns)[0];
-//! assert_eq!((beta.name.as_str(), &beta.columns[..]), ("beta", &[2, 1][..]));
+//! let points = Points::from_rows(2, [[1.0, 2.0], [3.0, 6.0]]);
+//! let names = vec!["beta[10]".into(), "beta[9]".into()];
+//! let sample = Sample::new(WeightedPoints::new(points, vec![3.0, 1.0])?)?.with_columns(names, &[])?;
+//! assert_eq!(sample.integrate(|x| x[1]), 3.0);
+//! assert_eq!(Variable::all_of(sample.columns())[0].columns, [1, 0]);
+//! # Ok::<(), gibbsquad_core::Error>(())
 //! ```
 
+mod batches;
 mod column;
 mod dependence;
+mod error;
+mod ess;
+pub mod lbfgs;
+pub mod linalg;
+mod monitor;
+mod points;
 mod remedy;
+mod rhat;
+mod sample;
+mod statistics;
 mod subscripts;
-mod sums;
+pub mod tiles;
 mod variable;
 
+pub use batches::{BatchLayout, Batches, MeanError};
 pub use column::{Column, Label};
 pub use dependence::{Dependence, Rows, split_chains};
+pub use error::Error;
+pub use ess::{RankSizes, SplitChains};
+pub use monitor::{Monitor, Silent, Uncounted};
+pub use points::{Points, WeightedPoints, normalise};
 pub use remedy::Remedy;
-pub use sums::dot;
+pub use rhat::Rhat;
+pub use sample::{Remarks, Sample};
+pub use statistics::{Standardiser, median, normal_quantile};
 pub use variable::Variable;

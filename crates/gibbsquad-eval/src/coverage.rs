@@ -1,6 +1,6 @@
 //! How often all estimates of a run are close at once.
 
-use crate::normal_quantile;
+use gibbsquad_core::normal_quantile;
 
 /// The largest distance between an estimate and its reference. It is NaN if an estimate is.
 pub fn worst_error(estimates: &[f64], reference: &[f64]) -> f64 {

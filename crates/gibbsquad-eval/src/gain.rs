@@ -1,11 +1,13 @@
 //! What nodes are worth, measured on functions that played no part in choosing them.
 
-use gibbsquad_kernel::linalg::Standardiser;
+use gibbsquad_core::{Points, Standardiser, WeightedPoints};
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
+/// Enough to know the mean squared error to about an eighth.
 const PROBES: usize = 128;
+/// Real outputs depend on a few columns each.
 const COLUMNS_PER_PROBE: usize = 8;
 const ROWS_AT_ONCE: usize = 1024;
 
@@ -17,13 +19,12 @@ struct Probe {
 }
 
 /// How many times smaller the nodes' squared error is than that of as many independent draws, on average over random
-/// smooth steps. `draws` and `nodes` are rows of `dim` values, and `weights` sum to 1.
+/// smooth steps.
 ///
 /// `None` if every column is constant. It is infinite if the nodes are exact.
-pub fn gain_over_random(draws: &[f64], weights: &[f64], nodes: &[f64], dim: usize, rng: &mut impl Rng) -> Option<f64> {
-    let all: Vec<usize> = (0..dim).collect();
-    let summarise =
-        |&k: &usize| (k, Standardiser::of(draws[k..].iter().step_by(dim).copied().zip(weights.iter().copied())));
+pub fn gain_over_random(sample: &WeightedPoints, nodes: &Points, rng: &mut impl Rng) -> Option<f64> {
+    let all: Vec<usize> = (0..nodes.dim()).collect();
+    let summarise = |&k: &usize| (k, sample.standardiser(k));
     let picked: Vec<usize> = all.sample(rng, 2 * PROBES).copied().collect();
     let columns: Vec<_> = picked.par_iter().map(summarise).filter(|(_, column)| !column.is_constant()).collect();
     let positions: Vec<usize> = (0..columns.len()).collect();
@@ -34,9 +35,9 @@ pub fn gain_over_random(draws: &[f64], weights: &[f64], nodes: &[f64], dim: usiz
         Probe { terms, offset: rng.random_range(-1.0..1.0) }
     };
     let probes: Vec<Probe> = (0..PROBES).map(probe).collect();
-    let count = nodes.len() / dim;
-    let truth = moments(&probes, &columns, draws, weights);
-    let estimates = moments(&probes, &columns, nodes, &vec![1.0 / count as f64; count]);
+    let count = nodes.len();
+    let truth = moments(&probes, &columns, sample.points().values(), sample.weights());
+    let estimates = moments(&probes, &columns, nodes.values(), &vec![1.0 / count as f64; count]);
     let relative = truth.iter().zip(estimates).filter_map(|(&(mean, square), (estimate, _))| {
         let variance = square - mean * mean;
         (variance > 1e-9).then(|| (estimate - mean).powi(2) / variance)

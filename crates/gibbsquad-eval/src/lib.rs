@@ -1,4 +1,5 @@
-//! How good an estimate is: coverage and its bands, chain diagnostics, and simultaneous intervals.
+//! How good an estimate is: estimators with their error budgets, the band that makes simultaneous intervals of those,
+//! and measured coverage.
 //!
 //! Nothing here knows how the nodes were chosen.
 //!
@@ -12,27 +13,22 @@
 //! assert!(0.3 < lower && upper < 0.96);
 //! ```
 
-mod batches;
+mod average;
+mod band;
 mod coverage;
-mod critical;
-mod ess;
+mod estimator;
 mod gain;
-mod intervals;
+mod maxima;
 mod quantiles;
-mod rhat;
+mod summary;
 mod surrogate;
+mod tuning;
 
-pub use batches::{BatchLayout, Batches, MeanError};
+pub use average::NodeAverage;
+pub use band::{Band, Budget, check_level, student_critical};
 pub use coverage::{Coverage, worst_error};
-pub use critical::{bounded_mean_interval, check_level, normal_quantile, student_critical};
-pub use ess::{RankSizes, SplitChains};
+pub use estimator::{Assessment, Estimand, Estimator, Interval, check_request, intervals};
 pub use gain::gain_over_random;
-pub use intervals::{Design, Interval, intervals};
-pub use quantiles::{Quantile, median};
-pub use rhat::Rhat;
-pub use surrogate::KernelSummary;
-
-/// Inputs from which no interval can be made.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct EvalError(String);
+pub use quantiles::{Quantile, Sorted};
+pub use summary::{KernelSums, Summary};
+pub use tuning::AverageTuning;

@@ -2,17 +2,6 @@
 
 use serde::Serialize;
 
-/// The middle value, or NaN if there is none.
-pub fn median(values: &[f64]) -> f64 {
-    if values.is_empty() {
-        return f64::NAN;
-    }
-    let mut values = values.to_vec();
-    let count = values.len();
-    let mut nth = |rank: usize| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
-    nth((count - 1) / 2).midpoint(nth(count / 2))
-}
-
 /// One quantile of an output.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Quantile {
@@ -26,9 +15,12 @@ pub struct Quantile {
     pub upper: Option<f64>,
 }
 
-pub(crate) struct Sorted(Vec<f64>);
+/// Values of equal weight, from the smallest up.
+#[derive(Debug, Clone)]
+pub struct Sorted(Vec<f64>);
 
 impl Sorted {
+    /// Sorts a copy.
     pub fn new(values: &[f64]) -> Self {
         let mut sorted = values.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
@@ -36,7 +28,7 @@ impl Sorted {
     }
 
     /// 1 for the values below the `p` quantile and 0 for those above. Those at it share what brings the mean to `p`.
-    pub fn indicator(&self, values: &[f64], p: f64) -> Vec<f64> {
+    pub(crate) fn indicator(&self, values: &[f64], p: f64) -> Vec<f64> {
         let wanted = p * self.0.len() as f64;
         let cut = self.0[(wanted as usize).min(self.0.len() - 1)];
         let (below, through) = (self.0.partition_point(|&v| v < cut), self.0.partition_point(|&v| v <= cut));
@@ -45,7 +37,7 @@ impl Sorted {
     }
 
     /// The quantile for `p`, given that the share of nodes below it is `share`, less or more by these margins.
-    pub fn quantile(&self, p: f64, share: f64, (less, more): (f64, f64)) -> Quantile {
+    pub(crate) fn quantile(&self, p: f64, share: f64, (less, more): (f64, f64)) -> Quantile {
         let count = self.0.len() as f64;
         // Each node stands for the middle of its 1/n of the probability.
         let position = (share * count - 0.5).clamp(0.0, count - 1.0);

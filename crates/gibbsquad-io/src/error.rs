@@ -20,6 +20,7 @@ enum Kind {
     Content,
     Empty,
     Os,
+    Cancelled,
     Undecided(Remedy),
 }
 
@@ -35,6 +36,11 @@ impl Error {
     /// Whether the operating system failed (a missing file, a full disk), as opposed to the content being bad.
     pub fn is_os(&self) -> bool {
         self.kind == Kind::Os
+    }
+
+    /// Whether a monitor stopped the reading.
+    pub fn is_cancelled(&self) -> bool {
+        self.kind == Kind::Cancelled
     }
 
     /// Whether the input has no rows at all.
@@ -81,6 +87,13 @@ impl Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<gibbsquad_core::Error> for Error {
+    fn from(error: gibbsquad_core::Error) -> Self {
+        let kind = if error == gibbsquad_core::Error::Cancelled { Kind::Cancelled } else { Kind::Content };
+        Self { kind, ..Self::new(error) }
+    }
+}
 
 /// Where a record is, counted from 1: text has lines, and binary formats have rows.
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result};
+use crate::watch::Watch;
 
 /// The most bytes that are read into memory from one file, after any gzip is unpacked.
 pub const MAX_FILE_BYTES: u64 = 4_000_000_000;
@@ -27,24 +28,26 @@ pub(crate) enum Format {
 }
 
 /// A file of which only the first bytes have been read.
-pub(crate) struct Input {
+pub(crate) struct Input<'a> {
     /// The path as messages show it.
     pub name: String,
     pub path: PathBuf,
     pub format: Format,
     /// All its bytes in one pass, so that pipes work too.
-    pub stream: Box<dyn Read>,
+    pub stream: Box<dyn Read + 'a>,
+    pub watch: &'a Watch<'a>,
     /// Known for a plain file, which can also be opened again and read in parts.
     size: Option<u64>,
 }
 
-impl Input {
-    pub fn open(path: &Path) -> Result<Self> {
+impl<'a> Input<'a> {
+    pub fn open(path: &Path, watch: &'a Watch<'a>) -> Result<Self> {
         let failed = |cause| unreadable(path, &cause);
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         let mut size = metadata.is_file().then_some(metadata.len());
-        let (mut start, mut stream) = peek(file).map_err(failed)?;
+        watch.begin("reading", size.unwrap_or(0) as usize);
+        let (mut start, mut stream) = peek(watch.reader(file)).map_err(failed)?;
         if start.starts_with(GZIP) {
             (start, stream) = peek(MultiGzDecoder::new(stream)).map_err(failed)?;
             size = None;
@@ -54,7 +57,7 @@ impl Input {
             Some(size) if size > MAX_FILE_BYTES => too_large(&name),
             _ => Error::in_file(&name, message),
         })?;
-        Ok(Self { name, path: path.to_owned(), format, stream, size })
+        Ok(Self { name, path: path.to_owned(), format, stream, watch, size })
     }
 
     pub fn is_seekable(&self) -> bool {
@@ -75,7 +78,7 @@ impl Input {
 }
 
 /// The first bytes, and a stream that still has them.
-fn peek(mut reader: impl Read + 'static) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
+fn peek<'a>(mut reader: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
     (&mut reader).take(512).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))

@@ -1,4 +1,4 @@
-//! Tables, MCMC draw files, atomic writes and plots.
+//! Tables, MCMC draw files and atomic writes.
 //!
 //! [`read_draws`] reads what samplers write, [`Table`] reads any delimited text, and [`CsvWriter`] and [`write_all`]
 //! write results without leaving half a file behind.
@@ -17,8 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Text, `.npy` and `.npz` are always read, and so is any gzipped file. The features `parquet` and `netcdf` add those formats, and `plot` adds SVG and
-//! PNG figures.
+//! Text, `.npy` and `.npz` are always read, and so is any gzipped file.
+//! The features `parquet` and `netcdf` add those formats.
 
 mod array;
 mod csv_writer;
@@ -29,16 +29,15 @@ mod input;
 mod names;
 mod output;
 mod patterns;
-#[cfg(feature = "plot")]
-pub mod plot;
 mod stack;
 mod table;
 mod tabular;
 mod text;
+mod watch;
 
 pub use array::{Array, Axis, Cells};
 pub use csv_writer::CsvWriter;
-pub use draws::{BurnIn, Draws, Dropped, Layout, ReadOptions, Reason, read_draws};
+pub use draws::{BurnIn, Draws, Dropped, Layout, ReadOptions, Reason, ToSample, read_draws, read_draws_with};
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use input::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-use gibbsquad_core::Column;
+use gibbsquad_core::{Column, Monitor, Silent};
 
 use crate::csv_writer::unguarded;
 use crate::error::{Error, Place, Result, quoted};
@@ -13,6 +13,7 @@ use crate::names::{self, Lookup};
 use crate::tabular::Tabular;
 use crate::text::number::{self, Decimal};
 use crate::text::{Delimited, line_ends};
+use crate::watch::Watch;
 
 /// A delimited text file: training or test data, nodes, or a simulator's results.
 ///
@@ -40,7 +41,20 @@ impl Table {
     /// If the file cannot be read, is not text, has no rows, has rows of different lengths, names two columns alike,
     /// or is beyond the limits of size.
     pub fn read(path: &Path) -> Result<Self> {
-        let input = Input::open(path)?;
+        Self::read_with(path, &Silent)
+    }
+
+    /// As [`read`](Self::read), reporting to a `monitor`.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), and if `monitor` cancels.
+    pub fn read_with(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
+        Watch::over(monitor, |watch| Self::of(Input::open(path, watch)?))
+    }
+
+    fn of(input: Input) -> Result<Self> {
+        let watch = input.watch;
         match input.format {
             Format::Text => {}
             Format::Npz => return Err(Error::in_file(input.name, "this is a workbook or zip archive; save it as CSV")),
@@ -54,7 +68,7 @@ impl Table {
         let mut bounds = vec![0];
         let mut lines = Vec::new();
         let (mut line, mut counted_to) = (1, 0);
-        let mut rows = source.rows();
+        let mut rows = source.watched_rows(watch);
         while let Some((offset, row)) = rows.next()? {
             if let Some(new_order) = repeated_header(row, &source.names, &lookup) {
                 order = new_order;

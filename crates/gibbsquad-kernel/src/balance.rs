@@ -1,7 +1,7 @@
 //! Kernels given by a finite list of features, whose energy needs no pair loop.
 
-use crate::WeightedPoints;
 use crate::linalg::{Mat, MatRef, product};
+use crate::{Points, WeightedPoints};
 
 /// The energy of the kernel φ(x)·φ(y), for features φ whose variances sum to about 1.
 pub trait Balance: Sync {
@@ -22,6 +22,13 @@ impl MomentBalance {
         let points = with_ones(measure.points().values(), measure.points().dim());
         let weighted = Mat::from_fn(points.nrows(), points.ncols(), |i, k| points[(i, k)] * measure.weights()[i]);
         Self { moments: product(points.transpose(), weighted.as_ref()) }
+    }
+
+    /// The same for `moving` nodes that must make up for what some `fixed` ones leave.
+    pub fn beside(&self, fixed: &Points, moving: usize) -> Self {
+        let points = with_ones(fixed.values(), fixed.dim());
+        let of_all = &self.moments * (fixed.len() + moving) as f64;
+        Self { moments: (of_all - product(points.transpose(), points.as_ref())) / moving as f64 }
     }
 }
 

@@ -1,17 +1,17 @@
-//! The kernel between draws, and its rows over a pool of candidates.
+//! The default kernel between draws.
 
-use std::ops::Range;
+use gibbsquad_core::linalg::dot;
 
-use serde::{Deserialize, Serialize};
+use crate::simd::rows::{self, Coefficients, Line, WIDTH};
+use crate::{Embedding, Kernel, Pool, Row};
 
-use crate::Embedding;
-use crate::simd::rows::{self, Line, WIDTH};
-
-/// K = −a·√(‖y − y′‖² + c) + b·(1 + y·y′)² − g·meanₖ|uₖ − u′ₖ|, on the coordinates of an [`Embedding`].
+/// K = −a·√(‖y − y′‖² + c) + b·(1 + y·y′)² − g·meanₖ|uₖ − u′ₖ|, on the (y, u) of a [`DrawSpace`](crate::DrawSpace).
 ///
 /// The first term spreads nodes, the second balances means and covariances, and the third balances every marginal.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DrawKernel {
+    /// The length of y. The other coordinates are u.
+    pub axes: usize,
     /// a.
     pub distance: f32,
     /// c.
@@ -23,86 +23,73 @@ pub struct DrawKernel {
 }
 
 impl DrawKernel {
-    /// K between two rows, in double precision.
-    pub fn between(&self, embedding: &Embedding, first: usize, second: usize) -> f64 {
-        let ((y, u), (other_y, other_u)) = (embedding.point(first), embedding.point(second));
-        let sum = |a: &[f32], b: &[f32], term: fn(f64, f64) -> f64| -> f64 {
-            a.iter().zip(b).map(|(&a, &b)| term(a.into(), b.into())).sum()
-        };
-        let distance = (sum(y, other_y, |a, b| (a - b) * (a - b)) + f64::from(self.offset)).sqrt();
-        let base = 1.0 + sum(y, other_y, |a, b| a * b);
-        let rank_gap = sum(u, other_u, |a, b| (a - b).abs()) / u.len().max(1) as f64;
+    /// √(‖y − y′‖² + c), 1 + y·y′, and meanₖ|uₖ − u′ₖ|.
+    fn terms(&self, x: &[f64], other: &[f64]) -> [f64; 3] {
+        let (y, u) = x.split_at(self.axes);
+        let (other_y, other_u) = other.split_at(self.axes);
+        let squared: f64 = y.iter().zip(other_y).map(|(a, b)| (a - b) * (a - b)).sum();
+        let gaps: f64 = u.iter().zip(other_u).map(|(a, b)| (a - b).abs()).sum();
+        [(squared + f64::from(self.offset)).sqrt(), 1.0 + dot(y, other_y), gaps / u.len().max(1) as f64]
+    }
+}
+
+impl Kernel for DrawKernel {
+    fn value_and_gradient(&self, x: &[f64], other: &[f64], gradient: &mut [f64]) -> f64 {
+        let [distance, base, _] = self.terms(x, other);
+        let rank_slope = f64::from(self.marginals) / (x.len() - self.axes).max(1) as f64;
+        for (k, slot) in gradient.iter_mut().enumerate() {
+            let gap = x[k] - other[k];
+            *slot = if k < self.axes {
+                2.0 * f64::from(self.moments) * base * other[k] - f64::from(self.distance) * gap / distance
+            } else {
+                rank_slope * (f64::from(gap < 0.0) - f64::from(gap > 0.0))
+            };
+        }
+        self.value(x, other)
+    }
+
+    fn value(&self, x: &[f64], other: &[f64]) -> f64 {
+        let [distance, base, rank_gap] = self.terms(x, other);
         f64::from(self.moments) * base * base
             - f64::from(self.distance) * distance
             - f64::from(self.marginals) * rank_gap
     }
-}
 
-/// One single-precision number for each of some [`Candidates`], laid out for SIMD.
-#[derive(Debug, Clone)]
-pub struct Row(Vec<Line>);
-
-impl Row {
-    /// Takes the candidates' values, and fills the last lanes with `padding`: +∞ never looks like a minimum.
-    pub fn new(values: &[f64], padding: f32) -> Self {
-        let line = |values: &[f64]| Line::from_fn(|lane| values.get(lane).map_or(padding, |&value| value as f32));
-        Self(values.chunks(WIDTH).map(line).collect())
-    }
-
-    /// One candidate's value.
-    pub fn get(&self, candidate: usize) -> f32 {
-        self.0[candidate / WIDTH].values()[candidate % WIDTH]
-    }
-
-    /// Sets one candidate's value.
-    pub fn set(&mut self, candidate: usize, value: f32) {
-        self.0[candidate / WIDTH].values_mut()[candidate % WIDTH] = value;
-    }
-
-    /// Adds `factor` times `other`.
-    pub fn add(&mut self, factor: f32, other: &Self) {
-        rows::add(&mut self.0, factor, &other.0);
-    }
-
-    /// Fills `lowest` with the candidates, in order, at which `self − other` is within `margin` of its minimum, each
-    /// with its height above that minimum. `guess` is any candidate; the lower it is, the faster the search.
-    pub fn lowest_without(&self, other: &Self, guess: usize, margin: f32, lowest: &mut Vec<(usize, f32)>) {
-        rows::lowest_differences(&self.0, &other.0, self.get(guess) - other.get(guess), margin, lowest);
+    fn pool(&self, candidates: Embedding) -> Box<dyn Pool + '_> {
+        let height = 1 + candidates.width();
+        let mut lines = vec![Line::from_fn(|_| 0.0); candidates.len().div_ceil(WIDTH) * height];
+        for (index, point) in candidates.rows().enumerate() {
+            let squared_norm: f32 = point[..self.axes].iter().map(|y| y * y).sum();
+            let values = [&squared_norm].into_iter().chain(point);
+            for (line, &value) in lines[index / WIDTH * height..].iter_mut().zip(values) {
+                line.values_mut()[index % WIDTH] = value;
+            }
+        }
+        let Self { axes, distance, offset, moments, marginals } = *self;
+        Box::new(Lanes { coefficients: Coefficients { axes, distance, offset, moments, marginals }, candidates, lines })
     }
 }
 
-/// Some rows of an [`Embedding`], laid out so that a kernel is evaluated against all of them at once.
-pub struct Candidates<'a> {
-    embedding: &'a Embedding,
-    count: usize,
+/// Candidates in the lanes of the single-precision loops.
+struct Lanes {
+    coefficients: Coefficients,
+    candidates: Embedding,
     /// For each group of candidates: ‖y‖², then y, then u.
     lines: Vec<Line>,
 }
 
-impl<'a> Candidates<'a> {
-    /// The candidates are these rows of `embedding`.
-    pub fn new(embedding: &'a Embedding, rows: &[usize]) -> Self {
-        let mut lines = vec![Line::from_fn(|_| 0.0); rows.len().div_ceil(WIDTH) * (embedding.width() + 1)];
-        for (group, rows) in lines.chunks_exact_mut(embedding.width() + 1).zip(rows.chunks(WIDTH)) {
-            for (lane, &row) in rows.iter().enumerate() {
-                let (y, u) = embedding.point(row);
-                let squared_norm: f32 = y.iter().map(|y| y * y).sum();
-                let values = [&squared_norm].into_iter().chain(y).chain(u);
-                group.iter_mut().zip(values).for_each(|(line, &value)| line.values_mut()[lane] = value);
-            }
-        }
-        Self { embedding, count: rows.len(), lines }
+impl Pool for Lanes {
+    fn candidates(&self) -> &Embedding {
+        &self.candidates
     }
 
-    /// Sets `into` to K between each candidate and one row of the embedding.
-    pub fn fill_row(&self, kernel: &DrawKernel, row: usize, into: &mut Row) {
-        rows::fill(kernel, &self.lines, self.embedding.point(row), &mut into.0);
+    fn fill_row(&self, point: &[f32], into: &mut Row) {
+        rows::fill(&self.coefficients, &self.lines, point, &mut into.0);
     }
 
-    /// For each candidate, Σ wᵢ·K(candidate, i) over a range of the embedding's rows. `weights` covers all rows.
-    pub fn weighted_sums(&self, kernel: &DrawKernel, range: Range<usize>, weights: &[f64]) -> Vec<f64> {
-        let mut sums = rows::weighted_sums(kernel, &self.lines, self.embedding, range, weights);
-        sums.truncate(self.count);
+    fn weighted_sums(&self, sources: &Embedding, rows: &[usize], weights: &[f64]) -> Vec<f64> {
+        let mut sums = rows::weighted_sums(&self.coefficients, &self.lines, sources, rows, weights);
+        sums.truncate(self.candidates.len());
         sums
     }
 }

@@ -11,13 +11,13 @@ pub struct Energy<'a> {
     kernel: &'a dyn Kernel,
     potential: &'a dyn Potential,
     radius: f64,
-    balance: Option<(f64, &'a dyn Balance)>,
+    balances: &'a [(f64, &'a dyn Balance)],
 }
 
 impl<'a> Energy<'a> {
     /// An energy without confinement. `potential` must belong to `kernel`.
     pub fn new(kernel: &'a dyn Kernel, potential: &'a dyn Potential) -> Self {
-        Self { kernel, potential, radius: f64::INFINITY, balance: None }
+        Self { kernel, potential, radius: f64::INFINITY, balances: &[] }
     }
 
     /// Sets R.
@@ -25,9 +25,9 @@ impl<'a> Energy<'a> {
         Self { radius, ..self }
     }
 
-    /// Adds `weight` times the kernel of some features to K.
-    pub fn with_balance(self, weight: f64, balance: &'a dyn Balance) -> Self {
-        Self { balance: Some((weight, balance)), ..self }
+    /// Adds to K the kernels of some features, each with its weight.
+    pub fn with_balances(self, balances: &'a [(f64, &'a dyn Balance)]) -> Self {
+        Self { balances, ..self }
     }
 
     /// H for `nodes`, given as rows of `dim` coordinates. Overwrites `gradient` with its gradient.
@@ -46,11 +46,15 @@ impl<'a> Energy<'a> {
                 gradient[k] = share * (repulsion.gradients[k] - attraction.gradients[k] + pull * x);
             }
         }
-        let Some((weight, balance)) = self.balance else { return share * total };
-        let mut slopes = vec![0.0; gradient.len()];
-        let imbalance = balance.value_and_gradient(nodes.values(), &mut slopes);
-        gradient.iter_mut().zip(slopes).for_each(|(slot, slope)| *slot += weight * slope);
-        share * total + weight * imbalance
+        let mut energy = share * total;
+        for &(weight, balance) in self.balances {
+            let mut slopes = vec![0.0; gradient.len()];
+            energy += weight * balance.value_and_gradient(nodes.values(), &mut slopes);
+            for (slot, slope) in gradient.iter_mut().zip(slopes) {
+                *slot += weight * slope;
+            }
+        }
+        energy
     }
 }
 

@@ -1,6 +1,7 @@
 //! The kernel trait.
 
-use crate::{Points, WeightedPoints};
+use crate::pool::FieldPool;
+use crate::{Embedding, Points, Pool, WeightedPoints};
 
 /// A function's values and gradients at some nodes.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +31,7 @@ pub enum Pairs {
     Distinct,
 }
 
-/// A symmetric interaction K(x, y).
+/// A symmetric interaction K(x, y). Its one required method serves free nodes and nodes that are draws alike.
 ///
 /// ```
 /// use gibbsquad_kernel::Kernel;
@@ -51,6 +52,11 @@ pub trait Kernel: Sync {
     /// K(x, y). Overwrites `gradient` with its gradient in x.
     fn value_and_gradient(&self, x: &[f64], y: &[f64], gradient: &mut [f64]) -> f64;
 
+    /// K(x, y) alone.
+    fn value(&self, x: &[f64], y: &[f64]) -> f64 {
+        self.value_and_gradient(x, y, &mut vec![0.0; x.len()])
+    }
+
     /// Whether K(x, x) is the same everywhere, be it infinite. Only then may the energy leave those terms out.
     fn has_constant_diagonal(&self) -> bool {
         false
@@ -59,6 +65,11 @@ pub trait Kernel: Sync {
     /// Σⱼ wⱼ K(x, yⱼ) and its gradient at each node x. Override it where there is a faster way than pair by pair.
     fn field(&self, nodes: &Points, sources: &WeightedPoints, pairs: Pairs) -> Field {
         field_pair_by_pair(self, nodes, sources, pairs)
+    }
+
+    /// Prepares for many evaluations against the same `candidates`. Override it where single precision is faster.
+    fn pool(&self, candidates: Embedding) -> Box<dyn Pool + '_> {
+        Box::new(FieldPool::new(self, candidates))
     }
 }
 

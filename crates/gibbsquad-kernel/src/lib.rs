@@ -1,4 +1,4 @@
-//! Kernels, potentials and the energy of a node set, with the SIMD pair loops under them.
+//! Spaces, kernels, potentials and the energy of a node set, with the SIMD pair loops under them.
 //!
 //! The [`Energy`] is low where nodes repel each other through a [`Kernel`] and sit where the [`Potential`] of a
 //! distribution draws them. Up to a constant it is half the squared worst-case integration error, the [`mmd`].
@@ -27,27 +27,29 @@
 
 mod balance;
 mod draw_kernel;
+mod draw_space;
 mod embedding;
 mod energy;
 mod kernel;
-pub mod linalg;
-mod points;
+mod pool;
 mod potential;
 mod radial;
 mod simd;
+mod totals;
+mod tuning;
 mod whitening;
 
 pub use balance::{Balance, MomentBalance};
-pub use draw_kernel::{Candidates, DrawKernel, Row};
-pub use embedding::Embedding;
+pub use draw_kernel::DrawKernel;
+pub use draw_space::DrawSpace;
+pub use embedding::{Embedding, Space};
 pub use energy::{Energy, mmd};
+pub use gibbsquad_core::{Error as KernelError, Points, WeightedPoints, linalg};
 pub use kernel::{Field, Kernel, Pairs};
-pub use points::{Points, WeightedPoints, normalise};
+pub use pool::{Pool, Row};
 pub use potential::{BackgroundPotential, BallPotential, GaussianPotential, Potential};
 pub use radial::{RadialKernel, Smoothness};
+pub use simd::exponential::exponentiate;
+pub use totals::{TotalsBalance, share_of_totals};
+pub use tuning::SpaceTuning;
 pub use whitening::Whitening;
-
-/// Points, weights or a kernel's parameters that make no sense.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct KernelError(String);

@@ -1,14 +1,11 @@
 //! The built-in kernels: functions of the distance r between two points.
 
-use serde::{Deserialize, Serialize};
-
 use crate::kernel::field_pair_by_pair;
 use crate::simd::{pairs, profiles};
 use crate::{Field, Kernel, KernelError, Pairs, Points, WeightedPoints};
 
 /// A kernel that depends only on r = ‖x − y‖.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum RadialKernel {
     /// r^−(d−2), for d ≥ 3: the kernel of Theorem 2.
     Coulomb,
@@ -39,8 +36,7 @@ pub enum RadialKernel {
 }
 
 /// The Matérn kernel's ν.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Smoothness {
     /// e⁻ᵗ with t = r/ℓ. Its gradient at r = 0 is taken as 0.
     Half,
@@ -71,7 +67,9 @@ impl RadialKernel {
     pub fn validate(&self, dim: usize) -> Result<(), KernelError> {
         let parameters: &[f64] = match *self {
             Self::Coulomb if dim < 3 => {
-                return Err(KernelError(format!("the Coulomb kernel needs at least 3 dimensions, not {dim}")));
+                return Err(KernelError::Settings(format!(
+                    "the Coulomb kernel needs at least 3 dimensions, not {dim}"
+                )));
             }
             Self::Coulomb => &[],
             Self::Riesz { exponent, epsilon } => &[exponent, epsilon],
@@ -81,7 +79,7 @@ impl RadialKernel {
         if parameters.iter().all(|value| value.is_finite() && *value > 0.0) {
             Ok(())
         } else {
-            Err(KernelError(format!("the kernel's parameters must be positive and finite: {self:?}")))
+            Err(KernelError::Settings(format!("the kernel's parameters must be positive and finite: {self:?}")))
         }
     }
 

@@ -1,7 +1,9 @@
 //! Affine maps that make a distribution round.
 
-use crate::linalg::{Eigen, Mat, MatRef, Standardiser, dot, product};
-use crate::{KernelError, WeightedPoints};
+use gibbsquad_core::Standardiser;
+
+use crate::linalg::{Eigen, Mat, MatRef, dot, product};
+use crate::{Embedding, KernelError, Points, Space, WeightedPoints};
 
 /// z = W·(x − centre)/scales, where the symmetric W removes correlations.
 #[derive(Debug, Clone)]
@@ -28,9 +30,7 @@ impl Whitening {
     /// If a point is not finite.
     pub fn of(sample: &WeightedPoints) -> Result<Self, KernelError> {
         let dim = sample.points().dim();
-        let columns: Vec<Standardiser> = (0..dim)
-            .map(|k| Standardiser::of(sample.points().rows().map(|row| row[k]).zip(sample.weights().iter().copied())))
-            .collect();
+        let columns: Vec<Standardiser> = (0..dim).map(|k| sample.standardiser(k)).collect();
         let scales = columns.iter().map(|column| if column.sd() > 0.0 { column.sd() } else { 1.0 }).collect();
         let diagonal = Self::diagonal(columns.iter().map(Standardiser::mean).collect(), scales);
         if dim > Self::MAX_DENSE {
@@ -99,6 +99,13 @@ impl Whitening {
         let mut mixed = mix(self.mixing.as_ref().map(|(forward, _)| forward), gradient.to_vec());
         mixed.iter_mut().zip(&self.scales).for_each(|(slope, scale)| *slope /= scale);
         mixed
+    }
+}
+
+impl Space for Whitening {
+    fn embed(&self, points: &Points) -> Embedding {
+        let coordinates = points.rows().flat_map(|point| self.whiten(point)).map(|z| z as f32);
+        Embedding::of_rows(points.dim(), coordinates.collect())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The kernels, potentials and energies against finite differences, naive loops and Monte Carlo.
 
-use gibbsquad_kernel::linalg::{Standardiser, dot};
+use gibbsquad_core::{Sample, Silent, Standardiser};
+use gibbsquad_kernel::linalg::dot;
 use gibbsquad_kernel::*;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -91,7 +92,14 @@ fn energy_gradients_match_finite_differences() {
         let normal = GaussianPotential::new(0.9).unwrap();
         assert_gradient_matches_differences(Energy::new(&normal.kernel(), &normal), &nodes);
         let moments = MomentBalance::of(&background);
-        assert_gradient_matches_differences(Energy::new(&normal.kernel(), &normal).with_balance(3.0, &moments), &nodes);
+        let totals = TotalsBalance::of(&background);
+        for balance in [&moments as &dyn Balance, &totals] {
+            let (kernel, balances) = (normal.kernel(), [(3.0, balance)]);
+            assert_gradient_matches_differences(Energy::new(&kernel, &normal).with_balances(&balances), &nodes);
+        }
+        let kernel = DrawKernel { axes: dim.div_ceil(2), distance: 1.0, offset: 0.3, moments: 0.1, marginals: 0.7 };
+        let potential = BackgroundPotential { kernel: &kernel, background: &background };
+        assert_gradient_matches_differences(Energy::new(&kernel, &potential), &nodes);
         let imbalance = moments.value_and_gradient(nodes.values(), &mut vec![0.0; nodes.values().len()]);
         let discrepancy = mmd(&Quadratic, &nodes, &BackgroundPotential { kernel: &Quadratic, background: &background });
         assert_close(&[imbalance], &[0.5 * discrepancy.powi(2) / (dim * (dim + 3)) as f64], 1e-9, "moments");
@@ -172,29 +180,38 @@ fn standardising_survives_extreme_magnitudes() {
 }
 
 #[test]
+fn totals_are_balanced_by_the_sample_itself_and_by_what_completes_it() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(7);
+    let points = uniform(rng, 30, 6);
+    let totals = TotalsBalance::of(&WeightedPoints::uniform(points.clone()));
+    let imbalance = |totals: &TotalsBalance, nodes: &[f64]| totals.value_and_gradient(nodes, &mut nodes.to_vec());
+    let rest = &points.values()[10 * 6..];
+    assert!(imbalance(&totals, points.values()) < 1e-20 && imbalance(&totals, rest) > 1e-4);
+    assert!(imbalance(&totals.beside(&Points::from_rows(6, points.rows().take(10)), 20), rest) < 1e-20);
+}
+
+#[test]
 fn draw_kernel_rows_and_sums_match_naive_loops() {
     let rng = &mut ChaCha8Rng::seed_from_u64(6);
-    let kernel = DrawKernel { distance: 1.0, offset: 0.3, moments: 0.1, marginals: 0.7 };
     for (count, dim) in [(2, 1), (63, 2), (65, 7), (700, 3), (70, 200)] {
         // Rounding makes ties.
         let draws = weighted(rng, count, dim).map(|x| x.iter().map(|x| (8.0 * x).round()).collect());
-        let (embedding, rank_gaps) = Embedding::new(draws.points().values(), dim, draws.weights()).unwrap();
-        let all: Vec<usize> = (0..count).collect();
-        let candidates = Candidates::new(&embedding, &all);
-        let naive_sums = |kernel: DrawKernel| -> Vec<f64> {
-            let sum = |i| all.iter().map(|&j| draws.weights()[j] * kernel.between(&embedding, i, j)).sum();
-            (0..count).map(sum).collect()
-        };
-        assert_close(&candidates.weighted_sums(&kernel, 0..count, draws.weights()), &naive_sums(kernel), 1e-5, "sums");
-        let ranks_alone = DrawKernel { distance: 0.0, moments: 0.0, marginals: -1.0, ..kernel };
-        assert_close(&rank_gaps, &naive_sums(ranks_alone), 1e-5, "rank gaps");
-        let squared_norm = |i: usize| embedding.point(i).0.iter().map(|&y| f64::from(y * y)).sum::<f64>();
-        assert_close(&[(0..count).map(|i| draws.weights()[i] * squared_norm(i)).sum()], &[1.0], 1e-5, "variance");
+        let draws = Sample::new(draws).unwrap();
+        let space = DrawSpace::fit(&draws, &SpaceTuning::default()).unwrap();
+        assert_close(space.embed(draws.points()).to_points().values(), space.draws().to_points().values(), 1e-6, "map");
+
+        let (kernel, embedded) = (space.kernel(), space.draws().to_points());
+        let between = |i, j| kernel.value(embedded.row(i), embedded.row(j));
+        let naive: Vec<f64> =
+            (0..count).map(|i| (0..count).map(|j| draws.weights()[j] * between(i, j)).sum()).collect();
+        let pool = kernel.pool(space.draws().clone());
+        assert_close(&pool.means(space.draws(), draws.weights(), &Silent).unwrap(), &naive, 1e-5, "sums");
+        assert_close(&space.potential(draws.points(), draws.weights(), &Silent).unwrap(), &naive, 1e-5, "potential");
 
         let (mut row, mut lowest) = (Row::new(&vec![0.0; count], f32::INFINITY), Vec::new());
-        candidates.fill_row(&kernel, 1, &mut row);
+        pool.fill_row(space.draws().row(1), &mut row);
         let values: Vec<f64> = (0..count).map(|i| row.get(i).into()).collect();
-        assert_close(&values, &(0..count).map(|i| kernel.between(&embedding, i, 1)).collect::<Vec<_>>(), 1e-5, "row");
+        assert_close(&values, &(0..count).map(|i| between(i, 1)).collect::<Vec<_>>(), 1e-5, "row");
         Row::new(&vec![0.0; count], f32::INFINITY).lowest_without(&row, 0, 0.25, &mut lowest);
         let top = values.iter().copied().fold(f64::MIN, f64::max);
         let expected: Vec<usize> = (0..count).filter(|&i| top - values[i] <= 0.25).collect();

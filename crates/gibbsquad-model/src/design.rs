@@ -12,10 +12,10 @@ pub(crate) struct Design {
 impl Design {
     pub fn new(features: &[f64], rows: usize) -> Result<Self, ModelError> {
         if rows == 0 || !features.len().is_multiple_of(rows) {
-            return Err(ModelError(format!("{} feature values do not fill {rows} rows", features.len())));
+            return Err(ModelError::Settings(format!("{} feature values do not fill {rows} rows", features.len())));
         }
         if !features.iter().all(|value| value.is_finite()) {
-            return Err(ModelError("every feature value must be finite".into()));
+            return Err(ModelError::Settings("every feature value must be finite".into()));
         }
         let width = features.len() / rows;
         let by_column = (0..width).flat_map(|column| features[column..].iter().step_by(width).copied());

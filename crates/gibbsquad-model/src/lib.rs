@@ -24,15 +24,11 @@ mod support;
 pub mod targets;
 
 pub use density::{FnDensity, LogDensity};
+pub use gibbsquad_core::Error as ModelError;
 pub use logistic::{Logistic, sigmoid};
 pub use posterior::{Likelihood, Posterior, TruncatedGaussian};
 pub use softmax::{Coding, Softmax, softmax};
 pub use support::{Support, Unconstrained};
-
-/// Data or settings that define no density.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ModelError(String);
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {
     // Eight running sums in a fixed order: the compiler can vectorise them, and every CPU rounds alike.

@@ -29,10 +29,10 @@ impl TruncatedGaussian {
     /// Unless `sd` is between 10⁻¹⁰⁰ and 10¹⁰⁰ and `radius` is above 10⁻¹⁰⁰.
     pub fn new(sd: f64, radius: f64) -> Result<Self, ModelError> {
         if !(1e-100..=1e100).contains(&sd) {
-            return Err(ModelError(format!("the prior's sd must be positive (1e-100 to 1e100), not {sd}")));
+            return Err(ModelError::Settings(format!("the prior's sd must be positive (1e-100 to 1e100), not {sd}")));
         }
         if radius.is_nan() || radius < 1e-100 {
-            return Err(ModelError(format!("the radius must be positive (at least 1e-100), not {radius}")));
+            return Err(ModelError::Settings(format!("the radius must be positive (at least 1e-100), not {radius}")));
         }
         Ok(Self { sd, radius })
     }

@@ -45,7 +45,9 @@ impl Softmax {
     /// If there are no rows, the lengths don't match, a feature is not finite, or a label is not below `classes`.
     pub fn new(features: &[f64], labels: &[usize], classes: usize, coding: Coding) -> Result<Self, ModelError> {
         if classes < 2 || labels.iter().any(|&label| label >= classes) {
-            return Err(ModelError(format!("labels must be below the number of classes ({classes}, at least 2)")));
+            return Err(ModelError::Settings(format!(
+                "labels must be below the number of classes ({classes}, at least 2)"
+            )));
         }
         Ok(Self { design: Design::new(features, labels.len())?, labels: labels.to_vec(), classes, coding })
     }

@@ -23,13 +23,13 @@ impl Support {
         let is_interval = |&(lower, upper): &(f64, f64)| lower < upper;
         match self {
             Self::Bounds(bounds) if bounds.len() != dim => {
-                Err(ModelError(format!("there are {} pairs of bounds for {dim} parameters", bounds.len())))
+                Err(ModelError::Settings(format!("there are {} pairs of bounds for {dim} parameters", bounds.len())))
             }
             Self::Bounds(bounds) if !bounds.iter().all(is_interval) => {
-                Err(ModelError("each lower bound must be below its upper bound".into()))
+                Err(ModelError::Settings("each lower bound must be below its upper bound".into()))
             }
             Self::Ball(radius) if !(radius.is_finite() && *radius > 0.0) => {
-                Err(ModelError(format!("the radius must be positive and finite, not {radius}")))
+                Err(ModelError::Settings(format!("the radius must be positive and finite, not {radius}")))
             }
             _ => Ok(()),
         }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use gibbsquad::io::{Array, BurnIn, Layout, split_patterns};
-use gibbsquad::{ReadOptions, ThinSettings, plots, read_draws};
+use gibbsquad::{ReadOptions, Sample, ThinSettings, plots, read_draws_with};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -38,11 +38,11 @@ fn layout_named(name: &str) -> PyResult<Layout> {
 }
 
 #[pyclass(frozen, module = "gibbsquad._native")]
-pub struct Draws(Arc<gibbsquad::Draws>);
+pub struct Draws(Arc<Sample>);
 
 impl Draws {
     fn of(py: Python<'_>, arrays: Vec<Array>, layout: Layout, options: ReadOptions) -> PyResult<Self> {
-        run(py, move |_| Ok(Self(Arc::new(gibbsquad::Draws::from_arrays(arrays, layout, &options)?))))
+        run(py, move |_| Ok(Self(Arc::new(gibbsquad::Draws::from_arrays(arrays, layout, &options)?.into_sample()?))))
     }
 }
 
@@ -51,7 +51,7 @@ impl Draws {
     #[staticmethod]
     fn read(py: Python<'_>, paths: Vec<PathBuf>, options: Options) -> PyResult<Self> {
         let options = options.parse()?;
-        run(py, move |_| Ok(Self(Arc::new(read_draws(&paths, &options)?))))
+        run(py, move |caller| Ok(Self(Arc::new(read_draws_with(&paths, &options, caller)?.into_sample()?))))
     }
 
     #[staticmethod]
@@ -80,12 +80,12 @@ impl Draws {
 
     #[getter]
     fn rows(&self) -> usize {
-        self.0.rows()
+        self.0.points().len()
     }
 
     #[getter]
     fn dropped(&self) -> Vec<String> {
-        self.0.dropped.iter().map(ToString::to_string).collect()
+        self.0.remarks.dropped.clone()
     }
 
     /// The nodes, their gain and the notes.
@@ -99,11 +99,11 @@ impl Draws {
     ) -> PyResult<(Nodes, Option<f64>, Vec<String>)> {
         let settings = ThinSettings { nodes: count, seed, free, earlier: earlier.map(|nodes| nodes.0.rows().clone()) };
         let draws = Arc::clone(&self.0);
-        let thinned = run(py, move |caller| gibbsquad::thin(&draws, &settings, caller))?;
+        let thinned = run(py, move |caller| gibbsquad::thin(&*draws, &settings, caller))?;
         Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
     }
 
     fn plot(&self, py: Python<'_>, nodes: &Nodes) -> PyResult<Figure> {
-        py.detach(|| plots::nodes(&self.0, &nodes.0)).map(Figure).map_err(exception)
+        py.detach(|| plots::nodes(&*self.0, &nodes.0)).map(Figure).map_err(exception)
     }
 }

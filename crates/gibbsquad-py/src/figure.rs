@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use gibbsquad::io::{plot, write_all};
+use gibbsquad::figure;
+use gibbsquad::io::write_all;
 use pyo3::prelude::*;
 
 use crate::error::exception;
 
 /// A figure. A notebook shows it, and `save` writes it.
 #[pyclass(frozen, module = "gibbsquad")]
-pub struct Figure(pub plot::Figure);
+pub struct Figure(pub figure::Figure);
 
 #[pymethods]
 impl Figure {
     /// Writes a PNG or SVG file, as the extension asks.
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| write_all(&[(&path, &self.0.render(&path)?)])).map_err(exception)
+        py.detach(|| Ok::<_, gibbsquad::Error>(write_all(&[(&path, &self.0.render(&path)?)])?)).map_err(exception)
     }
 
     fn _repr_png_(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gibbsquad::{EstimateSettings, Runs, estimate};
+use gibbsquad::{EstimateSettings, Runs, estimate_with};
 use pyo3::prelude::*;
 
 use crate::arrays::{Entry, results_frame};
@@ -74,6 +74,10 @@ impl Nodes {
         &self.0.rows().chains
     }
 
+    fn check_settings(&self, level: f64, quantiles: Vec<f64>) -> PyResult<()> {
+        EstimateSettings { level, quantiles, ..EstimateSettings::default() }.check(&self.0).map_err(exception)
+    }
+
     fn estimate(
         &self,
         py: Python<'_>,
@@ -83,15 +87,15 @@ impl Nodes {
         allow_missing: bool,
     ) -> PyResult<Estimates> {
         let (nodes, settings) = (Arc::clone(&self.0), EstimateSettings { level, quantiles, allow_missing });
-        run(py, move |_| {
+        run(py, move |caller| {
             let runs = match outputs {
-                Outputs::Files(paths) => Runs::read_all(&paths, &nodes)?,
+                Outputs::Files(paths) => Runs::read_all(&paths, &nodes, caller)?,
                 Outputs::Tables(tables) => {
                     let frames = tables.into_iter().map(results_frame).collect::<gibbsquad::Result<Vec<_>>>()?;
                     Runs::from_frames(&frames, &nodes)?
                 }
             };
-            estimate(&nodes, &runs, &settings).map(Estimates::from)
+            estimate_with(&nodes, &runs, &settings, caller).map(Estimates::from)
         })
     }
 }

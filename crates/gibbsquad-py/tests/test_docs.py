@@ -57,7 +57,10 @@ def test_the_manual():
 
 def test_the_readme_needs_only_numpy():
     hide = "import sys; sys.modules.update(dict.fromkeys(['pandas', 'polars', 'scipy', 'sklearn', 'xarray', 'dask']))"
-    assert output(sys.executable, "-c", "\n".join([hide, *blocks(PACKAGE / "README.md", "python")])).count("[") == 3
+    printed = output(sys.executable, "-c", "\n".join([hide, *blocks(PACKAGE / "README.md", "python")]))
+    estimate, lower, upper = map(float, re.findall(r"\[(.+?)\]", printed))
+    # E cos(x1 + x2) = exp(-1), and 100 random draws would give a width of 0.24.
+    assert lower < min(estimate, np.exp(-1)) and max(estimate, np.exp(-1)) < upper < lower + 0.08
 
 
 def test_the_slurm_recipe_repeats_only_a_failed_task(frame):

@@ -142,3 +142,28 @@ LINE = np.linspace(0, 1, 50)
 def test_bad_input(draws, options, kind, message):
     with pytest.raises(kind, match=message):
         gibbsquad.thin(draws, **{"n": 10} | options)
+
+
+def test_weights_are_found_or_asked_about_wherever_they_hide(frame):
+    mu, logs = frame.mu.to_numpy(), frame.mu.to_numpy()
+    expected = gibbsquad.thin({"mu": mu, "log_weight": logs}, 20)["mu"]
+    assert expected.mean() > 0.7
+    assert (gibbsquad.thin({"mu": mu, "log_weight": logs[:, None]}, 20)["mu"] == expected).all()
+    with pytest.raises(ValueError, match=r"weights.*logw"):
+        gibbsquad.thin({"mu": mu, "weights": np.exp(logs), "logw": 0 * logs}, 20)
+    dataset = xr.Dataset({"mu": ("draw", mu)}, coords={"log_weight": ("draw", logs)})
+    with pytest.raises(ValueError, match="coordinate 'log_weight'"):
+        gibbsquad.thin(dataset, 20)
+    assert gibbsquad.thin(dataset, 20, weights="log_weight")["mu"].mean() == pytest.approx(expected.mean(), abs=0.05)
+
+
+def test_long_tables_are_refused_whatever_their_names(frame):
+    with pytest.raises(ValueError, match="long table"):
+        gibbsquad.thin(frame.melt(var_name="par", value_name="val"), 20)
+    with pytest.raises(ValueError, match="unstack"):
+        gibbsquad.thin(frame.stack(), 20)
+
+
+def test_a_list_of_series_is_matched_by_label(frame):
+    rows = [row if number % 2 == 0 else row[::-1] for number, row in frame.iterrows()]
+    assert (gibbsquad.thin(rows, 20)["x2"] == gibbsquad.thin(frame, 20)["sigma"]).all()

@@ -135,3 +135,30 @@ def test_several_files_and_the_note_on_model_columns(nodes):
     table[8:][[".node", "y"]].to_csv("second.csv")
     with pytest.warns(gibbsquad.GibbsquadWarning, match=r"^second.csv: with no model column"):
         assert nodes.estimate(["first.csv", Path("second.csv")]).estimate == pytest.approx(table.y.mean())
+
+
+def test_a_list_may_hold_keyed_frames_or_dicts_with_text_and_gaps(nodes):
+    expected = means(nodes.estimate({"y": nodes["mu"]}))
+    frames = [pd.DataFrame({".node": [node.number], "y": [node["mu"]]}) for node in nodes]
+    assert means(nodes.estimate(frames[::-1])) == expected
+    rows = [{"y": node["mu"], "status": "ok", "error": None} for node in nodes]
+    assert means(nodes.estimate(rows)) == expected
+    rows[3] = {"y": None, "status": "failed", "error": "diverged"}
+    with pytest.warns(match="missing"):
+        assert nodes.estimate(rows, allow_missing=True).missing == [4]
+
+
+def test_a_shuffle_shows_in_coordinates_and_in_a_rounded_parameter(nodes):
+    order = np.random.default_rng(0).permutation(len(nodes))
+    with pytest.raises(ValueError, match="out of order"):
+        nodes.estimate(xr.DataArray(nodes["mu"][order], coords={"node": order + 1}))
+    with pytest.raises(ValueError, match="not in node order"):
+        nodes.estimate({"mu": nodes["mu"][order].round(2), "y": nodes["sigma"][order]})
+    assert nodes.estimate({"mu": -nodes["mu"]}).names == ["mu"]
+
+
+def test_a_coordinate_of_text_labels_a_dimension_that_has_none(nodes):
+    def run(node):
+        return {"cost": xr.DataArray(list(costs(node).values()), dims="k", coords={"kind": ("k", list(costs(node)))})}
+
+    assert means(nodes.integrate(run)) == expected_costs(nodes)

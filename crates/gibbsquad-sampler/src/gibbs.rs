@@ -1,5 +1,6 @@
-//! The Gibbs measure as one more target density.
+//! The Gibbs measure as one more target density, and climbing any of those.
 
+use gibbsquad_core::{Error, Monitor, lbfgs};
 use gibbsquad_kernel::Energy;
 use gibbsquad_model::LogDensity;
 
@@ -26,4 +27,18 @@ impl LogDensity for GibbsMeasure<'_> {
         gradient.iter_mut().for_each(|slot| *slot *= -self.beta);
         -self.beta * energy
     }
+}
+
+/// Climbs a log density by [L-BFGS](lbfgs::maximise), and returns its value at the top.
+///
+/// # Errors
+///
+/// If `monitor` cancels.
+pub fn maximise(
+    target: &dyn LogDensity,
+    point: &mut [f64],
+    evaluations: usize,
+    monitor: &dyn Monitor,
+) -> Result<f64, Error> {
+    lbfgs::maximise(|point, gradient| target.log_density_and_gradient(point, gradient), point, evaluations, monitor)
 }

@@ -4,8 +4,8 @@
 //! |---|---|
 //! | one Markov chain | [`Metropolis`] or [`Mala`], driven by [`run`] |
 //! | an accurate weighted sample of any density | [`Background::build`] |
-//! | nodes anywhere in the support | [`FreeProblem`], or [`GibbsMeasure`] with [`Mala`] |
-//! | nodes that are some of the draws | [`SubsetProblem`] |
+//! | nodes anywhere in the support | the [`Selector`] [`FreeNodes`], or [`GibbsMeasure`] with [`Mala`] |
+//! | nodes that are some of the draws | the selector [`Subset`] |
 //!
 //! ```
 //! use gibbsquad_model::targets::Gaussian;
@@ -23,44 +23,21 @@ mod background;
 mod chain;
 mod free;
 mod gibbs;
-mod lbfgs;
-mod monitor;
+mod order;
 mod random;
+mod selector;
 mod subset;
 mod transitions;
+mod tuning;
 
 pub use background::{Background, BackgroundKind, BackgroundReport, BackgroundSettings, Mode, Whitened};
 pub use chain::{Run, Schedule, State, Transition, run};
-pub use free::{FreeProblem, FreeReport, FreeSettings};
-pub use gibbs::GibbsMeasure;
-pub use lbfgs::maximise;
-pub use monitor::{Monitor, Silent};
+pub use free::{FreeNodes, FreeSettings};
+pub use gibbs::{GibbsMeasure, maximise};
+pub use gibbsquad_core::{Error as SamplerError, Monitor, Silent};
+pub use order::spread_order;
 pub use random::{Stream, fill_normal, fork, resample, stream};
-pub use subset::{HeatBath, SubsetProblem};
+pub use selector::{FreeReport, Pick, Request, Selection, Selector};
+pub use subset::{HeatBath, Subset};
 pub use transitions::{Drift, Mala, Metropolis};
-
-/// Why a sampler gave no answer.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum SamplerError {
-    /// The settings or the inputs make no sense.
-    #[error("{0}")]
-    Settings(String),
-    /// The run ended in something that cannot be trusted.
-    #[error("{0}")]
-    Unreliable(String),
-    /// The [`Monitor`] asked to stop.
-    #[error("stopped")]
-    Cancelled,
-}
-
-impl From<gibbsquad_kernel::KernelError> for SamplerError {
-    fn from(error: gibbsquad_kernel::KernelError) -> Self {
-        Self::Settings(error.to_string())
-    }
-}
-
-impl From<gibbsquad_model::ModelError> for SamplerError {
-    fn from(error: gibbsquad_model::ModelError) -> Self {
-        Self::Settings(error.to_string())
-    }
-}
+pub use tuning::{FreeTuning, SubsetTuning};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gibbsquad_kernel::{DrawKernel, Embedding, Energy, GaussianPotential};
+use gibbsquad_kernel::{DrawKernel, Embedding, Energy, GaussianPotential, Kernel};
 use gibbsquad_model::targets::{Gamma, Gaussian};
 use gibbsquad_model::{FnDensity, LogDensity};
 use gibbsquad_sampler::*;
@@ -40,24 +40,41 @@ fn chains_match_known_moments_and_tune_from_far_off() {
     }
 }
 
-#[test]
-fn a_two_node_gibbs_measure_matches_numerical_integration() {
-    // H by hand, for the kernel exp(−r²/2), the standard normal's potential and R = 0.5.
-    let outer = |x: f64| -(-x * x / 4.0).exp() / 2.0_f64.sqrt() + (x * x - 0.25).max(0.0);
-    let weight = |x: f64, y: f64| (-3.0 * ((-0.5 * (x - y).powi(2)).exp() / 4.0 + (outer(x) + outer(y)) / 2.0)).exp();
+/// Checks the chains that `sample` makes on two nodes, with the kernel exp(−r²/2) and the standard normal's potential.
+fn assert_two_node_law(beta: f64, radius: f64, sample: impl Fn(&dyn LogDensity) -> Vec<Run>) {
+    let outer = |x: f64| -(-x * x / 4.0).exp() / 2.0_f64.sqrt() + (x * x - radius * radius).max(0.0);
+    let weight = |x: f64, y: f64| (-beta * ((-0.5 * (x - y).powi(2)).exp() / 4.0 + (outer(x) + outer(y)) / 2.0)).exp();
     let grid = || (0..400).map(|k| (f64::from(k) - 199.5) / 60.0);
     let integral =
         |f: fn(f64, f64) -> f64| grid().flat_map(|x| grid().map(move |y| f(x, y) * weight(x, y))).sum::<f64>();
 
     let normal = GaussianPotential::new(1.0).unwrap();
     let kernel = normal.kernel();
-    let measure =
-        GibbsMeasure { energy: Energy::new(&kernel, &normal).confined_to(0.5), beta: 3.0, nodes: 2, node_dim: 1 };
-    for run in all_samplers(&measure, &[0.1, 0.2], 200_000) {
+    let energy = Energy::new(&kernel, &normal).confined_to(radius);
+    for run in sample(&GibbsMeasure { energy, beta, nodes: 2, node_dim: 1 }) {
         for f in [|x: f64, y: f64| (x - y).abs(), |x: f64, y: f64| x * x + y * y] {
             close(run.states.average(|x| f(x[0], x[1])), integral(f) / integral(|_, _| 1.0), 0.02);
         }
     }
+}
+
+#[test]
+fn a_two_node_gibbs_measure_matches_numerical_integration() {
+    assert_two_node_law(3.0, 0.5, |measure| all_samplers(measure, &[0.1, 0.2], 200_000).into());
+}
+
+/// Just past a steep wall, plain MALA's drift overshoots, so that it can neither enter nor leave at a step that suits
+/// the inside. Its law is right, but it gets there in rare visits of thousands of steps. So here it takes small steps.
+#[test]
+fn it_does_so_at_a_steep_wall_too() {
+    assert_two_node_law(8.0, 1.5, |measure| {
+        let mala = |drift| Mala::new(measure, vec![0.1, 0.2], 1e-6, drift).unwrap();
+        vec![
+            chain(&mut Metropolis::new(measure, vec![0.1, 0.2], 1e3).unwrap(), 0.5, 400_000),
+            chain(&mut mala(Drift::Tamed), 0.5, 400_000),
+            chain(&mut mala(Drift::Plain), 0.9, 400_000),
+        ]
+    });
 }
 
 #[test]
@@ -98,13 +115,14 @@ fn a_chain_that_never_moves_is_an_error() {
 fn the_heat_bath_matches_enumeration() {
     let values = [0.0, 0.3, 1.0, -0.5, -1.2, 0.9, 0.4, 2.0, 2.2, -1.0, -0.3, -0.4, 0.7, 0.7, 1.5, 1.1];
     let weights = [0.1, 0.2, 0.1, 0.05, 0.15, 0.2, 0.1, 0.1];
-    let (embedding, _) = Embedding::new(&values, 2, &weights).unwrap();
-    let kernel = DrawKernel { distance: 1.0, offset: 0.3, moments: 0.1, marginals: 1.0 };
-    let between = |i, j| kernel.between(&embedding, i, j);
+    let embedding = Embedding::new(2, values.to_vec()).unwrap();
+    let kernel = DrawKernel { axes: 1, distance: 1.0, offset: 0.3, moments: 0.1, marginals: 0.3 };
+    let points = embedding.to_points();
+    let between = |i, j| kernel.value(points.row(i), points.row(j));
     let (pool, fixed, temperature) = ([0, 1, 2, 3, 4, 5, 6], 7, 0.6);
     let means = pool.map(|i| (0..8).map(|j| weights[j] * between(i, j)).sum::<f64>());
 
-    let mut bath = HeatBath::new(kernel, &embedding, &pool, &means, &[fixed]);
+    let mut bath = HeatBath::new(&kernel, embedding.select(&pool), &means, &embedding.select(&[fixed]));
     (0..3).for_each(|_| bath.add_best());
     let (rng, sweeps, mut seen) = (&mut stream(1, 0), 100_000, HashMap::new());
     for sweep in 0..sweeps {

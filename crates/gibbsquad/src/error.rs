@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use gibbsquad_core::Remedy;
-use gibbsquad_sampler::SamplerError;
 
 /// A failure, worded for the user.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -32,37 +31,20 @@ impl From<gibbsquad_io::Error> for Error {
     fn from(error: gibbsquad_io::Error) -> Self {
         match error.remedy() {
             Some(remedy) => Self::Undecided(error.to_string(), remedy.clone()),
+            None if error.is_cancelled() => Self::Cancelled,
             None if error.is_os() => Self::Os(error.to_string()),
             None => Self::Input(error.to_string()),
         }
     }
 }
 
-impl From<SamplerError> for Error {
-    fn from(error: SamplerError) -> Self {
+impl From<gibbsquad_core::Error> for Error {
+    fn from(error: gibbsquad_core::Error) -> Self {
         match error {
-            SamplerError::Settings(message) => Self::Input(message),
-            SamplerError::Unreliable(message) => Self::Unreliable(message),
-            SamplerError::Cancelled => Self::Cancelled,
+            gibbsquad_core::Error::Settings(message) => Self::Input(message),
+            gibbsquad_core::Error::Unreliable(message) => Self::Unreliable(message),
+            gibbsquad_core::Error::Cancelled => Self::Cancelled,
         }
-    }
-}
-
-impl From<gibbsquad_model::ModelError> for Error {
-    fn from(error: gibbsquad_model::ModelError) -> Self {
-        Self::Input(error.to_string())
-    }
-}
-
-impl From<gibbsquad_kernel::KernelError> for Error {
-    fn from(error: gibbsquad_kernel::KernelError) -> Self {
-        Self::Input(error.to_string())
-    }
-}
-
-impl From<gibbsquad_eval::EvalError> for Error {
-    fn from(error: gibbsquad_eval::EvalError) -> Self {
-        Self::Input(error.to_string())
     }
 }
 

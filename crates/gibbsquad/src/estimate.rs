@@ -1,11 +1,11 @@
 //! Estimates with simultaneous intervals, and what would narrow them.
 
-use gibbsquad_core::{Column, Remedy};
-use gibbsquad_eval::{Interval, intervals, median};
+use gibbsquad_core::{Column, Remedy, median};
+use gibbsquad_eval::{AverageTuning, Interval, NodeAverage, check_request, intervals};
 use serde::Serialize;
 
 use crate::error::listed;
-use crate::{Error, MAX_NODES, Nodes, Result, Runs};
+use crate::{Error, MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
 
 /// What to estimate.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +21,17 @@ pub struct EstimateSettings {
 impl Default for EstimateSettings {
     fn default() -> Self {
         Self { level: 0.95, quantiles: Vec::new(), allow_missing: false }
+    }
+}
+
+impl EstimateSettings {
+    /// Checks that these nodes could give such estimates, before any run is paid for.
+    ///
+    /// # Errors
+    ///
+    /// If a probability is out of range, or there are fewer than three nodes.
+    pub fn check(&self, nodes: &Nodes) -> Result<()> {
+        Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
     }
 }
 
@@ -60,47 +71,52 @@ pub struct Output {
 ///
 /// If the settings are out of range, there is not one value for each node, runs are missing and that is not allowed,
 /// or fewer than three are left.
-pub fn estimate(nodes: &Nodes, results: &Runs, settings: &EstimateSettings) -> Result<Estimates> {
+pub fn estimate(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings) -> Result<Estimates> {
+    estimate_with(nodes, runs, settings, &Silent)
+}
+
+/// As [`estimate`], reporting to a `monitor`.
+///
+/// # Errors
+///
+/// As [`estimate`], and if `monitor` cancels.
+pub fn estimate_with(
+    nodes: &Nodes,
+    runs: &Runs,
+    settings: &EstimateSettings,
+    monitor: &dyn Monitor,
+) -> Result<Estimates> {
     let count = nodes.points().len();
-    let is_whole =
-        results.names.len() == results.values.len() && results.values.iter().all(|values| values.len() == count);
-    if results.names.is_empty() || !is_whole {
-        return Err(Error::Input(format!("the results need an output, with one value for each of the {count} nodes")));
-    }
-    let (present, absent): (Vec<usize>, Vec<usize>) =
-        (0..count).partition(|&node| results.values.iter().all(|values| values[node].is_finite()));
+    settings.check(nodes)?;
+    runs.check(count)?;
+    let (present, absent): (Vec<usize>, Vec<usize>) = (0..count).partition(|&node| runs.is_complete(node));
     let missing: Vec<usize> = absent.iter().map(|node| node + 1).collect();
     let gaps = format!("{} of {count} runs failed or are missing (node {})", missing.len(), listed(&missing));
-    if let Some(empty) = results.values.iter().position(|values| !values.iter().any(|value| value.is_finite())) {
-        return Err(Error::Input(format!("output {:?} has no value at any node", results.names[empty])));
-    }
     if !missing.is_empty() && !settings.allow_missing {
         return Err(Error::Undecided(gaps, Remedy::AllowMissing));
     }
-    let values: Vec<Vec<f64>> =
-        results.values.iter().map(|values| present.iter().map(|&node| values[node]).collect()).collect();
-    let intervals =
-        intervals(&nodes.quadrature.design(&present, missing.len()), &values, settings.level, &settings.quantiles)?;
-    let columns = Column::complete(&results.names, |k| results.columns.get(k).cloned());
-    let described = results.names.iter().cloned().zip(columns).zip(intervals);
+
+    let estimator = NodeAverage::new(&nodes.summary, &present, &AverageTuning::default(), monitor)?;
+    let intervals = intervals(&estimator, &runs.at(&present), settings.level, &settings.quantiles, monitor)?;
+    let columns = Column::complete(&runs.names, |k| runs.columns.get(k).cloned());
+    let described = runs.names.iter().cloned().zip(columns).zip(intervals);
     let outputs: Vec<Output> = described.map(|((name, column), interval)| Output { name, column, interval }).collect();
 
-    let mut notes = [&results.notes[..], &nodes.warnings].concat();
+    let mut notes = [&runs.notes[..], &nodes.warnings].concat();
     if !missing.is_empty() {
-        notes.push(format!(
-            "{gaps}. The estimates correct for the gaps, but failures that depend on the parameters can bias them"
-        ));
+        let caveat = "The estimates correct for the gaps, but failures that depend on the parameters can bias them";
+        notes.push(format!("{gaps}. {caveat}"));
     }
+    notes.extend(flatness(&outputs));
+    let advice = advise(&outputs, count, nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES));
+    Ok(Estimates { level: settings.level, outputs, missing, advice, notes })
+}
+
+fn flatness(outputs: &[Output]) -> Option<String> {
     let flat: Vec<_> =
         outputs.iter().filter(|output| output.interval.is_flat).map(|output| output.name.escape_debug()).collect();
-    if !flat.is_empty() {
-        notes.push(format!(
-            "{}: the same at every node. The interval allows for a rare change the size of that value, or of 1 from 0",
-            listed(&flat)
-        ));
-    }
-    let advice = advise(&outputs, count, nodes.quadrature.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES));
-    Ok(Estimates { level: settings.level, outputs, missing, advice, notes })
+    let allowance = "The interval allows for a rare change the size of that value, or of 1 from 0";
+    (!flat.is_empty()).then(|| format!("{}: the same at every node. {allowance}", listed(&flat)))
 }
 
 /// Assumes that the nodes' variance falls as 1/n. For smooth outputs it falls faster, so fewer runs may do.

@@ -1,13 +1,11 @@
 //! What some draws hold, and how well they mixed.
 
-use gibbsquad_core::Dependence;
-use gibbsquad_eval::{RankSizes, SplitChains};
-use gibbsquad_kernel::linalg::Standardiser;
+use gibbsquad_core::{Dependence, RankSizes, SplitChains};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::draws::{batches, chain_count, checked_weights, column_of, disagreement, rhats};
-use crate::{Draws, Result};
+use crate::mixing::{disagreement, rhats};
+use crate::{Result, ToSample};
 
 /// What Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021) ask of every column.
 const GOOD_RHAT: f64 = 1.01;
@@ -59,43 +57,46 @@ pub struct ColumnSummary {
 /// # Errors
 ///
 /// If they are empty, not finite, or their weights or chains do not fit them.
-pub fn inspect(draws: &Draws) -> Result<Inspection> {
-    let weights = checked_weights(draws)?;
-    let independent = draws.dependence == Dependence::Independent;
-    let batches = batches(draws, &weights, BATCHES);
+pub fn inspect(draws: &impl ToSample) -> Result<Inspection> {
+    let sample = &*draws.to_sample()?;
+    let weights = sample.weights();
+    let chains = sample.chain_rows();
+    let independent = sample.dependence() == Dependence::Independent;
+    let batches = sample.batches(BATCHES);
     let is_plain_chains = !independent && weights.iter().all(|&weight| weight == weights[0]);
-    let split_chains = is_plain_chains.then(|| SplitChains::new(&draws.chain_rows()));
-    let rhats = rhats(draws, &weights);
+    let split_chains = is_plain_chains.then(|| SplitChains::new(&chains));
+    let rhats = rhats(sample);
     let repeat_chance: f64 = weights.iter().map(|weight| weight * weight).sum();
     let bessel = if repeat_chance < 1.0 { (1.0 - repeat_chance).sqrt().recip() } else { 1.0 };
 
     let summarise = |(k, name): (usize, &String)| {
-        let column = column_of(draws, k);
-        let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));
+        let column = sample.points().column(k);
+        let scale = sample.standardiser(k);
         let sizes = match &split_chains {
             Some(chains) => chains.as_ref().and_then(|chains| chains.sizes(&column)),
-            None => RankSizes::of_batches(&batches, &weights, &column),
+            None => RankSizes::of_batches(&batches, weights, &column),
         };
         ColumnSummary {
             name: name.clone(),
             mean: scale.mean(),
             sd: scale.sd() * bessel,
-            ess: batches.effective_size(&weights, &column),
+            ess: batches.effective_size(weights, &column),
             ess_bulk: sizes.map(|sizes| sizes.bulk),
             ess_tail: sizes.map(|sizes| sizes.tail),
             rhat: rhats[k],
             attention: attention(sizes, rhats[k]),
         }
     };
+    let remarks = sample.remarks.clone();
     let burn_in =
-        draws.unmarked_burn_in.then(|| "this format does not mark its burn-in, so none was dropped".to_owned());
+        remarks.unmarked_burn_in.then(|| "this format does not mark its burn-in, so none was dropped".to_owned());
     Ok(Inspection {
-        draws: draws.rows(),
-        chains: chain_count(draws),
+        draws: weights.len(),
+        chains: chains.len(),
         independent,
-        columns: draws.names.par_iter().enumerate().map(summarise).collect(),
-        dropped: draws.dropped.iter().map(ToString::to_string).collect(),
-        notes: draws.notes.iter().cloned().chain(burn_in).chain(disagreement(draws, &rhats)).collect(),
+        columns: sample.names().par_iter().enumerate().map(summarise).collect(),
+        dropped: remarks.dropped,
+        notes: remarks.notes.into_iter().chain(burn_in).chain(disagreement(sample, &rhats)).collect(),
     })
 }
 

@@ -26,36 +26,38 @@
 //! # Ok::<(), gibbsquad::Error>(())
 //! ```
 //!
-//! The features `parquet` and `netcdf` read those draw files, and `plot` adds figures.
+//! [`thin_with`], [`sample_with`] and [`fit_with`] take your own [selector](sampler::Selector) or
+//! [kernel](kernel::Kernel). The features `parquet` and `netcdf` read those draw files, and `plot` adds figures.
 
 mod classifier;
-mod draws;
 mod error;
 mod estimate;
+#[cfg(feature = "plot")]
+pub mod figure;
 mod inspect;
+mod mixing;
 mod nodes;
 pub mod paper;
 #[cfg(feature = "plot")]
 pub mod plots;
-mod record;
 mod runs;
 mod sample;
+mod saved;
 mod thin;
 
-pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit};
+pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit, fit_with};
 pub use error::{Error, Result};
-pub use estimate::{EstimateSettings, Estimates, Output, estimate};
-pub use gibbsquad_core::{Column, Dependence, Label, Remedy, Variable};
-pub use gibbsquad_io::{Draws, ReadOptions, read_draws};
-pub use gibbsquad_sampler::{Monitor, Silent};
+pub use estimate::{EstimateSettings, Estimates, Output, estimate, estimate_with};
+pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
+pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with};
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use nodes::{MAX_NODES, NodeRows, Nodes};
 pub use runs::{Results, Runs};
-pub use sample::{SampleSettings, Sampled, sample};
-pub use thin::{ThinSettings, Thinned, thin};
+pub use sample::{SampleSettings, Sampled, sample, sample_with};
+pub use thin::{ThinSettings, Thinned, thin, thin_with};
 pub use {
-    gibbsquad_eval as eval, gibbsquad_io as io, gibbsquad_kernel as kernel, gibbsquad_model as model,
-    gibbsquad_sampler as sampler,
+    gibbsquad_core as core, gibbsquad_eval as eval, gibbsquad_io as io, gibbsquad_kernel as kernel,
+    gibbsquad_model as model, gibbsquad_sampler as sampler,
 };
 
 /// The seed of everything random, unless another is given.

@@ -1,11 +1,13 @@
 //! Nodes for any differentiable log density.
 
-use gibbsquad_kernel::Whitening;
+use gibbsquad_core::Sample;
 use gibbsquad_model::LogDensity;
-use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeReport, FreeSettings, stream};
+use gibbsquad_sampler::{
+    Background, BackgroundSettings, FreeNodes, FreeReport, FreeSettings, Pick, Request, Selector, stream,
+};
 
-use crate::nodes::{Embedded, check_count};
-use crate::{DEFAULT_SEED, Error, Monitor, NodeRows, Nodes, Result};
+use crate::nodes::check_count;
+use crate::{DEFAULT_SEED, Monitor, Nodes, Result};
 
 /// How to sample. Only the number of nodes needs a value.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,28 +54,34 @@ pub struct Sampled {
 ///
 /// If the settings are invalid, no trustworthy [background](Background::build) can be made, or `monitor` cancels.
 pub fn sample(target: &dyn LogDensity, settings: &SampleSettings, monitor: &dyn Monitor) -> Result<Sampled> {
+    sample_with(target, settings, &FreeNodes { settings: settings.gibbs, ..FreeNodes::default() }, monitor)
+}
+
+/// As [`sample`], with any `selector` in place of the one that `settings.gibbs` describes.
+///
+/// # Errors
+///
+/// As [`sample`], and if the selector fails.
+pub fn sample_with(
+    target: &dyn LogDensity,
+    settings: &SampleSettings,
+    selector: &dyn Selector,
+    monitor: &dyn Monitor,
+) -> Result<Sampled> {
     check_count(settings.nodes)?;
-    let names = settings.names.clone().unwrap_or_else(|| (1..=target.dim()).map(|k| format!("x{k}")).collect());
-    if names.len() != target.dim() || names.iter().collect::<std::collections::HashSet<_>>().len() != names.len() {
-        return Err(Error::Input(format!("{} parameters need as many different names", target.dim())));
+    if let Some(names) = &settings.names {
+        Sample::check_names(names, target.dim())?;
     }
     let rng = &mut stream(settings.seed, 0);
-    let background = Background::build(target, &settings.background, rng, monitor)?;
-    let problem = FreeProblem {
-        background: &background.sample,
-        frame: &Whitening::of(&background.sample)?,
-        support: &target.support(),
-        is_allowed: &|point| target.log_density(point).is_finite(),
-        fixed: &[],
-        balance: None,
-    };
-    let (points, report) = problem.draw(settings.nodes, &settings.gibbs, rng, monitor)?;
+    let mut background = Background::build(target, &settings.background, rng, monitor)?;
+    if let Some(names) = &settings.names {
+        background.sample = background.sample.with_columns(names.clone(), &[])?;
+    }
 
-    let (sample, size) = (&background.sample, background.report.size);
-    let embedded = Embedded::new(sample.points().values(), sample.weights(), points.values())?;
-    let order = embedded.problem(&[]).spread_order(&(size..size + points.len()).collect::<Vec<_>>(), monitor)?;
-    let rows = NodeRows::free(names, points.select(order.iter().map(|row| row - size)));
-    let nodes =
-        Nodes { rows, quadrature: embedded.quadrature(&order, &background.batches, false), warnings: Vec::new() };
-    Ok(Sampled { nodes, background, report })
+    let request = Request::new(&background.sample, settings.nodes).of_density(target);
+    let selection = request.ask(selector, rng, monitor)?;
+    // Users never see the background, so its row numbers would mean nothing to them.
+    let points: Vec<Pick> = request.points_of(&selection.picks).rows().map(|node| Pick::Point(node.to_vec())).collect();
+    let nodes = Nodes::new(&request, &points, monitor)?;
+    Ok(Sampled { nodes, background, report: selection.report })
 }

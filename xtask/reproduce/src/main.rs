@@ -1,5 +1,6 @@
 //! The studies behind `cargo xtask reproduce`.
 
+mod context;
 mod report;
 mod studies;
 

@@ -156,7 +156,16 @@ fn figure1_is_the_same_to_the_last_bit_at_any_simd_level_and_thread_count() {
 fn intervals_from_gibbs_nodes_are_the_narrowest() {
     let text = Output::of("intervals", &["intervals.png"]).text("intervals.csv");
     let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
-    insta::assert_snapshot!("intervals", rows.iter().map(|row| row[..2].join(",")).collect::<Vec<_>>().join("\n"));
-    let width = |method: &str| rows.iter().find(|row| row[..2] == [method, "0.95"]).unwrap()[5].parse::<f64>().unwrap();
-    assert!(width("sample") < width("thin") && width("thin") < 0.4 * width("iid"));
+    // Metropolis gives the same bits on every CPU.
+    let pinned = |row: &Vec<&str>| match row[0] {
+        "metropolis" => format!("{},{:.6}", row[..3].join(","), row[5].parse::<f64>().unwrap()),
+        _ => row[..2].join(","),
+    };
+    insta::assert_snapshot!("intervals", rows.iter().map(pinned).collect::<Vec<_>>().join("\n"));
+    let at_95 = |method: &str| rows.iter().find(|row| row[..2] == [method, "0.95"]).unwrap();
+    let width = |method: &str| at_95(method)[5].parse::<f64>().unwrap();
+    assert!(["sample", "thin", "iid"].iter().all(|method| at_95(method)[2] == "1"), "{text}");
+    assert!((0.05..0.08).contains(&width("iid")), "{text}");
+    assert!((0.15..0.32).contains(&(width("thin") / width("iid"))), "{text}");
+    assert!((0.03..0.08).contains(&(width("sample") / width("iid"))), "{text}");
 }

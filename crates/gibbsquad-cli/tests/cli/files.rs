@@ -8,7 +8,7 @@ fn other_content_is_replaced_only_by_force() {
     let before = (folder.read("nodes.csv"), folder.read("nodes.quadrature.json"));
     folder.run("thin draws.csv -n 30 -o nodes.csv");
     folder.refuses("thin draws.csv -n 30 --seed 2 -o nodes.csv", &["nodes.csv", "--force"]);
-    folder.refuses("thin draws.csv -n 30 --seed 2 -o nodes", &["nodes.quadrature.json", "--force"]);
+    folder.refuses("thin draws.csv -n 30 --seed 2 -o nodes --force", &["nodes.quadrature.json"]);
     assert_eq!((folder.read("nodes.csv"), folder.read("nodes.quadrature.json")), before);
 
     // What the shell makes of `-o chain-*.csv`.

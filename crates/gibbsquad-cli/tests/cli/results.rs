@@ -29,9 +29,15 @@ fn any_division_into_files_gives_the_same_result() {
     folder.write("z.csv", for_each_node(&folder, ".node,z", |row| format!("{},-{}", row[0], row[4])));
     folder.write("failed.csv", ".node,y,z\n3,NA,\n");
     folder.write("killed.csv", "");
-    for files in [&names.join(" "), "joined.csv", "y.csv z.csv", "failed.csv killed.csv all.csv"] {
+    folder.write("partial.csv", ".node,y,z\n3,99,NA\n");
+    let commented = |name: &String| format!("# {}", folder.read(name).replace("\u{feff}Z", "z"));
+    folder.write("commented.csv", names.iter().map(commented).collect::<String>());
+    let retried = ["failed.csv killed.csv all.csv", "partial.csv all.csv", "all.csv partial.csv"];
+    for files in [&names.join(" "), "joined.csv", "commented.csv", "y.csv z.csv"].into_iter().chain(retried) {
         assert_eq!(outputs(&folder, files), expected, "{files}");
     }
+    folder.write("capital.csv", folder.read("z.csv").replace(",z", ",Y"));
+    assert_eq!(outputs(&folder, "y.csv capital.csv")[1]["estimate"], expected[1]["estimate"]);
     folder.refuses("estimate nodes.csv all.csv y.csv", &["y.csv", "repeated"]);
     folder.refuses("estimate nodes.csv killed.csv", &["empty"]);
     folder.refuses("estimate nodes.csv 0.csv killed.csv", &["29 of 30", "--allow-missing"]);

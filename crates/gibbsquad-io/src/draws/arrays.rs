@@ -37,10 +37,10 @@ impl Layout {
         let plain: Vec<String> = names.iter().map(|name| arviz_name(name).0).collect();
         let keys: Vec<String> = plain.iter().map(|name| tools::key(name)).collect();
         let tools = Tools::matching(if self == Self::Posterior { &[] } else { &keys });
+        let has_log_weights = plain.iter().any(|name| Naming::of(name) == Some(Naming::LogWeights));
         let reason = |(name, key): (&String, &String)| {
             let is_weights = options.weights.as_deref().is_some_and(|weights| mangled(weights) == mangled(name));
-            let may_be_weights =
-                Naming::of(name).is_some_and(|naming| naming == Naming::LogWeights || !self.is_model());
+            let may_be_weights = Naming::of(name).is_some() && (has_log_weights || !self.is_model());
             if is_weights || may_be_weights || tools::describes_rows(key) || IndexName::of(name).is_some() {
                 None
             } else if tools.is_statistic(key) && !is_named(&options.columns, name) {
@@ -76,6 +76,7 @@ impl ArrayDraws {
             (None, Layout::Dict | Layout::Archive) => check_not_grouped(file, &arrays)?,
             (None, _) => {}
         }
+        arrays.iter_mut().for_each(|array| flatten_weights(array, layout));
         let frame = Frame::new(file, arrays)?;
         let numbered = (layout == Layout::Matrix).then(|| {
             let chain = &frame.names()[..usize::from(chain_axis.is_some())];
@@ -85,6 +86,18 @@ impl ArrayDraws {
             return Err(Error::empty(file, "there are no rows"));
         }
         Ok(Self { frame, layout, numbered })
+    }
+}
+
+/// Weights of the shape draws × 1 are a column, and not the one element of an array.
+fn flatten_weights(array: &mut Array, layout: Layout) {
+    let is_weights = match Naming::of(&array.name) {
+        Some(Naming::LogWeights) => true,
+        Some(Naming::Weights) => !layout.is_model(),
+        Some(Naming::Mention) | None => false,
+    };
+    if is_weights && array.axes.iter().skip(1).all(|axis| axis.length == 1) {
+        array.axes.truncate(1);
     }
 }
 

@@ -6,23 +6,25 @@ use super::stan::Config;
 use crate::error::{Error, Result, listed, quoted};
 use crate::input::{Input, check_shape};
 use crate::text::{Delimited, number};
+use crate::watch::Watch;
 
 /// Wide files are previewed on fewer rows.
 const PREVIEW_CELLS: usize = 200_000;
 
-pub(super) struct TextDraws {
+pub(super) struct TextDraws<'a> {
+    watch: &'a Watch<'a>,
     source: Delimited,
     tallies: Vec<Tally>,
     stan: Option<Config>,
     is_named_like_a_chain: bool,
 }
 
-impl TextDraws {
-    pub fn parse(input: Input) -> Result<Self> {
-        let path = input.path.clone();
+impl<'a> TextDraws<'a> {
+    pub fn parse(input: Input<'a>) -> Result<Self> {
+        let (path, watch) = (input.path.clone(), input.watch);
         let mut source = Delimited::parse(input.name.clone(), input.bytes()?)?;
         if source.lacks_header
-            && let Some(names) = getdist::names(&path, source.names.len())?
+            && let Some(names) = getdist::names(&path, source.names.len(), watch)?
         {
             source.names = names;
             source.lacks_header = false;
@@ -34,7 +36,7 @@ impl TextDraws {
             let Some((_, cells)) = rows.next()? else { break };
             tallies.iter_mut().zip(cells).for_each(|(tally, cell)| tally.add_cell(cell));
         }
-        Ok(Self { source, tallies, stan, is_named_like_a_chain: getdist::stem_of(&path).is_some() })
+        Ok(Self { watch, source, tallies, stan, is_named_like_a_chain: getdist::stem_of(&path).is_some() })
     }
 
     fn offset_of(&self, row: usize) -> Option<usize> {
@@ -46,7 +48,7 @@ impl TextDraws {
     }
 }
 
-impl Source for TextDraws {
+impl Source for TextDraws<'_> {
     fn file(&self) -> &str {
         &self.source.file
     }
@@ -70,7 +72,7 @@ impl Source for TextDraws {
     fn numbers(&self, columns: &[usize]) -> Result<Block> {
         let mut values = Vec::new();
         let mut may_be_whole = vec![true; columns.len()];
-        let mut rows = self.source.rows();
+        let mut rows = self.source.watched_rows(self.watch);
         let mut count = 0;
         while let Some((offset, cells)) = rows.next()? {
             count += 1;
@@ -80,6 +82,8 @@ impl Source for TextDraws {
                 values.push(number::value(&cells[column], self.source.decimal).map_err(|message| {
                     let hint = if cells[column] == self.names()[column] {
                         "; the header is repeated, so give each chain as its own file"
+                    } else if count == 1 && cells[0] == "labels" {
+                        "; this is anesthetic's header of three lines, so save with samples.drop_labels().to_csv(…)"
                     } else if count == 1 && columns.iter().all(|&other| !number::kind(&cells[other]).is_numeric()) {
                         "; if the header takes two lines, with units or a title, keep only the names"
                     } else {

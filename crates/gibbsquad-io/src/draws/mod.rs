@@ -23,22 +23,24 @@ mod stan;
 mod tools;
 mod weights;
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 pub use arrays::Layout;
 pub use dropped::{Dropped, Reason};
-use gibbsquad_core::{Column, Dependence};
+use gibbsquad_core::{Column, Dependence, Monitor, Points, Remarks, Sample, Silent, WeightedPoints};
 pub use options::{BurnIn, ReadOptions};
 
 use crate::array::{Array, Cells};
 use crate::error::{Error, Result, printable};
 use crate::input::{Format, Input};
+use crate::watch::Watch;
 use arrays::ArrayDraws;
 use part::Part;
 use source::Source;
 
-/// The kept draws of all files, in file order.
+/// The kept draws of all files, in file order: the parts of a [`Sample`], open to change and not yet checked.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Draws {
     /// The model columns, as the input spells them.
@@ -86,10 +88,22 @@ impl Draws {
     ///
     /// If there are chains or iterations for fewer than all rows.
     pub fn chain_rows(&self) -> Vec<Vec<usize>> {
-        let chains = sequence::chain_rows(self.chains.as_deref(), self.iterations.as_deref(), self.rows());
-        let Dependence::Walkers(walkers @ 2..) = self.dependence else { return chains };
-        let walker = |rows: &[usize], first: usize| rows[first..].iter().step_by(walkers).copied().collect();
-        chains.iter().flat_map(|rows| (0..walkers.min(rows.len())).map(move |first| walker(rows, first))).collect()
+        self.dependence.chain_rows(self.chains.as_deref(), self.iterations.as_deref(), self.rows())
+    }
+
+    /// Checks the draws, which anyone may have built by hand, and keeps their memory.
+    ///
+    /// # Errors
+    ///
+    /// If they are empty or not finite, or their names, weights or chains do not fit them.
+    pub fn into_sample(self) -> Result<Sample> {
+        let weights = self.weights.clone().unwrap_or_else(|| vec![1.0; self.rows()]);
+        let points = WeightedPoints::new(Points::new(self.names.len(), self.values)?, weights)?;
+        let sample = Sample::named(points, self.names, &self.columns)?;
+        let mut sample = sample.with_order(self.chains, self.iterations, self.dependence)?;
+        let dropped = self.dropped.iter().map(ToString::to_string).collect();
+        sample.remarks = Remarks { dropped, notes: self.notes, unmarked_burn_in: self.unmarked_burn_in };
+        Ok(sample)
     }
 
     /// Reads a table that is in memory, by the same rules as a file.
@@ -113,6 +127,28 @@ impl Draws {
     }
 }
 
+/// A [`Sample`], or [`Draws`] that are copied into one.
+pub trait ToSample {
+    /// The checked sample.
+    ///
+    /// # Errors
+    ///
+    /// As [`Draws::into_sample`].
+    fn to_sample(&self) -> Result<Cow<'_, Sample>>;
+}
+
+impl ToSample for Sample {
+    fn to_sample(&self) -> Result<Cow<'_, Sample>> {
+        Ok(Cow::Borrowed(self))
+    }
+}
+
+impl ToSample for Draws {
+    fn to_sample(&self) -> Result<Cow<'_, Sample>> {
+        self.clone().into_sample().map(Cow::Owned)
+    }
+}
+
 /// Reads and joins draw files: delimited text, `.npy`, `.npz`, Parquet or ArviZ netCDF.
 ///
 /// # Errors
@@ -120,13 +156,25 @@ impl Draws {
 /// If a file cannot be read or holds no draws; if a used value is missing, infinite or text; if the files' model
 /// columns differ; if the weights are negative, all zero or in doubt; or if `options` do not fit the files.
 pub fn read_draws(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Draws> {
+    read_draws_with(paths, options, &Silent)
+}
+
+/// As [`read_draws`], reporting to a `monitor`.
+///
+/// # Errors
+///
+/// As [`read_draws`], and if `monitor` cancels.
+pub fn read_draws_with(paths: &[impl AsRef<Path>], options: &ReadOptions, monitor: &dyn Monitor) -> Result<Draws> {
     let mut parts = Vec::new();
     let mut seen = std::collections::HashSet::new();
     for path in paths.iter().map(AsRef::as_ref) {
         if path.canonicalize().is_ok_and(|path| !seen.insert(path)) {
             return Err(Error::in_file(path.display(), "the file is given twice"));
         }
-        parts.push(Part::read(open(Input::open(path)?, options)?.as_ref(), options, paths.len() == 1)?);
+        let is_alone = paths.len() == 1;
+        parts.push(Watch::over(monitor, |watch| {
+            Part::read(open(Input::open(path, watch)?, options)?.as_ref(), options, is_alone)
+        })?);
     }
     merge::merge(parts)
 }
@@ -137,7 +185,7 @@ type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Reads the arrays that the options need, and lists the others.
 type Decoder = fn(Input, &ReadOptions) -> Decoded<Vec<Array>>;
 
-fn open(input: Input, options: &ReadOptions) -> Result<Box<dyn Source>> {
+fn open<'a>(input: Input<'a>, options: &ReadOptions) -> Result<Box<dyn Source + 'a>> {
     let name = input.name.clone();
     let (format, layout, decode): (&str, Layout, Decoder) = match input.format {
         Format::Text if options.chain_axis.is_some() => return Err(arrays::no_chain_axis(&name)),

@@ -13,7 +13,7 @@ use crate::input::{Input, check_shape};
 const GROUP: &str = "posterior";
 
 pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
-    let file = input.name.clone();
+    let (file, watch) = (input.name.clone(), input.watch);
     let refuse = |message: String| Err(Error::in_file(&file, message).into());
     let data = if input.is_seekable() { NcFile::open(&input.path)? } else { NcFile::from_vec(input.bytes()?)? };
     let groups = &data.root_group()?.groups;
@@ -39,6 +39,7 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
     let width = needed.map(|(variable, _)| variable.elements()).fold(0, usize::saturating_add);
     check_shape(&file, chain.map_or(1, |chain| chain.size as usize).saturating_mul(draws), width)?;
 
+    watch.begin("reading", variables.len());
     let mut arrays = Vec::new();
     if let Some(chain) = chain {
         let labels = labels(&data, chain).unwrap_or_else(|| (0..chain.size).map(|at| at.to_string()).collect());
@@ -51,6 +52,7 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
             None if variable.elements() > 0 => arrays.push(variable.read(&file, &data)?),
             None => {}
         }
+        watch.advance(1)?;
     }
     Ok(arrays)
 }

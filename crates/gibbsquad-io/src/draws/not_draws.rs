@@ -1,9 +1,10 @@
 //! Tables that are not one draw in each row, refused by what they are.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::dropped::Reason;
 use super::header::Header;
+use super::roles::Roles;
 use super::source::{Content, Origin};
 use crate::error::{Error, Result, quoted};
 
@@ -25,10 +26,35 @@ fn names_in_a_column(header: &Header) -> Option<String> {
     let names = first(&[".variable", "variable", "parameter", "param", "name", "term", "key"])?;
     let values = first(&[".value", "value"])?;
     let varies = || header.source.labels(names).is_ok_and(|labels| labels.iter().any(|label| *label != labels[0]));
-    (header.source.content(names) == Content::Text && varies()).then(|| {
-        let [names, values] = [names, values].map(|column| quoted(&header.names[column]));
-        format!("this is a long table, with the parameters' names in {names} and their values in {values}; {PIVOT}")
-    })
+    (header.source.content(names) == Content::Text && varies()).then(|| long_table(header, names, values))
+}
+
+/// Refuses a long table whatever its columns are called: one of measurements, and one of text that shares it out evenly.
+pub(super) fn check_model(header: &Header, roles: &Roles) -> Result<()> {
+    let source = header.source;
+    let measured: Vec<&usize> = roles.model.iter().filter(|&&k| source.content(k) == Content::Numbers).collect();
+    let [&values] = measured[..] else { return Ok(()) };
+    let shares_evenly = |column: usize| {
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        for label in source.labels(column).unwrap_or_default() {
+            *counts.entry(label).or_default() += 1;
+        }
+        let sizes: HashSet<usize> = counts.values().copied().collect();
+        counts.len() > 1 && sizes.len() == 1 && !sizes.contains(&1)
+    };
+    let is_text = |&column: &usize| source.content(column) == Content::Text && Some(column) != roles.chain;
+    match (0..header.names.len()).filter(is_text).find(|&column| shares_evenly(column)) {
+        Some(names) => {
+            let message = format!("{}, or if it is not, select the columns to use", long_table(header, names, values));
+            Err(Error::in_file(source.file(), message))
+        }
+        None => Ok(()),
+    }
+}
+
+fn long_table(header: &Header, names: usize, values: usize) -> String {
+    let [names, values] = [names, values].map(|column| quoted(&header.names[column]));
+    format!("this is a long table, with the parameters' names in {names} and their values in {values}; {PIVOT}")
 }
 
 /// `write.csv` spreads R's iteration × chain × variable array into `1.mu`, `2.mu`, …, and RStan's into `chain:1.mu`.

@@ -11,6 +11,7 @@ use super::{Decoded, ReadOptions, Reason};
 use crate::array::{Array, Axis, Cells, size};
 use crate::error::{Error, quoted};
 use crate::input::{Input, check_shape};
+use crate::watch::Watch;
 
 pub(super) fn decode_npy(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
     let file = open(input.stream)?;
@@ -20,15 +21,15 @@ pub(super) fn decode_npy(input: Input, options: &ReadOptions) -> Decoded<Vec<Arr
 }
 
 pub(super) fn decode_npz(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
-    let name = input.name.clone();
+    let (name, watch) = (input.name.clone(), input.watch);
     if input.is_seekable() {
-        read_archive(&name, BufReader::new(File::open(&input.path)?), options)
+        read_archive(&name, BufReader::new(File::open(&input.path)?), options, watch)
     } else {
-        read_archive(&name, Cursor::new(input.bytes()?), options)
+        read_archive(&name, Cursor::new(input.bytes()?), options, watch)
     }
 }
 
-fn read_archive(file: &str, reader: impl Read + Seek, options: &ReadOptions) -> Decoded<Vec<Array>> {
+fn read_archive(file: &str, reader: impl Read + Seek, options: &ReadOptions, watch: &Watch) -> Decoded<Vec<Array>> {
     let mut archive = ZipArchive::new(reader)?;
     let mut names = Vec::new();
     for entry in 0..archive.len() {
@@ -52,7 +53,7 @@ fn read_archive(file: &str, reader: impl Read + Seek, options: &ReadOptions) -> 
     }
     let read_entry = |(entry, (name, reason)): (usize, (String, Option<Reason>))| match reason {
         Some(reason) => Ok(Array::left_out(name, reason)),
-        None => read(file, &name, open(archive.by_index(entry)?)?),
+        None => read(file, &name, open(watch.reader(archive.by_index(entry)?))?),
     };
     names.into_iter().zip(reasons).enumerate().map(read_entry).collect()
 }

@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::input::{Input, check_shape};
 
 pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
-    let file = input.name.clone();
+    let (file, watch) = (input.name.clone(), input.watch);
     let reader: Box<dyn FileReader> = if input.is_seekable() {
         Box::new(SerializedFileReader::new(File::open(&input.path)?)?)
     } else {
@@ -36,10 +36,12 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
         }
         columns.push(reason.map_or_else(|| empty_cells(field), Cells::LeftOut));
     }
+    watch.begin("reading", reader.num_row_groups() * fields.len());
     for group in 0..reader.num_row_groups() {
         let group = reader.get_row_group(group)?;
         let rows = group.metadata().num_rows() as usize;
         for (position, (field, column)) in fields.iter().zip(&mut columns).enumerate() {
+            watch.advance(1)?;
             let chunk = Chunk { field, rows };
             match column {
                 Cells::LeftOut(_) => {}

@@ -26,6 +26,9 @@ impl Part {
         let header = Header::of(source);
         not_draws::check_header(&header)?;
         let roles = Roles::assign(&header, options)?;
+        if options.columns.is_empty() {
+            not_draws::check_model(&header, &roles)?;
+        }
         let names: Vec<String> = roles.model.iter().map(|&column| header.names[column].clone()).collect();
         check_distinct(source.file(), &names)?;
 

@@ -1,13 +1,13 @@
 //! An input's rows: leaving out warm-up and burn-in, and checking what remains.
 
-use gibbsquad_core::Column;
+use gibbsquad_core::{Column, Dependence};
 
 use super::dropped::{self, Dropped, Reason};
 use super::header::Header;
 use super::not_draws;
 use super::options::BurnIn;
 use super::roles::Roles;
-use super::sequence::{self, chain_rows};
+use super::sequence;
 use super::source::{Block, Content, Provenance, not_finite};
 use super::weights::Tempering;
 use crate::error::{Error, Result, counted};
@@ -66,7 +66,7 @@ impl<'a> AllRows<'a> {
     fn read_iterations(&self) -> Result<Option<Vec<i64>>> {
         let Some(column) = self.roles.iteration.filter(|column| self.columns.contains(column)) else { return Ok(None) };
         let Ok(iterations) = sequence::whole_numbers(self.column(column)) else { return Ok(None) };
-        let chains = chain_rows(self.chains.as_deref(), Some(&iterations), self.count);
+        let chains = Dependence::Chains.chain_rows(self.chains.as_deref(), Some(&iterations), self.count);
         let bits = |row| self.model_row(row).iter().map(|value| value.to_bits());
         if let Some(repeats) = sequence::first_repeat(&chains, &iterations, |a, b| bits(a).eq(bits(b))) {
             not_draws::check_repeats(self.header, &repeats, column, self.chains.is_some())?;
@@ -93,7 +93,7 @@ impl<'a> AllRows<'a> {
         let Some(burn_in) = burn_in else { return Ok((leading..self.count).collect()) };
 
         let mut kept = Vec::new();
-        for mut rows in chain_rows(self.chains.as_deref(), self.iterations.as_deref(), self.count) {
+        for mut rows in Dependence::Chains.chain_rows(self.chains.as_deref(), self.iterations.as_deref(), self.count) {
             rows.retain(|&row| row >= leading);
             let (burnt, length) = (burn_in.rows_of(rows.len())?, rows.len());
             if burnt >= length {

@@ -2,22 +2,9 @@
 
 use std::collections::HashMap;
 
-use gibbsquad_core::split_chains;
-
 use super::source::Source;
 use crate::error::Result;
 use crate::text::number::is_missing_label;
-
-/// Each chain's rows in the order in which they were drawn, which without iterations is their own.
-pub(super) fn chain_rows(chains: Option<&[i64]>, iterations: Option<&[i64]>, rows: usize) -> Vec<Vec<usize>> {
-    let mut chain_rows = split_chains(chains, rows);
-    if let Some(iterations) = iterations {
-        for rows in &mut chain_rows {
-            rows.sort_by_key(|&row| iterations[row]);
-        }
-    }
-    chain_rows
-}
 
 /// The rows of the first iteration that a chain has several times, with different values. Resampling makes only copies.
 pub(super) fn first_repeat(

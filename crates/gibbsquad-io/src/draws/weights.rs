@@ -128,6 +128,7 @@ fn certain_column(header: &Header, options: &ReadOptions, notes: &mut Vec<String
     let source = header.source;
     let of_tool = header.first_of(|tool| tool.weights, |_| true);
     let mut certain = of_tool;
+    let mut in_dict = None;
     for (column, name) in header.names.iter().enumerate().filter(|&(column, _)| Some(column) != of_tool) {
         let is_unnamed_first = column == 0 && source.may_start_with_weights();
         let Some(naming) = Naming::of(name).or(is_unnamed_first.then_some(Naming::Mention)) else { continue };
@@ -147,6 +148,7 @@ fn certain_column(header: &Header, options: &ReadOptions, notes: &mut Vec<String
                     return undecided(&format!("may be the weights, and so may {}", quoted(&header.names[other])));
                 }
             }
+            (Naming::Weights, Origin::Dict) => in_dict = Some(name),
             (_, Origin::Model | Origin::Dict) => {}
             (_, Origin::Table) => match Values::of(header, column) {
                 Values::Other => {}
@@ -157,6 +159,12 @@ fn certain_column(header: &Header, options: &ReadOptions, notes: &mut Vec<String
                 _ => notes.push(format!("the column {} is not taken for the draws' weights", quoted(name))),
             },
         }
+    }
+    // UltraNest's `logw` is only the prior's part of its `weights`.
+    if let (Some(name), Some(logs)) = (in_dict, certain.filter(|_| of_tool.is_none())) {
+        let doubt =
+            format!("the column {} may be the weights, and so may {}", quoted(name), quoted(&header.names[logs]));
+        return Err(Error::in_file(source.file(), doubt).settled_by(Remedy::Weights(name.clone())));
     }
     Ok(certain)
 }

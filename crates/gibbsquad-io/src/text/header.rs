@@ -1,6 +1,7 @@
 //! Telling titles, the header and the first data row apart.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::line_ends;
 use super::number::{self, Cell};
@@ -136,12 +137,30 @@ fn joined_names(cells: &[Cow<str>], width: usize) -> Vec<String> {
 /// The names on a `#` line that ends the text before `end`, as Cobaya and `numpy.savetxt` write them.
 fn commented_names(text: &str, end: usize, sample: &Sample, width: usize) -> Option<Vec<String>> {
     let lines = text[..end].rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
-    lines.map_while(|line| line.strip_prefix('#')).find_map(|line| {
-        let line = line.replace('\u{a0}', " ");
-        let mut cells = Vec::new();
-        Records::new(line.trim_start_matches(['#', ' ']), 0, sample.separator).next(&mut cells).ok()??;
-        let names = header_names(&cells, &[], sample.width, width);
-        let is_name = |name: &String| !number::kind(name).is_numeric() && !name.contains('=');
-        (cells.len() >= width && names.len() == width && names.iter().all(is_name)).then_some(names)
-    })
+    lines.map_while(|line| line.strip_prefix('#')).find_map(|comment| names_in_comment(comment, sample, width))
+}
+
+fn names_in_comment(comment: &str, sample: &Sample, width: usize) -> Option<Vec<String>> {
+    let line = comment.replace('\u{a0}', " ");
+    let mut cells = Vec::new();
+    Records::new(line.trim_start_matches(['#', ' ']), 0, sample.separator).next(&mut cells).ok()??;
+    let names = header_names(&cells, &[], sample.width, width);
+    let is_name = |name: &String| !number::kind(name).is_numeric() && !name.contains('=');
+    (cells.len() >= width && names.len() == width && names.iter().all(is_name)).then_some(names)
+}
+
+/// From which byte on the columns stand in which order, where joined files each bring their names in a comment.
+///
+/// An order has each name's place in the row.
+pub(super) fn commented_orders(text: &str, sample: &Sample, header: &Header) -> Vec<(usize, Vec<usize>)> {
+    let starts_line = |&at: &usize| text[..at].ends_with(['\n', '\r', '\u{feff}']);
+    let order_at = |at: usize| {
+        let comment = text[at..].split(['\n', '\r']).next()?;
+        let names = names_in_comment(comment, sample, header.names.len())?;
+        let places: HashMap<&String, usize> = names.iter().zip(0..).collect();
+        let order = header.names.iter().map(|name| places.get(name).copied()).collect::<Option<_>>()?;
+        (places.len() == names.len()).then_some((at, order))
+    };
+    let marks = memchr::memchr_iter(b'#', &text.as_bytes()[header.body..]).map(|at| header.body + at);
+    marks.filter(starts_line).filter_map(order_at).collect()
 }

@@ -12,6 +12,7 @@ use encoding_rs::UTF_8;
 
 use crate::error::{Error, Place, Result, counted, quoted};
 use crate::input::check_shape;
+use crate::watch::Watch;
 use number::Decimal;
 use split::{Records, Separator};
 
@@ -27,6 +28,8 @@ pub(crate) struct Delimited {
     pub title_lines: usize,
     pub lacks_header: bool,
     separator: Separator,
+    /// See [`header::commented_orders`].
+    orders: Vec<(usize, Vec<usize>)>,
 }
 
 impl Delimited {
@@ -43,9 +46,11 @@ impl Delimited {
         if ["{", "[{", "[[", "<?xml", "<!", "<html"].iter().any(|start| text.trim_start().starts_with(start)) {
             return Err(Error::in_file(&file, "this is JSON or markup, not a table; export it as CSV"));
         }
-        let header::Header { names, body, title_lines, is_missing: lacks_header } = header::find(&text, &sample);
+        let header = header::find(&text, &sample);
+        let orders = header::commented_orders(&text, &sample, &header);
+        let header::Header { names, body, title_lines, is_missing: lacks_header } = header;
         let (separator, decimal) = (sample.separator, sample.decimal());
-        let parsed = Self { file, text, names, decimal, body, title_lines, lacks_header, separator };
+        let parsed = Self { file, text, names, decimal, body, title_lines, lacks_header, separator, orders };
         if parsed.rows().next()?.is_none() {
             return Err(Error::empty(&parsed.file, "there is a header but no rows"));
         }
@@ -53,7 +58,18 @@ impl Delimited {
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        Rows { source: self, records: Records::new(&self.text, self.body, self.separator), cells: Vec::new() }
+        Rows {
+            source: self,
+            records: Records::new(&self.text, self.body, self.separator),
+            cells: Vec::new(),
+            progress: None,
+        }
+    }
+
+    /// The rows, as a stage whose steps are bytes.
+    pub fn watched_rows<'a>(&'a self, watch: &'a Watch<'a>) -> Rows<'a> {
+        watch.begin("parsing", self.text.len());
+        Rows { progress: Some((watch, 0)), ..self.rows() }
     }
 
     /// An error about the row that starts at byte `offset`.
@@ -71,10 +87,17 @@ pub(crate) struct Rows<'a> {
     source: &'a Delimited,
     records: Records<'a>,
     cells: Vec<Cow<'a, str>>,
+    /// Who is told, and of how many bytes so far.
+    progress: Option<(&'a Watch<'a>, usize)>,
 }
 
 impl Rows<'_> {
     pub fn next(&mut self) -> Result<Option<Row<'_>>> {
+        const BYTES_PER_REPORT: usize = 1 << 20;
+        let position = self.records.position();
+        if let Some((watch, told)) = self.progress.as_mut().filter(|(_, told)| position - told > BYTES_PER_REPORT) {
+            watch.advance(position - std::mem::replace(told, position))?;
+        }
         let source = self.source;
         let width = source.names.len();
         loop {
@@ -88,6 +111,10 @@ impl Rows<'_> {
                 continue;
             }
             if found >= width && self.cells[width..].iter().all(|cell| cell.is_empty()) {
+                let headers_above = source.orders.partition_point(|(start, _)| *start < offset);
+                if let Some((_, order)) = source.orders[..headers_above].last() {
+                    self.cells = order.iter().map(|&place| std::mem::take(&mut self.cells[place])).collect();
+                }
                 return Ok(Some((offset, &self.cells[..width])));
             }
             if source.text[offset..].starts_with('#') {

@@ -6,8 +6,6 @@ mod draws;
 mod fuzz;
 mod order;
 mod output;
-#[cfg(feature = "plot")]
-mod plot;
 mod stan;
 mod table;
 mod text;

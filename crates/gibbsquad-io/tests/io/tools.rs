@@ -72,6 +72,11 @@ fn getdist_chains_take_their_names_from_beside_them() {
         assert_eq!(draws.weights.unwrap(), [3.0, 1.0, 1.0]);
     }
     assert_refused(read_beside(&[("run_1.txt", chain), ("run.paramnames", "omega\n")]), "it has 4 columns");
+    let at = |temperature| {
+        read_beside(&[("run.txt", chain), ("run.paramnames", names), ("run.properties.ini", temperature)])
+    };
+    assert_refused(at("sampler=mcmc\ntemperature = 3\n"), "temperature 3");
+    assert!(at("temperature=1.0\ncooled=3\n").is_ok());
     assert_refused(read_beside(&[("run_1.txt", chain)]), "may be weights, as in GetDist's layout");
     assert_refused(read_beside(&[("run_dead-birth.txt", chain), ("run.paramnames", names)]), "dead or live points");
 }

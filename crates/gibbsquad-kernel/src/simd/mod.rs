@@ -1,5 +1,6 @@
 //! Every SIMD loop. None fuses a multiply and an add or sums across lanes, so all levels give the same bits.
 
+pub mod exponential;
 pub mod pairs;
 pub mod profiles;
 pub mod rows;

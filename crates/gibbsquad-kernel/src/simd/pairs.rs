@@ -1,47 +1,24 @@
 //! The pair loop of the radial kernels: eight nodes in the lanes, against eight sources at a time.
 
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
+use gibbsquad_core::tiles::{LANES, Line, tiles_of};
 use rayon::prelude::*;
 
 use super::profiles::{Profile, Tile};
 use crate::{Field, Pairs, Points, WeightedPoints};
 
-pub const LANES: usize = 8;
-
-/// Where the unused lanes of a last tile sit: so far out that no singular kernel meets a real point.
-const FAR_AWAY: f64 = 1e30;
-
 /// Below this many coordinate pairs, waking other threads costs more than it saves.
 const PARALLEL_WORK: usize = 200_000;
-
-/// One coordinate of eight points, in one cache line.
-#[derive(Debug, Clone, Copy)]
-#[repr(align(64))]
-struct Line([f64; LANES]);
-
-/// Points in tiles of eight. A tile is one [`Line`] for each coordinate.
-#[derive(Debug, Clone)]
-pub struct Tiles(Vec<Line>);
-
-impl Tiles {
-    pub fn new(dim: usize, values: &[f64]) -> Self {
-        let mut lines = vec![Line([FAR_AWAY; LANES]); values.len().div_ceil(LANES * dim) * dim];
-        for (index, point) in values.chunks_exact(dim).enumerate() {
-            lines[index / LANES * dim..].iter_mut().zip(point).for_each(|(line, &x)| line.0[index % LANES] = x);
-        }
-        Self(lines)
-    }
-}
 
 pub fn field<P: Profile>(profile: P, nodes: &Points, sources: &WeightedPoints, pairs: Pairs) -> Field {
     let dim = nodes.dim();
     assert_eq!(dim, sources.points().dim(), "nodes and sources of different dimensions");
-    let (node_tiles, source_tiles, level) = (Tiles::new(dim, nodes.values()), sources.tiles(), super::level());
-    let (mut values, mut slopes) = (vec![0.0; nodes.len()], vec![Line([0.0; LANES]); node_tiles.0.len()]);
+    let (node_tiles, source_tiles, level) = (tiles_of(dim, nodes.values()), sources.tiles(), super::level());
+    let (mut values, mut slopes) = (vec![0.0; nodes.len()], vec![Line([0.0; LANES]); node_tiles.len()]);
     let fill = |(index, (values, slopes)): (usize, (&mut [f64], &mut [Line]))| {
         let job = Job {
-            nodes: &node_tiles.0[index * dim..][..dim],
-            sources: &source_tiles.0,
+            nodes: &node_tiles[index * dim..][..dim],
+            sources: source_tiles,
             weights: sources.weights(),
             own_tile: (pairs == Pairs::Distinct).then_some(index),
         };

@@ -1,11 +1,9 @@
 //! The single-precision loops of the draw kernel: one draw against 64 candidates at a time.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use crate::{DrawKernel, Embedding};
+use crate::Embedding;
 
 const LANES: usize = 16;
 /// Independent vectors in flight, which hides the latency of each one's sum.
@@ -38,6 +36,16 @@ impl Line {
     }
 }
 
+/// The fields of the draw kernel.
+#[derive(Clone, Copy)]
+pub struct Coefficients {
+    pub axes: usize,
+    pub distance: f32,
+    pub offset: f32,
+    pub moments: f32,
+    pub marginals: f32,
+}
+
 /// A draw with the parts of K that do not depend on the candidate.
 #[derive(Clone, Copy)]
 struct Source<'a> {
@@ -48,14 +56,15 @@ struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn new(kernel: &DrawKernel, (y, u): (&'a [f32], &'a [f32])) -> Self {
+    fn new(kernel: &Coefficients, point: &'a [f32]) -> Self {
+        let (y, u) = point.split_at(kernel.axes);
         let rank_factor = kernel.marginals / u.len().max(1) as f32;
         let u = if kernel.marginals == 0.0 { &[] } else { u };
         Self { y, u, squared_norm: y.iter().map(|y| y * y).sum(), rank_factor }
     }
 
     #[inline(always)]
-    fn against<S: Simd>(&self, simd: S, kernel: &DrawKernel, group: &[Line]) -> Vectors<S> {
+    fn against<S: Simd>(&self, simd: S, kernel: &Coefficients, group: &[Line]) -> Vectors<S> {
         let zeros = [f32x16::splat(simd, 0.0); VECTORS];
         let (mut dots, mut gaps, mut values) = (zeros, zeros, zeros);
         let (y_lines, u_lines) = group[1..].split_at(self.y.len());
@@ -78,8 +87,8 @@ impl<'a> Source<'a> {
     }
 }
 
-pub fn fill(kernel: &DrawKernel, candidates: &[Line], point: (&[f32], &[f32]), row: &mut [Line]) {
-    let (source, height) = (Source::new(kernel, point), 1 + point.0.len() + point.1.len());
+pub fn fill(kernel: &Coefficients, candidates: &[Line], point: &[f32], row: &mut [Line]) {
+    let (source, height) = (Source::new(kernel, point), 1 + point.len());
     dispatch!(super::level(), simd => {
         for (group, line) in candidates.chunks_exact(height).zip(row) {
             for (value, slot) in source.against(simd, kernel, group).into_iter().zip(&mut line.0) {
@@ -90,10 +99,10 @@ pub fn fill(kernel: &DrawKernel, candidates: &[Line], point: (&[f32], &[f32]), r
 }
 
 pub fn weighted_sums(
-    kernel: &DrawKernel,
+    kernel: &Coefficients,
     candidates: &[Line],
     embedding: &Embedding,
-    range: Range<usize>,
+    rows: &[usize],
     weights: &[f64],
 ) -> Vec<f64> {
     // Few enough draws to stay in the first cache and to be summed in single precision.
@@ -103,12 +112,11 @@ pub fn weighted_sums(
     let mut sums = vec![0.0; candidates.len() / height * WIDTH];
     let tasks = sums.par_chunks_mut(GROUPS_PER_TASK * WIDTH).zip(candidates.par_chunks(GROUPS_PER_TASK * height));
     tasks.for_each(|(sums, candidates)| {
-        for first in range.clone().step_by(DRAWS_AT_ONCE) {
-            let rows = first..range.end.min(first + DRAWS_AT_ONCE);
+        for rows in rows.chunks(DRAWS_AT_ONCE) {
             // Relative weights, as the weights themselves may be too small for single precision.
-            let unit = weights[rows.clone()].iter().copied().fold(0.0, f64::max);
-            let source = |row: usize| (Source::new(kernel, embedding.point(row)), (weights[row] / unit) as f32);
-            let sources: Vec<_> = rows.filter(|&row| weights[row] > 0.0).map(source).collect();
+            let unit = rows.iter().map(|&row| weights[row]).fold(0.0, f64::max);
+            let source = |row: usize| (Source::new(kernel, embedding.row(row)), (weights[row] / unit) as f32);
+            let sources: Vec<_> = rows.iter().copied().filter(|&row| weights[row] > 0.0).map(source).collect();
             for (group, sums) in candidates.chunks_exact(height).zip(sums.chunks_exact_mut(WIDTH)) {
                 let part = dispatch!(super::level(), simd => weighted_sum(simd, kernel, group, &sources));
                 sums.iter_mut().zip(part.values()).for_each(|(sum, &part)| *sum += unit * f64::from(part));
@@ -119,7 +127,7 @@ pub fn weighted_sums(
 }
 
 #[inline(always)]
-fn weighted_sum<S: Simd>(simd: S, kernel: &DrawKernel, group: &[Line], sources: &[(Source<'_>, f32)]) -> Line {
+fn weighted_sum<S: Simd>(simd: S, kernel: &Coefficients, group: &[Line], sources: &[(Source<'_>, f32)]) -> Line {
     let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
     for (source, weight) in sources {
         for (sum, value) in sums.iter_mut().zip(source.against(simd, kernel, group)) {

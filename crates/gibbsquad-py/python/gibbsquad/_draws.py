@@ -43,6 +43,7 @@ def read(draws: Any, options: Options) -> _native.Draws:
     if all(isinstance(path, str | PathLike) for path in paths):
         return _native.Draws.read(paths, options)
     if _labels.is_pandas(draws):
+        _check_not_stacked(draws)
         return _pandas(draws if draws.ndim == 2 else draws.to_frame("x1"), options)
     if _labels.is_frame(draws):
         return _table(list(_labels.frame_columns(draws)), options)
@@ -59,7 +60,14 @@ def read(draws: Any, options: Options) -> _native.Draws:
         return _mapping(draws, options)
     if isinstance(draws, np.ndarray) and draws.dtype.names:
         return _table([(name, draws[name]) for name in draws.dtype.names], options)
-    return _matrix(draws, options)
+    return _matrix(_labels.aligned(list(draws)) if isinstance(draws, list | tuple) else draws, options)
+
+
+def _check_not_stacked(draws: Any) -> None:
+    if draws.ndim == 1 and draws.index.nlevels > 1:
+        names = draws.index.get_level_values(-1)
+        if names.inferred_type == "string" and names.nunique() > 1:
+            raise ValueError("the draws are stacked, with the parameters' names in their index; unstack() them")
 
 
 def _pandas(frame: Any, options: Options) -> _native.Draws:
@@ -126,7 +134,8 @@ def _posterior(variables: Mapping[Any, Any], options: Options) -> _native.Draws:
     if not rows:
         raise ValueError("the draws have no posterior group with a numeric variable over chain and draw dimensions")
     numeric = {name: value.transpose(*rows, ...) for name, value in numeric.items() if _row_dimensions(value) == rows}
-    arrays = _row_labels(next(iter(numeric.values())), rows)
+    first = next(iter(numeric.values()))
+    arrays = [*_row_labels(first, rows), *_weights_in_coordinates(first, rows, options)]
     needed = _native.Draws.needs(list(numeric), "posterior", options)
     for (name, variable), is_needed in zip(numeric.items(), needed, strict=True):
         count = int(np.prod(variable.shape[: len(rows)]))
@@ -142,6 +151,14 @@ def _row_labels(variable: Any, rows: list[Any]) -> list[Array]:
         return [to_array(".chain", np.repeat(chains.labels or range(chains.length), variable.shape[1]))]
     stacked = [name for name in ["chain", "draw"] if name in variable.coords and variable[name].dims == tuple(rows)]
     return [to_array(f".{name}", variable[name].values) for name in stacked if name not in rows]
+
+
+def _weights_in_coordinates(variable: Any, rows: list[Any], options: Options) -> list[Array]:
+    along = {str(name): values for name, values in variable.coords.items() if set(values.dims) == set(rows)}
+    if options.weights is None and (name := next((name for name in along if "weight" in name.lower()), None)):
+        raise ValueError(f'the coordinate {name!r} may weigh the draws; pass weights={name!r} or weights="none"')
+    chosen = [name for name in along if name == options.weights]
+    return [to_array(name, along[name].transpose(*rows).values.ravel()) for name in chosen]
 
 
 def _coordinates(variable: Any, name: Any) -> Axis:

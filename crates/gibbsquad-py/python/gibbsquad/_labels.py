@@ -39,8 +39,14 @@ def axes_of(value: Any) -> list[Axis] | None:
     if is_frame(value):
         return [Axis(value.height), labelled_axis(value.columns)]
     if is_data_array(value):
-        return [dimension(value, name) for name in value.dims]
+        return [dimension(value, _labelling(value, name)) for name in value.dims]
     return None
+
+
+def _labelling(array: Any, name: Any) -> Any:
+    """A dimension's own name or, if it has no labels, that of the one coordinate of text along it."""
+    along = [key for key, values in array.coords.items() if values.dims == (name,) and values.dtype.kind in "OU"]
+    return along[0] if name not in array.coords and len(along) == 1 else name
 
 
 def dimension(array: Any, name: Any) -> Axis:

@@ -146,7 +146,7 @@ class Nodes:
                 "for a Dask client, pass client.get_executor()"
             )
         # Settings that the estimator would refuse must not cost any runs.
-        self._estimate(np.arange(len(self)), level, quantiles, allow_missing)
+        self._native.check_settings(level, floats("quantiles", quantiles).ravel().tolist())
         runner = self._prepare(simulate, checkpoint, resume)
         try:
             runner.run(executor, progress)

@@ -52,6 +52,18 @@ class Result:
             ends = np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
             self.quantiles[float(p[0])] = Quantile(estimate, *ends)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Also opens a pickle from 0.1.0, whose outputs had only names."""
+        vars(self).update(state)
+        outputs = state["_estimates"]["outputs"]
+        if "variable" in outputs[0]:
+            return
+        for output in outputs:
+            output.update(variable=output["name"], index=[])
+        for variable, columns, shape in _native.describe_names(self.names)[1]:
+            for column, place in zip(columns, np.ndindex(*(shape or [len(columns)])), strict=True):
+                outputs[column].update(variable=variable, index=[(str(position), position) for position in place])
+
     def __getitem__(self, name: str) -> Result:
         if not isinstance(name, str):
             raise TypeError("a result is indexed by an output's name; its numbers are in .estimate, .lower and .upper")

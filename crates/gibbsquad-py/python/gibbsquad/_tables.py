@@ -38,7 +38,10 @@ def of_runs(runs: Sequence[dict[str, Floats] | None]) -> list[Table]:
 def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
     """One table for each order of rows among the values. `draws` has each node's position among the draws."""
     if isinstance(values, list | tuple):
-        return of_runs([None if _is_gap(value) else _outputs.of_run(value) for value in values])
+        given = [value for value in values if not _is_gap(value)]
+        if given and all(_labels.is_frame(value) and set(value.columns) & set(KEYS) for value in given):
+            return [table for frame in given for table in of_values(frame, draws)]
+        return of_runs(_runs_of(values))
     leaves = list(_top_leaves(values))
     has_key = any(leaf.variable in KEYS for leaf in leaves)
     tables: dict[object, Table] = {}
@@ -48,14 +51,31 @@ def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
         if not (_labels.is_pandas(value) and value.index is index):
             index = value.index if _labels.is_pandas(value) else None
             keys = _own_keys(value, [leaf.variable for leaf in leaves if has_key])
-            if index is not None and not keys and not has_key:
-                _check_order(index, draws)
+            if not keys and not has_key:
+                _check_order(_row_labels(value), draws)
         order = tuple((key.name, np.asarray(key.cells).tobytes()) for key in keys)
         tables.setdefault(order, list(keys)).append(_entry(leaf._replace(value=value)))
     return list(tables.values())
 
 
+def _runs_of(values: Sequence[Any]) -> list[dict[str, Floats] | None]:
+    """As in a table, an entry that never holds a number is no output, and None in another marks a run that failed."""
+    entries = [entry for value in values if isinstance(value, Mapping) for entry in value.items()]
+    numeric = {name for name, part in entries if not isinstance(part, str | None)}
+
+    def run(value: Any) -> Outputs | None:
+        if isinstance(value, Mapping) and numeric:
+            value = {name: part for name, part in value.items() if name in numeric}
+            if not value or any(part is None for part in value.values()):
+                return None
+        return None if _is_gap(value) else _outputs.of_run(value)
+
+    return list(map(run, values))
+
+
 def _top_leaves(values: Any) -> Iterator[Leaf]:
+    if hasattr(type(values), "column_names"):
+        values = {name: values[name] for name in values.column_names}
     if isinstance(values, np.ndarray) and values.dtype.names:
         values = {name: values[name] for name in values.dtype.names}
     if not (_labels.is_frame(values) or isinstance(values, Mapping)):
@@ -98,9 +118,15 @@ def _own_keys(value: Any, columns: Sequence[str]) -> list[Array]:
     return [to_array(str(name), along) for name, along in levels.items()] if levels.keys() & KEYS else []
 
 
-def _check_order(index: Any, draws: Sequence[int | None]) -> None:
+def _row_labels(value: Any) -> list[Any]:
+    """A pandas index, or the coordinates of a DataArray's first axis."""
+    if _labels.is_pandas(value):
+        return list(value.index.tolist())
+    return value[value.dims[0]].values.tolist() if _labels.is_data_array(value) and value.dims else []
+
+
+def _check_order(numbers: list[Any], draws: Sequence[int | None]) -> None:
     """Refuses an index that numbers the nodes out of order, since either it or the order of the rows is wrong."""
-    numbers = index.tolist()
     numberings: list[list[int | None]] = [list(range(len(draws))), list(range(1, len(draws) + 1)), list(draws)]
     if numbers not in numberings and any(len(numbers) == len(one) and set(numbers) == set(one) for one in numberings):
         raise ValueError(

@@ -6,24 +6,21 @@ mod rqmc;
 
 use std::fmt;
 
-use gibbsquad_eval::{Batches, median};
-use gibbsquad_kernel::linalg::Standardiser;
-use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
+use gibbsquad_core::{Dependence, Sample, Standardiser, WeightedPoints, median};
+use gibbsquad_kernel::Whitening;
 use gibbsquad_model::{LogDensity, Support, Unconstrained};
-use serde::{Deserialize, Serialize};
 
 pub use self::modes::{Mode, Whitened};
 use self::nuts::Chains;
 use self::rqmc::Importance;
-use crate::{Monitor, SamplerError, Stream, fill_normal};
+use crate::{Monitor, SamplerError, Stream, fill_normal, tuning};
 
 /// Chains confirm a proposal if none of this many draws would get more than [`MAX_PILOT_WEIGHT`] times the mean.
 const PILOT_DRAWS: usize = 4000;
 const MAX_PILOT_WEIGHT: f64 = 10.0;
 
 /// A way to make a background.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BackgroundKind {
     /// Eight dispersed NUTS chains.
     Nuts,
@@ -43,7 +40,7 @@ pub struct BackgroundSettings {
 }
 
 /// How a background was made, and how accurate it is.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct BackgroundReport {
     /// The method used.
     pub kind: BackgroundKind,
@@ -73,10 +70,8 @@ impl fmt::Display for BackgroundReport {
 /// A weighted sample of a density, in the density's own coordinates.
 #[derive(Debug, Clone)]
 pub struct Background {
-    /// The points. The first part of an RQMC sample is itself evenly spread.
-    pub sample: WeightedPoints,
-    /// The points in batches, for the error of any mean over them.
-    pub batches: Batches,
+    /// The points, as chains or as a Sobol sequence.
+    pub sample: Sample,
     /// How it was made.
     pub report: BackgroundReport,
 }
@@ -88,9 +83,8 @@ impl Background {
     ///
     /// # Errors
     ///
-    /// If the settings or the support are invalid, no point of positive density is found, the gradient is
-    /// wrong, the chains
-    /// disagree, diverge or miss a mode, or `monitor` cancels.
+    /// If the settings or the support are invalid, no point of positive density is found, the gradient is wrong, the
+    /// chains disagree, diverge or miss a mode, or `monitor` cancels.
     pub fn build(
         target: &dyn LogDensity,
         settings: &BackgroundSettings,
@@ -99,13 +93,11 @@ impl Background {
     ) -> Result<Self, SamplerError> {
         let (dim, support, free) = (target.dim(), target.support(), Unconstrained::new(target));
         support.validate(dim)?;
-        let size = settings.size.unwrap_or(((1 << 23) / dim.max(1)).clamp(2048, 32_768));
+        let size = settings.size.unwrap_or(tuning::nuts_size(dim));
         if dim == 0 || !(128..=1 << 20).contains(&size) {
             return Err(SamplerError::Settings("a background needs a dimension, and 128 to 1,048,576 points".into()));
         }
-        // Sobol points are cheap, and beyond three dimensions their error is the larger part of the nodes'.
-        let is_middling = settings.size.is_none() && (4..=16).contains(&dim);
-        let rqmc_size = if is_middling { 1 << 18 } else { size.next_power_of_two() };
+        let rqmc_size = settings.size.map_or(tuning::rqmc_size(dim), usize::next_power_of_two);
         monitor.begin("finding the mode", 0);
         let first = Mode::climb(&free, &find_start(&free, &support, settings.start.as_deref(), rng)?, monitor)?;
         first.check_gradient(&free, rng)?;
@@ -124,7 +116,7 @@ impl Background {
         }
         let chains = Chains::run(&free, &modes, size, rng, monitor)?;
         chains.check(&modes)?;
-        Ok(Self::new(constrained(&WeightedPoints::uniform(chains.draws.clone()), &support), None, Some(&chains)))
+        Self::new(constrained(&WeightedPoints::uniform(chains.draws.clone()), &support), None, Some(&chains))
     }
 
     /// `None` unless the weights are healthy, and the target is log-concave or chains confirm the proposal.
@@ -147,7 +139,7 @@ impl Background {
             && let Some(direct) = direct.enlarge(target, size, rng, monitor)?
         {
             let efficiency = direct.efficiency();
-            return Ok(Some(Self::new(direct.sample, Some(efficiency), None)));
+            return Self::new(direct.sample, Some(efficiency), None).map(Some);
         }
         let Some(mapped) = trial.enlarge(&free, size, rng, monitor)? else { return Ok(None) };
         let pilot =
@@ -155,25 +147,25 @@ impl Background {
         let is_covered = |draw: &[f64]| mapped.relative_weight(&free, draw) <= MAX_PILOT_WEIGHT;
         let is_confirmed =
             pilot.as_ref().is_none_or(|pilot| pilot.check(modes).is_ok() && pilot.draws.rows().all(is_covered));
-        Ok(is_confirmed
-            .then(|| Self::new(constrained(&mapped.sample, &support), Some(mapped.efficiency()), pilot.as_ref())))
+        let background = || Self::new(constrained(&mapped.sample, &support), Some(mapped.efficiency()), pilot.as_ref());
+        is_confirmed.then(background).transpose()
     }
 
-    fn new(sample: WeightedPoints, efficiency: Option<f64>, chains: Option<&Chains>) -> Self {
-        let (kind, batches) = match (efficiency, chains) {
-            (None, Some(chains)) => (BackgroundKind::Nuts, Batches::new(Some(&chains.labels), sample.weights(), 256)),
-            // Each long stretch of a Sobol sequence is evenly spread, so their spread overstates the error of the whole.
-            _ => (BackgroundKind::Rqmc, Batches::new(None, sample.weights(), 16)),
+    fn new(points: WeightedPoints, efficiency: Option<f64>, chains: Option<&Chains>) -> Result<Self, SamplerError> {
+        let (kind, labels, dependence) = match (efficiency, chains) {
+            (None, Some(chains)) => (BackgroundKind::Nuts, Some(chains.labels.clone()), Dependence::Chains),
+            _ => (BackgroundKind::Rqmc, None, Dependence::Sobol),
         };
+        let sample = Sample::new(points)?.with_order(labels, None, dependence)?;
         let report = BackgroundReport {
             kind,
             size: sample.weights().len(),
-            effective_draws: effective_draws(sample.points(), sample.weights(), &batches),
+            effective_draws: effective_draws(&sample),
             efficiency,
             rhat: chains.map(|chains| chains.rhat),
             divergences: chains.map_or(0, |chains| chains.divergences),
         };
-        Self { sample, batches, report }
+        Ok(Self { sample, report })
     }
 }
 
@@ -186,7 +178,9 @@ fn constrained(free: &WeightedPoints, support: &Support) -> WeightedPoints {
 }
 
 /// The lower of the median effective sizes of the coordinates and of their squared deviations.
-fn effective_draws(points: &Points, weights: &[f64], batches: &Batches) -> f64 {
+fn effective_draws(sample: &Sample) -> f64 {
+    let (points, weights) = (sample.points(), sample.weights());
+    let batches = sample.batches(256);
     let sizes = |k: usize| {
         let column = points.column(k);
         let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));

@@ -1,15 +1,18 @@
 //! Finding a density's modes, and the Gaussian that fits each (Laplace's approximation).
 
+use gibbsquad_core::Uncounted;
 use gibbsquad_kernel::Whitening;
 use gibbsquad_kernel::linalg::{Eigen, Mat, dot};
 use gibbsquad_model::LogDensity;
 use rayon::prelude::*;
 
-use crate::monitor::Uncounted;
 use crate::{Monitor, SamplerError, Stream, fill_normal, maximise};
 
+/// For one climb. L-BFGS stops sooner once nothing is gained.
 const EVALUATIONS: usize = 300;
+/// The search for other modes starts this many climbs at each distance.
 const STARTS_PER_SPREAD: usize = 6;
+/// One for each chain.
 const MAX_MODES: usize = 8;
 
 /// A density in whitened coordinates.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use gibbsquad_eval::Rhat;
+use gibbsquad_core::Rhat;
 use gibbsquad_kernel::Points;
 use gibbsquad_model::LogDensity;
 use nuts_rs::{Chain, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings};
@@ -12,9 +12,12 @@ use rayon::prelude::*;
 use super::modes::{Mode, Whitened};
 use crate::{Monitor, SamplerError, Stream, fill_normal, fork};
 
+/// Enough for R-hat to show a chain that is stuck, and to keep a few cores busy.
 pub const CHAINS: usize = 8;
+/// Short, as the chains start in coordinates that the Laplace approximation has made round.
 const TUNE: usize = 400;
 const MAX_RHAT: f64 = Rhat::DISAGREEMENT;
+/// A stray divergence is harmless, but more mean that a region is missed. Heuristic.
 const MAX_DIVERGENT_SHARE: f64 = 0.005;
 
 /// The draws of all chains, one chain after another.

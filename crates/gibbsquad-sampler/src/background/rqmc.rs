@@ -12,8 +12,9 @@ use crate::{Monitor, SamplerError, Stream};
 const MAX_POINTS: usize = 1 << 16;
 pub const MAX_DIM: usize = sobol_burley::NUM_DIMENSIONS as usize;
 
+/// Below this share of effective points, NUTS draws are as accurate for the same number. Heuristic.
 const MIN_EFFICIENCY: f64 = 0.25;
-/// Relative to the mean weight.
+/// Relative to the mean weight. A larger one hints at a tail that the proposal misses. Heuristic.
 const MAX_WEIGHT: f64 = 250.0;
 
 /// The logistic scale of unit variance, √3/π, widened. Weights that fade smoothly in the tails let Sobol points do

@@ -1,6 +1,6 @@
 //! The Gibbs sampler on subsets of a pool of candidates.
 
-use gibbsquad_kernel::{Candidates, DrawKernel, Embedding, Row};
+use gibbsquad_kernel::{Embedding, Kernel, Pool, Row};
 use rand::RngExt;
 
 use crate::Stream;
@@ -11,9 +11,7 @@ const CUTOFF: f32 = 12.0;
 /// Samples the subsets S of a pool with probability ∝ exp(−E/T), by redrawing one node at a time from its exact
 /// conditional. With the fixed nodes counted in S and n = |S|, E = ½ Σ_{i,j∈S} Kᵢⱼ − n Σ_{i∈S} μᵢ.
 pub struct HeatBath<'a> {
-    kernel: DrawKernel,
-    pool: &'a [usize],
-    candidates: Candidates<'a>,
+    pool: Box<dyn Pool + 'a>,
     means: Row,
     /// ½Kⱼⱼ − μⱼ, plus the rows of the fixed nodes.
     base: Row,
@@ -33,35 +31,27 @@ struct Node {
 }
 
 impl<'a> HeatBath<'a> {
-    /// A sampler with no nodes yet. `pool` and `fixed` are rows of `embedding`, and `means` has μ for the pool.
-    pub fn new(
-        kernel: DrawKernel,
-        embedding: &'a Embedding,
-        pool: &'a [usize],
-        means: &[f64],
-        fixed: &[usize],
-    ) -> Self {
-        let own: Vec<f64> =
-            pool.iter().zip(means).map(|(&j, mean)| 0.5 * kernel.between(embedding, j, j) - mean).collect();
-        let (candidates, means, mut base) =
-            (Candidates::new(embedding, pool), Row::new(means, 0.0), Row::new(&own, f32::INFINITY));
+    /// A sampler with no nodes yet. `means` has μ for each candidate.
+    pub fn new(kernel: &'a dyn Kernel, candidates: Embedding, means: &[f64], fixed: &Embedding) -> Self {
+        let own = |(point, mean): (&[f64], &f64)| 0.5 * kernel.value(point, point) - mean;
+        let own: Vec<f64> = candidates.to_points().rows().zip(means).map(own).collect();
+        let pool = kernel.pool(candidates);
+        let means = Row::new(means, 0.0);
+        let mut base = Row::new(&own, f32::INFINITY);
         let mut spare = means.clone();
-        for &row in fixed {
-            candidates.fill_row(&kernel, row, &mut spare);
+        for point in fixed.rows() {
+            pool.fill_row(point, &mut spare);
             spare.add(-1.0, &means);
             base.add(1.0, &spare);
         }
-        Self {
-            kernel,
-            pool,
-            candidates,
-            means,
-            field: base.clone(),
-            base,
-            nodes: Vec::new(),
-            spare,
-            lowest: Vec::new(),
-        }
+        Self { pool, means, field: base.clone(), base, nodes: Vec::new(), spare, lowest: Vec::new() }
+    }
+
+    /// About how many coordinate pairs a sweep visits, if every node moves.
+    pub(super) fn sweep_cost(&self) -> usize {
+        /// What a pair costs beside its coordinates.
+        const OVERHEAD: usize = 12;
+        self.nodes.len() * self.pool.candidates().len() * (self.pool.candidates().width() + OVERHEAD)
     }
 
     /// The nodes, as positions in the pool.
@@ -75,8 +65,8 @@ impl<'a> HeatBath<'a> {
     ///
     /// If the whole pool is in use.
     pub fn add_best(&mut self) {
-        assert!(self.nodes.len() < self.pool.len(), "more nodes than candidates");
-        let row = Row::new(&vec![0.0; self.pool.len()], 0.0);
+        assert!(self.nodes.len() < self.pool.candidates().len(), "more nodes than candidates");
+        let row = Row::new(&vec![0.0; self.pool.candidates().len()], 0.0);
         self.field.lowest_without(&row, 0, 0.0, &mut self.lowest);
         let candidate = self.lowest[0].0;
         self.nodes.push(Node { candidate, row, field: 0.0 });
@@ -120,7 +110,7 @@ impl<'a> HeatBath<'a> {
     }
 
     fn place(&mut self, index: usize, candidate: usize) {
-        self.candidates.fill_row(&self.kernel, self.pool[candidate], &mut self.spare);
+        self.pool.fill_row(self.pool.candidates().row(candidate), &mut self.spare);
         self.spare.add(-1.0, &self.means);
         let node = &mut self.nodes[index];
         (node.candidate, node.field) = (candidate, self.field.get(candidate));

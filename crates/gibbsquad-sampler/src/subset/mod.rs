@@ -5,146 +5,124 @@ mod states;
 
 use std::collections::BTreeMap;
 
-use gibbsquad_kernel::{Candidates, DrawKernel, Embedding};
+use gibbsquad_core::{Error, Monitor, Points};
+use gibbsquad_kernel::{Kernel, Space, Whitening};
 use rand::{RngExt, distr::Open01};
 
 pub use self::heat_bath::HeatBath;
 use self::states::States;
+use crate::{Pick, Request, Selection, Selector, Stream, SubsetTuning};
 
-use crate::{Monitor, SamplerError, Stream};
-
-/// With more states than this, the candidates are a weighted sample of them. Their μ still comes from all draws.
-const POOL: usize = 16_384;
-
-/// Three times as many sweeps gain about 5%. Large problems get fewer, to keep within this many coordinate pairs.
-const MAX_SWEEPS: usize = 400;
-const WORK: f64 = 3e11;
-
-/// The chance that a node moves in a sweep falls evenly from the sum of these to the last.
-const FIRST_MOBILITY: f32 = 0.6;
-const LAST_MOBILITY: f32 = 0.02;
-
-/// Draws to choose from.
-#[derive(Debug, Clone, Copy)]
-pub struct SubsetProblem<'a> {
-    /// The draws and then any earlier nodes, as rows of `dim` values.
-    pub values: &'a [f64],
-    /// The number of columns.
-    pub dim: usize,
-    /// The draws' weights, which sum to 1, and then a zero for each earlier node.
-    pub weights: &'a [f64],
-    /// For each earlier node, the draw that it is, if any.
-    pub earlier: &'a [Option<usize>],
-    /// The rows, [embedded](Embedding::new).
-    pub embedding: &'a Embedding,
-    /// The mean rank gaps that came with the embedding.
-    pub rank_gaps: &'a [f64],
-    /// K.
-    pub kernel: DrawKernel,
+/// Chooses draws with a [heat bath](HeatBath) that cools.
+///
+/// Equal rows of summed weight w take ⌊n·w⌋ or ⌈n·w⌉ nodes, on different rows as far as there are any.
+#[derive(Clone, Copy, Default)]
+pub struct Subset<'a> {
+    /// A finite kernel on whitened coordinates. By default, that of the [request's space](Request::space).
+    pub kernel: Option<&'a dyn Kernel>,
+    /// The size of the pool, and how it cools.
+    pub tuning: SubsetTuning,
 }
 
-impl SubsetProblem<'_> {
-    /// The draws that bring the nodes up to `total`, in an order in which any first part is well spread.
-    ///
-    /// Equal rows of summed weight w take ⌊n·w⌋ or ⌈n·w⌉ nodes, on different rows as far as there are any.
-    ///
-    /// # Errors
-    ///
-    /// If `total` is not above the number of earlier nodes, or `monitor` cancels.
-    pub fn choose(&self, total: usize, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Vec<usize>, SamplerError> {
-        let (draws, wanted) = (self.draws(), total.saturating_sub(self.earlier.len()));
-        let states = States::new(self.values, self.dim);
-        let quotas: Vec<_> = (0..states.len()).map(|state| states.quota(state, self.weights, draws, total)).collect();
-        // Earlier nodes can leave too little room for every state's least.
-        let has_room = quotas.iter().map(|quota| quota.least).sum::<usize>() <= wanted;
-        let (mut chosen, mut open) = (Vec::new(), Vec::new());
-        for (state, quota) in quotas.iter().enumerate() {
-            let forced = if has_room { quota.least } else { 0 };
-            chosen.extend(std::iter::repeat_n(state, forced));
-            open.extend(std::iter::repeat_n(state, quota.most - forced));
-        }
-        if wanted == 0 || chosen.len() + open.len() < wanted {
-            return Err(SamplerError::Settings(format!("cannot bring {} nodes up to {total}", self.earlier.len())));
-        }
-        let first_rows = |slots: &[usize]| slots.iter().map(|&state| states.rows(state)[0]).collect::<Vec<_>>();
-        if chosen.len() < wanted {
-            let open = weighted_sample(open, POOL.max(4 * wanted), |state| quotas[state].weight, rng);
-            let fixed = [first_rows(&chosen), (draws..self.weights.len()).collect()].concat();
-            let picks = self.anneal(&first_rows(&open), &fixed, wanted - chosen.len(), rng, monitor)?;
-            chosen.extend(picks.into_iter().map(|pick| open[pick]));
+impl<'a> Subset<'a> {
+    /// With your own kernel.
+    pub fn with_kernel(kernel: &'a dyn Kernel) -> Self {
+        Self { kernel: Some(kernel), ..Self::default() }
+    }
+}
+
+impl Selector for Subset<'_> {
+    fn select(&self, request: &Request<'_>, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Selection, Error> {
+        let states = States::new(request);
+        let (mut chosen, open) = states.forced_and_open()?;
+        if chosen.len() < request.count {
+            let size = self.tuning.pool.max(4 * request.count);
+            let open = weighted_sample(open, size, |state| states.weight(state), rng);
+            let mut fixed = states.points(&chosen);
+            for point in request.points_of(request.fixed).rows() {
+                fixed.push(point);
+            }
+            let count = request.count - chosen.len();
+            let places = self.choose_among(request, &states.points(&open), &fixed, count, rng, monitor)?;
+            chosen.extend(places.into_iter().map(|place| open[place]));
         }
         let mut counts = BTreeMap::new();
-        chosen.into_iter().for_each(|state| *counts.entry(state).or_insert(0) += 1);
-        let mut used: Vec<usize> = self.earlier.iter().flatten().copied().collect();
-        used.sort_unstable();
-        let rows =
-            counts.into_iter().flat_map(|(state, count)| states.spread(state, count, self.weights, &used, total));
-        self.spread_order(&rows.collect::<Vec<_>>(), monitor)
-    }
-
-    /// `rows` reordered greedily, so that any first part, with the earlier nodes, stands well for the draws.
-    ///
-    /// # Errors
-    ///
-    /// If `monitor` cancels.
-    pub fn spread_order(&self, rows: &[usize], monitor: &dyn Monitor) -> Result<Vec<usize>, SamplerError> {
-        let earlier: Vec<usize> = (self.draws()..self.draws() + self.earlier.len()).collect();
-        let mut bath = HeatBath::new(self.kernel, self.embedding, rows, &self.means(rows, monitor)?, &earlier);
-        rows.iter().for_each(|_| bath.add_best());
-        Ok(bath.nodes().into_iter().map(|position| rows[position]).collect())
-    }
-
-    fn draws(&self) -> usize {
-        self.weights.len() - self.earlier.len()
-    }
-
-    /// μ for each of `rows`: its exact mean kernel value over all draws.
-    fn means(&self, rows: &[usize], monitor: &dyn Monitor) -> Result<Vec<f64>, SamplerError> {
-        const DRAWS_AT_ONCE: usize = 16_384;
-        monitor.begin("weighing the draws", self.draws());
-        let (candidates, smooth) =
-            (Candidates::new(self.embedding, rows), DrawKernel { marginals: 0.0, ..self.kernel });
-        let mut means: Vec<f64> =
-            rows.iter().map(|&row| -f64::from(self.kernel.marginals) * self.rank_gaps[row]).collect();
-        for first in (0..self.draws()).step_by(DRAWS_AT_ONCE) {
-            let range = first..self.draws().min(first + DRAWS_AT_ONCE);
-            means
-                .iter_mut()
-                .zip(candidates.weighted_sums(&smooth, range.clone(), self.weights))
-                .for_each(|(a, b)| *a += b);
-            monitor.advance(range.len())?;
+        for state in chosen {
+            *counts.entry(state).or_insert(0) += 1;
         }
-        Ok(means)
+        Ok(counts.into_iter().flat_map(|(state, count)| states.spread(state, count)).map(Pick::Draw).collect())
     }
+}
 
-    /// `count` positions in the pool.
-    fn anneal(
+impl Subset<'_> {
+    /// `count` positions in the `pool`.
+    fn choose_among(
         &self,
-        pool: &[usize],
-        fixed: &[usize],
+        request: &Request<'_>,
+        pool: &Points,
+        fixed: &Points,
         count: usize,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<usize>, SamplerError> {
-        let mut bath = HeatBath::new(self.kernel, self.embedding, pool, &self.means(pool, monitor)?, fixed);
-        (0..count).for_each(|_| bath.add_best());
-        let sweep_cost = count * pool.len() * (self.embedding.width() + 12);
-        let sweeps = ((WORK / sweep_cost as f64) as usize).clamp(12, MAX_SWEEPS);
+    ) -> Result<Vec<usize>, Error> {
+        let sample = request.sample;
+        let Some(kernel) = self.kernel else {
+            let space = request.space()?;
+            let kernel = space.kernel();
+            let means = space.potential(pool, sample.weights(), monitor)?;
+            let bath = HeatBath::new(&kernel, space.embed(pool), &means, &space.embed(fixed));
+            return self.anneal(bath, count, 1.0, rng, monitor);
+        };
+        let space = Whitening::of(sample)?;
+        let candidates = space.embed(pool);
+        let means = kernel.pool(candidates.clone()).means(&space.embed(sample.points()), sample.weights(), monitor)?;
+        // K(x, x) − μ(x) says by how much this kernel's values differ.
+        let own = |(point, mean): (&[f64], &f64)| (kernel.value(point, point) - mean).abs();
+        let scale = (candidates.to_points().rows().zip(&means).map(own).sum::<f64>() / pool.len() as f64) as f32;
+        if !scale.is_finite() {
+            return Err(Error::Settings("nodes that are draws need a kernel that is finite, also at K(x, x)".into()));
+        }
+        self.anneal(
+            HeatBath::new(kernel, candidates, &means, &space.embed(fixed)),
+            count,
+            scale.max(1e-20),
+            rng,
+            monitor,
+        )
+    }
+
+    /// Starts from herding, and cools. `scale` is the unit of the temperature.
+    fn anneal(
+        &self,
+        mut bath: HeatBath<'_>,
+        count: usize,
+        scale: f32,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<usize>, Error> {
+        const SWEEPS_PER_REFRESH: usize = 16;
+        let SubsetTuning { sweeps: (fewest, most), work, mobility: (last_mobility, fall), .. } = self.tuning;
+        let (first_temperature, [coldest, hottest]) = self.tuning.temperature;
+        for _ in 0..count {
+            bath.add_best();
+        }
+        let sweeps = ((work / bath.sweep_cost() as f64) as usize).clamp(fewest, most);
         monitor.begin("choosing nodes", sweeps);
-        let mut temperature = 0.01;
+        let mut temperature = first_temperature;
         for sweep in 0..sweeps {
             // The scale of the energy depends on the draws, so the temperature follows the share of nodes that move.
-            let wanted = FIRST_MOBILITY * (1.0 - sweep as f32 / sweeps as f32) + LAST_MOBILITY;
-            let mobility = bath.sweep(temperature, rng);
-            temperature = (temperature * libm::expf(wanted - mobility)).clamp(1e-6, 0.1);
-            if sweep % 16 == 15 {
+            let wanted = fall * (1.0 - sweep as f32 / sweeps as f32) + last_mobility;
+            let mobility = bath.sweep(scale * temperature, rng);
+            temperature = (temperature * libm::expf(wanted - mobility)).clamp(coldest, hottest);
+            if (sweep + 1).is_multiple_of(SWEEPS_PER_REFRESH) {
                 bath.refresh();
             }
             monitor.advance(1)?;
         }
-        for _ in 0..4 {
-            temperature *= 0.3;
-            bath.sweep(temperature, rng);
+        let (last_sweeps, cooling) = self.tuning.quench;
+        for _ in 0..last_sweeps {
+            temperature *= cooling;
+            bath.sweep(scale * temperature, rng);
         }
         Ok(bath.nodes())
     }

@@ -1,17 +1,17 @@
 //! From training data to nodes.
 
 use gibbsquad_kernel::linalg::{MatRef, dot};
-use gibbsquad_kernel::{Balance, Points, WeightedPoints};
+use gibbsquad_kernel::{Balance, Points};
 use gibbsquad_model::{Coding, Likelihood, LogDensity, Logistic, Posterior, Softmax, TruncatedGaussian, Unconstrained};
-use gibbsquad_sampler::{Background, BackgroundSettings, FreeProblem, FreeSettings, Mode, Stream, resample, stream};
-use serde::{Deserialize, Serialize};
+use gibbsquad_sampler::{
+    Background, BackgroundSettings, FreeNodes, Mode, Request, Selection, Selector, Stream, resample, stream,
+};
 
-use super::inputs::{MAX_FEATURES, PredictionBalance, logit_frame};
+use super::inputs::{PredictionBalance, logit_frame};
 use super::scaling::standardiser;
-use super::{Classifier, TrainingData, scaled};
+use super::{Classifier, TrainingData, scaled, tuning};
 use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
-
 use crate::{DEFAULT_SEED, Error, Monitor, Result};
 
 /// The most coefficients in a model.
@@ -20,12 +20,8 @@ const MAX_COEFFICIENTS: usize = 20_000;
 /// The most numbers in the states of [`Method::Metropolis`].
 const MAX_STATE_VALUES: usize = 50_000_000;
 
-/// The size of the check sample, unless the model is very wide.
-const CHECK_SIZE: usize = 4096;
-
 /// A way to draw a classifier's nodes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
     /// As [`sample`](crate::sample) does: by far the most accurate.
     Gibbs,
@@ -96,6 +92,29 @@ impl FitSettings {
 ///
 /// If the data or the settings are invalid or beyond the limits, sampling fails its checks, or `monitor` cancels.
 pub fn fit(data: &TrainingData, settings: &FitSettings, monitor: &dyn Monitor) -> Result<Classifier> {
+    fit_by(data, settings, None, monitor)
+}
+
+/// As [`fit`], with any `selector` in place of the one that `settings.method` picks.
+///
+/// # Errors
+///
+/// As [`fit`], and if the selector fails.
+pub fn fit_with(
+    data: &TrainingData,
+    settings: &FitSettings,
+    selector: &dyn Selector,
+    monitor: &dyn Monitor,
+) -> Result<Classifier> {
+    fit_by(data, &FitSettings { method: Method::Gibbs, ..*settings }, Some(selector), monitor)
+}
+
+fn fit_by(
+    data: &TrainingData,
+    settings: &FitSettings,
+    selector: Option<&dyn Selector>,
+    monitor: &dyn Monitor,
+) -> Result<Classifier> {
     data.check()?;
     let classes = data.classes.len();
     let coefficients = (data.names.len() + 1) * if classes == 2 { 1 } else { classes };
@@ -111,7 +130,7 @@ pub fn fit(data: &TrainingData, settings: &FitSettings, monitor: &dyn Monitor) -
     let scale = |k: usize| standardiser(&data.features.column(k));
     let scaling: Option<Vec<_>> = settings.standardize.then(|| (0..data.names.len()).map(scale).collect());
     let features = data.features.map(|row| scaled(scaling.as_deref(), row));
-    let job = Job { features: &features, settings, monitor };
+    let job = Job { features: &features, settings, selector, monitor };
     let Fitted { nodes, check, background, acceptance_rate } = if classes == 2 {
         let labels: Vec<bool> = data.labels.iter().map(|&label| label == 1).collect();
         job.run(
@@ -159,55 +178,44 @@ struct Fitted {
 struct Job<'a> {
     features: &'a Points,
     settings: &'a FitSettings,
+    selector: Option<&'a dyn Selector>,
     monitor: &'a dyn Monitor,
 }
 
 impl Job<'_> {
     /// `coding` says how much of each block of parameters (column) is in each class's coefficients (row).
     fn run<L: Likelihood>(&self, posterior: &Posterior<L>, coding: MatRef<'_, f64>) -> Result<Fitted> {
-        let (FitSettings { seed, method, .. }, dim) = (*self.settings, posterior.dim());
-        let check_size = (2_000_000 / dim).clamp(512, CHECK_SIZE);
-        // The background shrinks as one evaluation of the likelihood gets costly.
-        let affordable = 4e10 / (self.features.len() * (dim + 30)) as f64 / 8.0;
-        let size = if method == Method::Gibbs { (affordable as usize).min((1 << 23) / dim) } else { 0 };
-        // A few nodes cannot use the largest background.
-        let is_capped = size < 1 << 18 || self.settings.nodes < 50;
-        let size = is_capped.then(|| size.clamp(check_size.max(2048), 32_768));
+        let FitSettings { seed, method, nodes: count, .. } = *self.settings;
+        let size = tuning::background_size(self.features.len(), posterior.dim(), count, method == Method::Gibbs);
         let settings = BackgroundSettings { size, ..BackgroundSettings::default() };
         let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
-        let check =
-            background.sample.points().select(resample(background.sample.weights(), check_size, &mut stream(seed, 2)));
+        let sample = &background.sample;
+        let check_rows = resample(sample.weights(), tuning::check_size(posterior.dim()), &mut stream(seed, 2));
+        let check = sample.points().select(check_rows);
+
         let rng = &mut stream(seed, 0);
         let (nodes, acceptance_rate) = if method == Method::Gibbs {
-            self.gibbs_nodes(posterior, coding, &background.sample, rng)?
+            let request = Request::new(sample, count).of_density(posterior);
+            let selection = match self.selector {
+                Some(selector) => request.ask(selector, rng, self.monitor)?,
+                None => self.gibbs_nodes(&request, coding, rng)?,
+            };
+            (request.points_of(&selection.picks), selection.report.acceptance_rate)
         } else {
             self.paper_nodes(posterior, rng)?
         };
         Ok(Fitted { nodes, check, background, acceptance_rate })
     }
 
-    fn gibbs_nodes(
-        &self,
-        posterior: &dyn LogDensity,
-        coding: MatRef<'_, f64>,
-        background: &WeightedPoints,
-        rng: &mut Stream,
-    ) -> Result<(Points, f64)> {
-        let (frame, count) = (logit_frame(self.features, coding, background, rng)?, self.settings.nodes);
-        let is_narrow = self.features.dim() <= MAX_FEATURES;
-        let predictions =
-            is_narrow.then(|| PredictionBalance::new(self.features, coding, background, &frame, count, rng)).flatten();
-        let balance = predictions.as_ref().map(|balance| balance as &dyn Balance);
-        let problem = FreeProblem {
-            background,
-            frame: &frame,
-            support: &posterior.support(),
-            is_allowed: &|_| true,
-            fixed: &[],
-            balance,
-        };
-        let (nodes, report) = problem.draw(count, &FreeSettings::default(), rng, self.monitor)?;
-        Ok((nodes, report.acceptance_rate))
+    /// Free nodes, with a space and a balance that are fitted to the training rows.
+    fn gibbs_nodes(&self, request: &Request<'_>, coding: MatRef<'_, f64>, rng: &mut Stream) -> Result<Selection> {
+        let space = logit_frame(self.features, coding, request.sample, rng)?;
+        let share = tuning::prediction_share(self.features.dim());
+        let predictions = (share > 0.0)
+            .then(|| PredictionBalance::new(self.features, coding, request.sample, &space, request.count, rng))
+            .flatten();
+        let balance = predictions.as_ref().map(|balance| (share, balance as &dyn Balance));
+        Ok(request.ask(&FreeNodes { space: Some(&space), balance, ..FreeNodes::default() }, rng, self.monitor)?)
     }
 
     fn paper_nodes<L: Likelihood>(&self, posterior: &Posterior<L>, rng: &mut Stream) -> Result<(Points, f64)> {
@@ -222,16 +230,8 @@ impl Job<'_> {
         // The posterior is at least as concentrated as the prior, so under e⁻³² of it lies further from its mode.
         let reach = dot(&mode, &mode).sqrt() + posterior.prior.sd() * ((mode.len() as f64).sqrt() + 8.0);
         let radius = posterior.prior.radius().min(reach);
-        // The paper's β is for three dimensions. In more, its nodes evaporate to the edge of the ball.
-        let beta_factor = if mode.len() > 3 { 100.0 * mode.len() as f64 } else { Recipe::PAPER.beta_factor };
-        let (nodes, chain) = Recipe { beta_factor, ..Recipe::PAPER }.nodes(
-            posterior,
-            &mode,
-            radius,
-            self.settings.nodes,
-            rng,
-            self.monitor,
-        )?;
+        let recipe = Recipe { beta_factor: tuning::paper_beta_factor(mode.len()), ..Recipe::PAPER };
+        let (nodes, chain) = recipe.nodes(posterior, &mode, radius, self.settings.nodes, rng, self.monitor)?;
         Ok((nodes, chain.acceptance_rate))
     }
 }

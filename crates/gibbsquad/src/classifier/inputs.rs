@@ -1,15 +1,13 @@
 //! Fitting the nodes' kernel to the inputs on which the classifier will be used.
 
-use gibbsquad_kernel::linalg::{Mat, MatRef, dot, exponentiate, product};
-use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening};
+use gibbsquad_kernel::linalg::{Mat, MatRef, dot, product};
+use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening, exponentiate};
 use gibbsquad_sampler::{Stream, fill_normal, resample};
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::tuning::{MOST_INPUTS, inputs_needed};
 use crate::Result;
-
-/// With more features, a few thousand inputs no longer cover the space, and nodes fitted to them do worse elsewhere.
-pub const MAX_FEATURES: usize = 20;
 
 /// Candidate inputs for each one that is kept.
 const CANDIDATES: usize = 6;
@@ -70,8 +68,10 @@ impl<'a> PredictionBalance<'a> {
         nodes: usize,
         rng: &mut Stream,
     ) -> Option<Self> {
-        let count =
-            (32 * features.dim().pow(2) * coding.ncols()).min(4096).min(2_000_000 / (nodes * coding.nrows())).max(128);
+        let count = (inputs_needed(features.dim()) * coding.ncols())
+            .min(MOST_INPUTS)
+            .min(2_000_000 / (nodes * coding.nrows()))
+            .max(128);
         let candidates = Model { inputs: invent(features, CANDIDATES * count, rng), coding };
         let draws = background.points().select(resample(background.weights(), 4 * BLOCK, rng));
         let variances = candidates.variances(&draws);

@@ -6,54 +6,48 @@ mod inputs;
 mod labels;
 mod predict;
 mod scaling;
+mod tuning;
 
 use std::path::Path;
 
-use gibbsquad_kernel::Points;
-use gibbsquad_kernel::linalg::Standardiser;
+use gibbsquad_core::{Points, Standardiser};
 use gibbsquad_model::{Logistic, Softmax};
 use gibbsquad_sampler::BackgroundReport;
-use serde::{Deserialize, Serialize};
 
 pub use self::data::TrainingData;
-pub use self::fit::{FitSettings, Method, fit};
+pub use self::fit::{FitSettings, Method, fit, fit_with};
 pub use self::predict::{Predictions, Score};
-use crate::Result;
-use crate::record::{self, Record};
+use crate::{Result, saved};
 
 /// A fitted classifier.
 ///
 /// A node holds one coefficient vector for two classes, and one for each class otherwise. Each ends in its intercept.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Classifier {
-    label: String,
-    classes: Vec<String>,
-    features: Vec<String>,
+    pub(crate) label: String,
+    pub(crate) classes: Vec<String>,
+    pub(crate) features: Vec<String>,
     /// `None` where the features are used as they stand.
-    scaling: Option<Vec<Standardiser>>,
-    method: Method,
-    prior_sd: f64,
-    radius: Option<f64>,
-    acceptance_rate: f64,
-    background: BackgroundReport,
-    nodes: Points,
+    pub(crate) scaling: Option<Vec<Standardiser>>,
+    pub(crate) method: Method,
+    pub(crate) prior_sd: f64,
+    pub(crate) radius: Option<f64>,
+    pub(crate) acceptance_rate: f64,
+    pub(crate) background: BackgroundReport,
+    pub(crate) nodes: Points,
     /// Many more posterior draws, in chain order, from which the intervals come.
-    check: Points,
+    pub(crate) check: Points,
 }
 
-impl Record for Classifier {
-    const FORMAT: &'static str = "gibbsquad-classifier";
-    const VERSION: u64 = 1;
-
-    fn is_consistent(&self) -> bool {
+impl Classifier {
+    /// Whether the parts fit together, so that using them cannot panic.
+    pub(crate) fn is_consistent(&self) -> bool {
         let (classes, features) = (self.classes.len(), self.features.len());
         let dim = (features + 1) * if classes == 2 { 1 } else { classes };
         let has_scales = self.scaling.as_ref().is_none_or(|scaling| scaling.len() == features);
         classes >= 2 && features > 0 && has_scales && self.nodes.dim() == dim && self.check.dim() == dim
     }
-}
 
-impl Classifier {
     /// The classes.
     pub fn classes(&self) -> &[String] {
         &self.classes
@@ -81,7 +75,7 @@ impl Classifier {
 
     /// The model file.
     pub fn to_json(&self) -> Vec<u8> {
-        record::to_json(self)
+        saved::write_classifier(self)
     }
 
     /// Reads a model file's contents.
@@ -90,7 +84,7 @@ impl Classifier {
     ///
     /// If they are damaged, or of another format or an unknown version.
     pub fn from_json(json: &[u8]) -> Result<Self> {
-        record::from_json(json)
+        saved::read_classifier(json)
     }
 
     /// Reads a model file.
@@ -99,7 +93,7 @@ impl Classifier {
     ///
     /// If it cannot be read, and as [`from_json`](Self::from_json).
     pub fn load(path: &Path) -> Result<Self> {
-        record::load(path)
+        saved::load(path, saved::read_classifier)
     }
 }
 

@@ -1,22 +1,17 @@
 //! Class probabilities, with intervals for the error of their integration.
 
-use std::sync::OnceLock;
-
-use gibbsquad_eval::{Batches, bounded_mean_interval, check_level, student_critical};
+use gibbsquad_core::{Batches, Points};
+use gibbsquad_eval::{Band, Budget};
 use gibbsquad_io::{CsvWriter, Table};
-use gibbsquad_kernel::Points;
 use rayon::prelude::*;
 
 use super::data::read_features;
 use super::labels::class_key;
-use super::{Classifier, class_probabilities, scaled};
+use super::{Classifier, class_probabilities, scaled, tuning};
 use crate::{Error, Monitor, Result};
 
+/// The check sample's batches, whose means give its error.
 const BATCHES: usize = 256;
-
-/// The check sample is known to have mixed. A lower estimate comes from a probability that is near zero in all but a few
-/// draws, whose flat stretches look like autocorrelation.
-const LEAST_FREEDOM: usize = 40;
 
 /// For each test row, one value for each class in every table.
 #[derive(Debug, Clone, PartialEq)]
@@ -85,32 +80,23 @@ impl Classifier {
     ///
     /// If the rows are not finite or have another width, the level is out of range, or `monitor` cancels.
     pub fn predict(&self, rows: &Points, level: f64, monitor: &dyn Monitor) -> Result<Predictions> {
-        check_level(level)?;
         if rows.dim() != self.features.len() || !rows.values().iter().all(|value| value.is_finite()) {
             return Err(Error::Input(format!("each row needs {} finite features", self.features.len())));
         }
-        let (classes, size) = (self.classes.len(), self.check.len());
+        let classes = self.classes.len();
         // With two classes, one interval mirrors the other.
-        let tail = (1.0 - level) / (rows.len() * if classes == 2 { 1 } else { classes }) as f64;
-        let weights = vec![1.0 / size as f64; size];
-        let (batches, criticals) = (Batches::new(None, &weights, BATCHES), [const { OnceLock::new() }; BATCHES]);
-        let effective = self.background.effective_draws.clamp(1.0, size as f64);
+        let band = Band::new(level, rows.len() * if classes == 2 { 1 } else { classes })?;
+        let weights = vec![1.0 / self.check.len() as f64; self.check.len()];
+        let batches = Batches::new(None, &weights, BATCHES);
         monitor.begin("predicting", rows.len());
         let assess = |row: &[f64]| -> Result<[Vec<f64>; 3]> {
-            let (estimates, row, mut draws) =
-                (self.probabilities(row), scaled(self.scaling.as_deref(), row), vec![0.0; size * classes]);
-            self.check
-                .rows()
-                .zip(draws.chunks_exact_mut(classes))
-                .for_each(|(draw, slot)| class_probabilities(draw, &row, slot));
-            let bound = |(class, &estimate): (usize, &f64)| {
-                let (mean, error) = batches.mean(&weights, |draw| draws[draw * classes + class]);
-                let freedom = (error.freedom as usize).clamp(LEAST_FREEDOM, BATCHES - 1);
-                let critical = *criticals[freedom].get_or_init(|| student_critical(tail, freedom as f64));
-                let (lower, upper) = bounded_mean_interval(mean.clamp(0.0, 1.0), &error, effective, critical);
-                (lower.min(estimate), upper.max(estimate))
+            let estimates = self.probabilities(row);
+            let ends = |((mean, budget), &estimate): ((f64, Budget), &f64)| {
+                let (below, above) = band.reach(&budget);
+                ((mean - below).max(0.0).min(estimate), (mean + above).min(1.0).max(estimate))
             };
-            let (lower, upper) = estimates.iter().enumerate().map(bound).unzip();
+            let (lower, upper) =
+                self.checked_means(row, &batches, &weights).into_iter().zip(&estimates).map(ends).unzip();
             monitor.advance(1)?;
             Ok([estimates, lower, upper])
         };
@@ -125,6 +111,30 @@ impl Classifier {
         };
         let decided = predicted.iter().enumerate().map(is_decided).collect();
         Ok(Predictions { classes: self.classes.clone(), probabilities, lower, upper, predicted, decided })
+    }
+
+    /// Each class's probability over the check sample, and its error.
+    fn checked_means(&self, row: &[f64], batches: &Batches, weights: &[f64]) -> Vec<(f64, Budget)> {
+        let classes = self.classes.len();
+        let row = scaled(self.scaling.as_deref(), row);
+        let mut probabilities = vec![0.0; self.check.len() * classes];
+        for (draw, slot) in self.check.rows().zip(probabilities.chunks_exact_mut(classes)) {
+            class_probabilities(draw, &row, slot);
+        }
+        let effective = self.background.effective_draws.clamp(1.0, self.check.len() as f64);
+        let of_class = |class: usize| {
+            let (mean, error) = batches.mean(weights, |draw| probabilities[draw * classes + class]);
+            let mean = mean.clamp(0.0, 1.0);
+            let budget = Budget {
+                node_variance: 0.0,
+                draws_variance: error.variance,
+                freedom: error.freedom.max(tuning::least_freedom(effective)),
+                // A draw that was not seen could be at 0 or at 1.
+                growth: (mean / effective, (1.0 - mean) / effective),
+            };
+            (mean, budget)
+        };
+        (0..classes).map(of_class).collect()
     }
 
     /// Scores the predictions for a table, if it has the label column and any labels in it.

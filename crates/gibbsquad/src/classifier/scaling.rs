@@ -1,6 +1,6 @@
 //! Standardising a feature without blowing up its rounding errors.
 
-use gibbsquad_kernel::linalg::Standardiser;
+use gibbsquad_core::Standardiser;
 
 /// The feature's mean and sd. One that varies only by rounding is constant, and so has no effect.
 pub(super) fn standardiser(values: &[f64]) -> Standardiser {

@@ -6,8 +6,7 @@ use gibbsquad_io::{Table, check_unchanged, write_all, write_pair};
 
 use super::Nodes;
 use super::rows::each_node_once;
-use crate::record;
-use crate::{Error, Result};
+use crate::{Error, Result, saved};
 
 const RECORD_ENDING: &str = "quadrature.json";
 
@@ -15,11 +14,7 @@ impl Nodes {
     /// Where the record of a nodes file is written: `nodes.quadrature.json` for `nodes.csv`, and
     /// `set.1.quadrature.json` for `set.1`.
     pub fn record_path(csv: &Path) -> PathBuf {
-        if csv.extension().is_some_and(|extension| extension == "csv") {
-            csv.with_extension(RECORD_ENDING)
-        } else {
-            csv.with_added_extension(RECORD_ENDING)
-        }
+        if ends_in_csv(csv) { csv.with_extension(RECORD_ENDING) } else { csv.with_added_extension(RECORD_ENDING) }
     }
 
     /// Every place where the record of a nodes file may be, the likeliest first.
@@ -53,17 +48,17 @@ impl Nodes {
         let record = Self::record_path(csv);
         let pending = pending_path(&record);
         let (table, json) = (self.rows.to_csv(), self.to_json());
+        let namesake = namesake_of(csv);
+        if Self::belong_together(&namesake, &record) && check_unchanged(&[(&record, &json)]).is_err() {
+            let (record, namesake) = (record.display(), namesake.display());
+            return Err(Error::Input(format!("{record} is the record of {namesake}; choose another name")));
+        }
         if !may_replace {
             check_unchanged(&[(csv, &table)])?;
         }
         // After an interrupted write, the table's only record may be the pending one, which is about to be replaced.
-        if pending.exists()
-            && csv.is_file()
-            && let Ok(table) = Table::read(csv)
-            && Self::of_table(&table, &record).is_err()
-            && let Ok(stranded) = Self::of_table(&table, &pending)
-        {
-            write_all(&[(&record, &stranded.to_json())])?;
+        if Self::belong_together(csv, &pending) && !Self::belong_together(csv, &record) {
+            write_all(&[(&record, &saved::load(&pending, saved::read_nodes)?.to_json())])?;
         }
         if !may_replace {
             check_unchanged(&[(&record, &json)])?;
@@ -86,8 +81,12 @@ impl Nodes {
         first.or_else(|error| places.iter().skip(1).find_map(|place| Self::of_table(&table, place).ok()).ok_or(error))
     }
 
+    fn belong_together(csv: &Path, record: &Path) -> bool {
+        csv.is_file() && record.is_file() && Table::read(csv).is_ok_and(|table| Self::of_table(&table, record).is_ok())
+    }
+
     fn of_table(table: &Table, record: &Path) -> Result<Self> {
-        let nodes: Self = record::load(record).map_err(|error| match error {
+        let nodes = saved::load(record, saved::read_nodes).map_err(|error| match error {
             Error::Os(cause) => {
                 Error::Os(format!("{cause}. It is written beside the nodes, and must be kept with them"))
             }
@@ -111,4 +110,13 @@ impl Nodes {
 
 fn pending_path(record: &Path) -> PathBuf {
     record.with_added_extension("new")
+}
+
+fn ends_in_csv(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "csv")
+}
+
+/// The one other name that has the same record: `nodes` for `nodes.csv`, and the other way round.
+fn namesake_of(csv: &Path) -> PathBuf {
+    if ends_in_csv(csv) { csv.with_extension("") } else { csv.with_added_extension("csv") }
 }

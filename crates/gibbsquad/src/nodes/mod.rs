@@ -1,19 +1,15 @@
 //! A node set with all that `estimate` needs.
 
 mod files;
-mod quadrature;
 mod rows;
-mod saved;
 
-use gibbsquad_kernel::Points;
-use serde::{Deserialize, Serialize};
+use gibbsquad_core::Points;
+use gibbsquad_eval::Summary;
+use gibbsquad_sampler::{Pick, Request, spread_order};
 
-pub(crate) use self::quadrature::{Embedded, Quadrature};
 pub use self::rows::NodeRows;
 pub(crate) use self::rows::{CHAIN, DRAW, NODE, node_of};
-use self::saved::SavedNodes;
-use crate::record::{self, Record};
-use crate::{Error, Result};
+use crate::{Error, Monitor, Result, saved};
 
 /// The most nodes in a set. Intervals take time cubic in their number.
 pub const MAX_NODES: usize = 5000;
@@ -27,26 +23,31 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
 }
 
 /// Equally weighted nodes, in an order in which any first part is itself well spread.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(from = "SavedNodes", into = "SavedNodes")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Nodes {
     pub(crate) rows: NodeRows,
-    pub(crate) quadrature: Quadrature,
+    pub(crate) summary: Summary,
     /// Doubts about the draws, which every estimate repeats.
     pub(crate) warnings: Vec<String>,
 }
 
-impl Record for Nodes {
-    const FORMAT: &'static str = "gibbsquad-nodes";
-    const VERSION: u64 = 1;
-
-    fn is_consistent(&self) -> bool {
-        let count = self.points().len();
-        check_count(count).is_ok() && self.rows.is_consistent() && self.quadrature.is_consistent(count)
-    }
-}
-
 impl Nodes {
+    /// The request's fixed nodes, and then the `new` ones in a well-spread order.
+    pub(crate) fn new(request: &Request<'_>, new: &[Pick], monitor: &dyn Monitor) -> Result<Self> {
+        let picks = [request.fixed, &spread_order(request, new, monitor)?].concat();
+        let rows = NodeRows::of(request.sample, request.points_of(&picks), picks.iter().map(Pick::draw).collect());
+        let is_subset = rows.draws.iter().all(Option::is_some);
+        let summary = Summary::new(request.sample, request.space()?, &rows.points, is_subset);
+        Ok(Self { rows, summary, warnings: Vec::new() })
+    }
+
+    /// Whether the parts fit together, so that using them cannot panic.
+    pub(crate) fn is_consistent(&self) -> bool {
+        let count = self.points().len();
+        let has_summary = self.summary.nodes.len() == count && self.summary.is_consistent();
+        check_count(count).is_ok() && self.rows.is_consistent() && has_summary
+    }
+
     /// The nodes with their names and origins.
     pub fn rows(&self) -> &NodeRows {
         &self.rows
@@ -59,7 +60,7 @@ impl Nodes {
 
     /// The record, which holds everything.
     pub fn to_json(&self) -> Vec<u8> {
-        record::to_json(self)
+        saved::write_nodes(self)
     }
 
     /// Reads a record.
@@ -68,6 +69,6 @@ impl Nodes {
     ///
     /// If it is damaged, or of another format or an unknown version.
     pub fn from_json(json: &[u8]) -> Result<Self> {
-        record::from_json(json)
+        saved::read_nodes(json)
     }
 }

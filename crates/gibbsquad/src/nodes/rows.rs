@@ -2,25 +2,21 @@
 
 use std::path::Path;
 
-use gibbsquad_core::Column;
+use gibbsquad_core::{Column, Points, Sample, Standardiser};
 use gibbsquad_io::{CsvWriter, Table, Tabular};
-use gibbsquad_kernel::Points;
-use gibbsquad_kernel::linalg::Standardiser;
-use serde::{Deserialize, Serialize};
 
-use crate::{Draws, Result};
+use crate::{Result, ToSample};
 
 pub(crate) const NODE: &str = ".node";
 pub(crate) const DRAW: &str = ".draw";
 pub(crate) const CHAIN: &str = ".chain";
 
 /// Nodes as `nodes.csv` shows them. Node i, counted from 0, has the number i + 1.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct NodeRows {
     /// The model columns.
     pub names: Vec<String>,
     /// What each name stands for.
-    #[serde(skip)]
     pub columns: Vec<Column>,
     /// The nodes.
     pub points: Points,
@@ -31,15 +27,15 @@ pub struct NodeRows {
 }
 
 impl NodeRows {
-    pub(crate) fn free(names: Vec<String>, points: Points) -> Self {
-        let columns = Column::parse_all(&names);
-        Self { names, columns, draws: vec![None; points.len()], chains: vec![None; points.len()], points }
-    }
-
-    pub(crate) fn push(&mut self, point: &[f64], draw: Option<usize>, draws: &Draws) {
-        self.points.push(point);
-        self.draws.push(draw);
-        self.chains.push(draw.and_then(|draw| Some(draws.chains.as_ref()?[draw])));
+    /// Nodes for a sample, of which they may be these `draws`.
+    pub(crate) fn of(sample: &Sample, points: Points, draws: Vec<Option<usize>>) -> Self {
+        let chains = draws.iter().map(|draw| sample.chain_of((*draw)?)).collect();
+        let mut rows =
+            Self { names: sample.names().to_vec(), columns: sample.columns().to_vec(), points, draws, chains };
+        for k in 0..rows.points.dim() {
+            rows.columns[k].is_whole &= rows.has_whole_values(k);
+        }
+        rows
     }
 
     pub(crate) fn is_consistent(&self) -> bool {
@@ -68,25 +64,31 @@ impl NodeRows {
     /// # Errors
     ///
     /// If the file cannot be read, its nodes are not numbered from 1 up, or they are not the draws they claim to be.
-    pub fn read(path: &Path, draws: &Draws) -> Result<Self> {
+    pub fn read(path: &Path, draws: &impl ToSample) -> Result<Self> {
+        let sample = &*draws.to_sample()?;
         let table = Table::read(path)?;
         let keyed = each_node_once(&table)?;
-        let columns = draws.names.iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
+        let columns =
+            sample.names().iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
         let values = columns.iter().map(|&column| table.numbers(column)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
         let draw_column = table.require(DRAW)?;
         let positions = table.numbers_with_gaps(draw_column)?;
         let fault = "these nodes were not chosen from these draws: give the same files and reading options as before";
-        let mut rows = Self::free(draws.names.clone(), Points::new(draws.dim(), Vec::new())?);
+        let mut points = Points::new(columns.len(), Vec::new())?;
+        let mut origins = Vec::new();
         for &(row, _) in &keyed {
-            if positions[row].is_nan() {
-                rows.push(&values.iter().map(|column| column[row]).collect::<Vec<_>>(), None, draws);
-            } else {
-                let draw = index_of(positions[row], draws.rows());
-                let draw = draw.ok_or_else(|| table.error_at(Some(row), Some(draw_column), fault))?;
+            let unknown = || table.error_at(Some(row), Some(draw_column), fault);
+            let position = Some(positions[row]).filter(|position| !position.is_nan());
+            let draw =
+                position.map(|number| index_of(number, sample.points().len()).ok_or_else(unknown)).transpose()?;
+            match draw {
                 // The draw itself, in case a spreadsheet has rounded the node.
-                rows.push(draws.row(draw), Some(draw), draws);
+                Some(draw) => points.push(sample.points().row(draw)),
+                None => points.push(&values.iter().map(|column| column[row]).collect::<Vec<_>>()),
             }
+            origins.push(draw);
         }
+        let rows = Self::of(sample, points, origins);
         for (k, &column) in columns.iter().enumerate() {
             rows.check_column(k, &table, column, &keyed, fault)?;
         }
@@ -95,15 +97,21 @@ impl NodeRows {
 
     /// `.node`, `.draw`, `.chain` where known, and the model columns.
     pub fn to_csv(&self) -> Vec<u8> {
-        let (mut csv, has_chains) = (CsvWriter::new(), self.chains.iter().any(Option::is_some));
-        let ids = [NODE, DRAW, CHAIN].into_iter().take(2 + usize::from(has_chains));
-        ids.chain(self.names.iter().map(String::as_str)).fold(&mut csv, |csv, name| csv.text(name)).end_row();
+        let mut csv = CsvWriter::new();
+        let id_count = if self.chains.iter().any(Option::is_some) { 3 } else { 2 };
+        for name in [NODE, DRAW, CHAIN].into_iter().take(id_count).chain(self.names.iter().map(String::as_str)) {
+            csv.text(name);
+        }
+        csv.end_row();
         for (index, point) in self.points.rows().enumerate() {
             let ids = [Some(index as i64 + 1), self.draws[index].map(|draw| draw as i64 + 1), self.chains[index]];
-            for id in &ids[..2 + usize::from(has_chains)] {
+            for id in &ids[..id_count] {
                 csv.text(&id.map_or(String::new(), |id| id.to_string()));
             }
-            point.iter().fold(&mut csv, |csv, &value| csv.number(value)).end_row();
+            for &value in point {
+                csv.number(value);
+            }
+            csv.end_row();
         }
         csv.finish()
     }

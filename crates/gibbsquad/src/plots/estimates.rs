@@ -1,6 +1,6 @@
 //! Estimates with their intervals: a band for each curve, and a bar for every other output.
 
-use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
+use crate::figure::{Colour, Figure, Panel, Series};
 
 use super::extent;
 use crate::{Estimates, Output};

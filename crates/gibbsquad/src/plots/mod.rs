@@ -1,4 +1,4 @@
-//! Figures of nodes, estimates and predictions. [`Figure::render`](gibbsquad_io::plot::Figure::render) makes the file.
+//! Figures of nodes, estimates and predictions. [`Figure::render`](crate::figure::Figure::render) makes the file.
 
 mod estimates;
 mod nodes;

@@ -1,11 +1,10 @@
 //! Nodes over the draws that they stand for.
 
-use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
+use crate::figure::{Colour, Figure, Panel, Series};
 use gibbsquad_sampler::{resample, stream};
 
 use super::{extent, grid};
-use crate::draws::{checked_weights, column_of};
-use crate::{Draws, Nodes, Result};
+use crate::{Nodes, Result, ToSample};
 
 const COLUMNS: usize = 4;
 const DRAWS_SHOWN: usize = 1500;
@@ -16,13 +15,14 @@ const BINS: usize = 16;
 /// # Errors
 ///
 /// If the draws are unsound.
-pub fn nodes(draws: &Draws, nodes: &Nodes) -> Result<Figure> {
-    let weights = checked_weights(draws)?;
+pub fn nodes(draws: &impl ToSample, nodes: &Nodes) -> Result<Figure> {
+    let sample = draws.to_sample()?;
+    let (draws, weights) = (sample.points(), sample.weights());
 
-    let varies = |&k: &usize| (0..draws.rows()).any(|row| draws.row(row)[k] != draws.row(0)[k]);
+    let varies = |&k: &usize| (0..draws.len()).any(|row| draws.row(row)[k] != draws.row(0)[k]);
     let mut shown: Vec<usize> = (0..draws.dim().min(nodes.points().dim())).filter(varies).take(COLUMNS).collect();
     shown.extend(shown.is_empty().then_some(0));
-    let picks = resample(&weights, DRAWS_SHOWN, &mut stream(0, 0));
+    let picks = resample(weights, DRAWS_SHOWN, &mut stream(0, 0));
     let picked = |k: usize| -> Vec<f64> { picks.iter().map(|&row| draws.row(row)[k]).collect() };
     let count = nodes.points().len();
 
@@ -30,10 +30,10 @@ pub fn nodes(draws: &Draws, nodes: &Nodes) -> Result<Figure> {
         let at_nodes = nodes.points().column(k);
         let edges = grid(extent(&[picked(k), at_nodes.clone()].concat()), BINS + 1);
         let middles: Vec<f64> = edges.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        let bars = Series::histogram(&edges, &shares(&edges, &column_of(draws, k), &weights)).colour(Colour::Grey);
+        let bars = Series::histogram(&edges, &shares(&edges, &draws.column(k), weights)).colour(Colour::Grey);
         let marks = Series::line_with_markers(&middles, &shares(&edges, &at_nodes, &vec![1.0 / count as f64; count]));
         let marks = marks.colour(Colour::Palette(0));
-        let panel = Panel::new(&draws.names[k], "share");
+        let panel = Panel::new(&sample.names()[k], "share");
         if k == shown[0] {
             panel.with(bars.label("draws")).with(marks.label("nodes"))
         } else {
@@ -41,7 +41,7 @@ pub fn nodes(draws: &Draws, nodes: &Nodes) -> Result<Figure> {
         }
     };
     let pair = |(&x, &y): (&usize, &usize)| {
-        Panel::new(&draws.names[x], &draws.names[y])
+        Panel::new(&sample.names()[x], &sample.names()[y])
             .with(Series::points(&picked(x), &picked(y)).colour(Colour::Grey).size(1.5).opacity(0.4))
             .with(Series::points(&nodes.points().column(x), &nodes.points().column(y)).colour(Colour::Palette(0)))
     };
@@ -49,7 +49,7 @@ pub fn nodes(draws: &Draws, nodes: &Nodes) -> Result<Figure> {
         shown.iter().zip(shown.iter().cycle().skip(1)).take(if shown.len() > 2 { COLUMNS } else { shown.len() - 1 });
     let panels = shown.iter().map(marginal).chain(pairs.map(pair)).collect();
     let columns = if shown.len() == 2 { 3 } else { shown.len() };
-    Ok(Figure::new(panels, columns).title(format!("{count} nodes over {} draws", draws.rows())))
+    Ok(Figure::new(panels, columns).title(format!("{count} nodes over {} draws", draws.len())))
 }
 
 fn shares(edges: &[f64], values: &[f64], weights: &[f64]) -> Vec<f64> {

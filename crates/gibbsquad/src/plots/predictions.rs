@@ -1,6 +1,6 @@
 //! Predictive probabilities, and the decision boundary of two features.
 
-use gibbsquad_io::plot::{Colour, Figure, Panel, Series};
+use crate::figure::{Colour, Figure, Panel, Series};
 use gibbsquad_kernel::Points;
 use rayon::prelude::*;
 

@@ -20,12 +20,15 @@ pub(super) struct Join<'a> {
     unconfirmed: BTreeSet<String>,
     confirmed: HashSet<String>,
     text: BTreeSet<String>,
+    notes: BTreeSet<String>,
 }
 
 struct Output {
     name: String,
     element: Option<Column>,
     values: Vec<f64>,
+    /// For each node, whether its value is from a row with no gap.
+    is_from_whole_row: Vec<bool>,
 }
 
 impl<'a> Join<'a> {
@@ -38,6 +41,7 @@ impl<'a> Join<'a> {
             unconfirmed: BTreeSet::new(),
             confirmed: HashSet::new(),
             text: BTreeSet::new(),
+            notes: BTreeSet::new(),
         }
     }
 
@@ -50,29 +54,22 @@ impl<'a> Join<'a> {
         }
         self.files.push(file);
 
-        let respelled = self.respellings(table);
-        for (column, name) in table.names().iter().enumerate().filter(|&(column, _)| !keys.is_key[column]) {
-            let is_unnamed = IndexName::of(name) == Some(IndexName::Certain);
-            let numbers = match table.numbers_with_gaps(column) {
-                Ok(numbers) if is_unnamed && numbers.iter().all(|number| number.is_nan() || number.fract() == 0.0) => {
-                    continue;
-                }
-                Ok(numbers) if !is_blank(table, column, &numbers) => numbers,
-                Err(error) if !table.is_text(column) => {
-                    return Err(Error::Input(format!("{error}; mark a failed run with NA or an empty cell")));
-                }
-                _ => {
-                    self.text.extend((!is_unnamed).then(|| format!("{name:?}")));
-                    continue;
-                }
-            };
+        let respelled = self.respellings(table, keys);
+        let columns = self.numeric_columns(table, keys)?;
+        let is_whole = |row: usize| columns.iter().all(|(_, numbers)| numbers[row].is_finite());
+        let is_whole: Vec<bool> = (0..table.rows()).map(is_whole).collect();
+        for (column, numbers) in columns {
             let position = respelled.get(&column).copied().unwrap_or_else(|| self.position_of(table, column));
-            let values = &mut self.outputs[position].values;
+            let output = &mut self.outputs[position];
+            if respelled.contains_key(&column) {
+                self.notes.insert(format!(
+                    "column {:?} is taken for the output {:?}",
+                    table.names()[column],
+                    output.name
+                ));
+            }
             for &(row, node) in &keys.nodes {
-                // A later row may fill in for a run that failed.
-                if !values[node].is_finite() {
-                    values[node] = numbers[row];
-                } else if numbers[row].is_finite() {
+                if !output.take(node, numbers[row], is_whole[row]) {
                     let message = format!("node {} is repeated, and already has a value", node + 1);
                     return Err(table.error(Some(row), Some(column), &message).into());
                 }
@@ -81,8 +78,27 @@ impl<'a> Join<'a> {
         Ok(())
     }
 
+    /// The columns that are outputs, each with its numbers.
+    fn numeric_columns(&mut self, table: &dyn Tabular, keys: &Keys) -> Result<Vec<(usize, Vec<f64>)>> {
+        let mut columns = Vec::new();
+        for (column, name) in table.names().iter().enumerate().filter(|&(column, _)| !keys.is_key[column]) {
+            let is_unnamed = IndexName::of(name) == Some(IndexName::Certain);
+            match table.numbers_with_gaps(column) {
+                Ok(numbers) if is_unnamed && numbers.iter().all(|number| number.is_nan() || number.fract() == 0.0) => {}
+                Ok(numbers) if !is_blank(table, column, &numbers) => columns.push((column, numbers)),
+                Err(error) if !table.is_text(column) => {
+                    return Err(Error::Input(format!("{error}; mark a failed run with NA or an empty cell")));
+                }
+                _ => self.text.extend((!is_unnamed).then(|| format!("{name:?}"))),
+            }
+        }
+        Ok(columns)
+    }
+
     /// The earlier outputs that this table spells in another way, by its columns.
-    fn respellings(&self, table: &dyn Tabular) -> HashMap<usize, usize> {
+    ///
+    /// One that has a value at all of the table's nodes already is another output.
+    fn respellings(&self, table: &dyn Tabular, keys: &Keys) -> HashMap<usize, usize> {
         let is_known = |name: &String| self.positions.contains_key(name);
         // The frames of one call are one source, in which `R` and `r` are two outputs.
         if self.files.iter().all(|file| file == table.file()) || table.names().iter().all(is_known) {
@@ -92,7 +108,8 @@ impl<'a> Join<'a> {
         let lookup = Lookup::new(&names);
         let as_earlier = |(column, name): (usize, &String)| {
             let position = lookup.find(name)?;
-            (table.find(&names[position]) == Some(column)).then_some((column, position))
+            let has_room = keys.nodes.iter().any(|&(_, node)| !self.outputs[position].values[node].is_finite());
+            (has_room && table.find(&names[position]) == Some(column)).then_some((column, position))
         };
         table.names().iter().enumerate().filter(|(_, name)| !is_known(name)).filter_map(as_earlier).collect()
     }
@@ -103,13 +120,14 @@ impl<'a> Join<'a> {
             return position;
         }
         let values = vec![f64::NAN; self.rows.points.len()];
+        let is_from_whole_row = vec![false; values.len()];
         self.positions.insert(name.clone(), self.outputs.len());
-        self.outputs.push(Output { name: name.clone(), element: table.element(column), values });
+        self.outputs.push(Output { name: name.clone(), element: table.element(column), values, is_from_whole_row });
         self.outputs.len() - 1
     }
 
     pub fn finish(mut self) -> Result<Runs> {
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.notes);
         let (indices, outputs): (Vec<Output>, Vec<Output>) = self.outputs.into_iter().partition(Output::is_row_index);
         notes.extend(
             indices.iter().map(|index| format!("column {:?} numbers the rows, so it is no output", index.name)),
@@ -142,6 +160,16 @@ fn is_blank(table: &dyn Tabular, column: usize, numbers: &[f64]) -> bool {
 }
 
 impl Output {
+    /// Takes a node's value, unless it rivals the one that is there. A whole run outranks one that partly failed.
+    fn take(&mut self, node: usize, value: f64, is_from_whole_row: bool) -> bool {
+        let was_whole = self.is_from_whole_row[node];
+        if !self.values[node].is_finite() || is_from_whole_row && !was_whole {
+            (self.values[node], self.is_from_whole_row[node]) = (value, is_from_whole_row);
+            return true;
+        }
+        !value.is_finite() || was_whole && !is_from_whole_row
+    }
+
     /// Whether it is named like an index, and its values are different row numbers.
     fn is_row_index(&self) -> bool {
         let mut seen = vec![false; self.values.len() + 1];

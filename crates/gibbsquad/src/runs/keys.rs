@@ -122,9 +122,11 @@ fn model_columns(table: &dyn Tabular, rows: &NodeRows) -> Vec<(usize, usize)> {
     rows.names.iter().zip(&rows.columns).enumerate().filter_map(find).collect()
 }
 
+/// Whether they are ours in another order, be they rounded: sorting both then takes nearly all of the gap away.
 fn is_shuffled(mut values: Vec<f64>, mut ours: Vec<f64>) -> bool {
-    let differs = values != ours;
+    let gap = |values: &[f64], ours: &[f64]| values.iter().zip(ours).map(|(a, b)| (a - b).abs()).sum::<f64>();
+    let as_given = gap(&values, &ours);
     values.sort_by(f64::total_cmp);
     ours.sort_by(f64::total_cmp);
-    differs && values == ours
+    gap(&values, &ours) < 0.01 * as_given
 }

@@ -11,7 +11,7 @@ use gibbsquad_io::{Frame, Table};
 use self::join::Join;
 use self::keys::Keys;
 use crate::error::listed;
-use crate::{Nodes, Result};
+use crate::{Error, Monitor, Nodes, Result, Silent};
 
 /// Each output's value at each node.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -42,7 +42,7 @@ impl Runs {
     ///
     /// As [`read_all`](Self::read_all).
     pub fn read(path: &Path, nodes: &Nodes) -> Result<Self> {
-        Self::read_all(&[path], nodes)
+        Self::read_all(&[path], nodes, &Silent)
     }
 
     /// Reads tables with a `.node` or `.draw` column and one column for each output. They may share out the nodes,
@@ -51,12 +51,12 @@ impl Runs {
     /// # Errors
     ///
     /// If a file cannot be read; if a node is unknown, or has two values for one output; if a `.draw` or model column
-    /// does not match the nodes; or if a column mixes numbers with text.
-    pub fn read_all(paths: &[impl AsRef<Path>], nodes: &Nodes) -> Result<Self> {
+    /// does not match the nodes; if a column mixes numbers with text; or if `monitor` cancels.
+    pub fn read_all(paths: &[impl AsRef<Path>], nodes: &Nodes, monitor: &dyn Monitor) -> Result<Self> {
         let mut join = Join::new(nodes.rows());
         let mut empty = Vec::new();
         for path in paths.iter().map(AsRef::as_ref) {
-            match Table::read(path) {
+            match Table::read_with(path, monitor) {
                 Ok(table) => join.add(&table, &Keys::require(&table, nodes.rows())?)?,
                 // A task that was killed leaves such a file, and its node then counts as missing.
                 Err(error) if error.is_empty() && empty.len() + 1 < paths.len() => empty.push(path.display()),
@@ -79,5 +79,29 @@ impl Runs {
             join.add(frame, &Keys::or_node_order(frame, nodes.rows())?)?;
         }
         join.finish()
+    }
+
+    /// Checks runs that anyone may have built by hand.
+    pub(crate) fn check(&self, nodes: usize) -> Result<()> {
+        let is_whole = self.names.len() == self.values.len() && self.values.iter().all(|values| values.len() == nodes);
+        if self.names.is_empty() || !is_whole {
+            return Err(Error::Input(format!(
+                "the results need an output, with one value for each of the {nodes} nodes"
+            )));
+        }
+        match self.values.iter().position(|values| !values.iter().any(|value| value.is_finite())) {
+            Some(empty) => Err(Error::Input(format!("output {:?} has no value at any node", self.names[empty]))),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether a node has a value for every output.
+    pub(crate) fn is_complete(&self, node: usize) -> bool {
+        self.values.iter().all(|values| values[node].is_finite())
+    }
+
+    /// Each output's values at these nodes.
+    pub(crate) fn at(&self, nodes: &[usize]) -> Vec<Vec<f64>> {
+        self.values.iter().map(|values| nodes.iter().map(|&node| values[node]).collect()).collect()
     }
 }

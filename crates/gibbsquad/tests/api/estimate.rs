@@ -1,4 +1,5 @@
-use gibbsquad::eval::{Interval, normal_quantile};
+use gibbsquad::core::normal_quantile;
+use gibbsquad::eval::Interval;
 use gibbsquad::model::targets::Gaussian;
 use gibbsquad::*;
 
@@ -33,12 +34,12 @@ fn smooth_skewed_rare_and_noisy_outputs_and_quantiles_are_covered_at_once() {
     let functions: [Function; 4] = [|x| x[0], |x| (x[1] + x[2]).cos(), |x| x[2].exp(), |x| f64::from(x[0] > 3.090_232)];
     let truths = [0.0, (-1.0_f64).exp(), 0.5_f64.exp(), 0.001, 1.0];
     let settings = EstimateSettings { quantiles: vec![0.3], ..EstimateSettings::default() };
-    let held = (0..60).filter(|&seed| {
+    let held = (0..400).filter(|&seed| {
         let nodes = nodes(&chains(seed, if seed % 2 == 0 { 0.0 } else { 0.8 }), 40);
         let mut results = results(&nodes, &functions);
         results.names.push("noisy".into());
         results.values.push(
-            nodes.points().rows().zip(normal(seed + 100, 40, 1).values()).map(|(x, e)| x[0] * x[0] + e).collect(),
+            nodes.points().rows().zip(normal(seed + 1000, 40, 1).values()).map(|(x, e)| x[0] * x[0] + e).collect(),
         );
         let outputs = estimate(&nodes, &results, &settings).unwrap().outputs;
         let quantile = &outputs[0].interval.quantiles[0];
@@ -46,8 +47,9 @@ fn smooth_skewed_rare_and_noisy_outputs_and_quantiles_are_covered_at_once() {
             (quantile.lower.unwrap_or(f64::MIN)..=quantile.upper.unwrap()).contains(&normal_quantile(0.3));
         has_quantile && outputs.iter().zip(truths).all(|(output, truth)| holds(&output.interval, truth))
     });
+    // A true 95% passes 49 times in 50, and a true 88% less than once in 500.
     let held = held.count();
-    assert!(held >= 54, "{held} of 60");
+    assert!(held >= 371, "{held} of 400");
 }
 
 #[test]

@@ -2,9 +2,13 @@
 
 mod classifier;
 mod estimate;
+#[cfg(feature = "plot")]
+mod figure;
+mod pipeline;
 mod sample;
 mod saved;
 mod thin;
+mod totals;
 
 use gibbsquad::Draws;
 use gibbsquad::kernel::Points;

@@ -126,13 +126,13 @@ fn settings_are_honoured() {
         (settings.background.kind, settings.background.size) = (Some(BackgroundKind::Nuts), Some(2000));
         settings.gibbs = FreeSettings { kernel: Some(kernel), beta: Some(beta), warm_start: None, steps: Some(600) };
         let result = sample(&Gaussian::standard(2), &settings, &Silent).unwrap();
-        assert_eq!(
-            (result.report.kernel, result.report.energies.len(), result.background.report.size),
-            (kernel, 300, 2000)
-        );
+        assert_eq!((result.report.energies.len(), result.background.report.size), (300, 2000));
         result.report.energies.iter().sum::<f64>() / 300.0
     };
-    assert!(spread(30.0) > spread(1e6) + 0.01);
+    let cold = spread(1e6);
+    assert!(spread(30.0) > cold + 0.01);
+    // At its minimum H is −½·E K(x, y) − 1/(2n), and E K = ℓ²/(ℓ² + 2) for this kernel.
+    close(cold, -0.5 * 2.25 / 4.25 - 1.0 / 60.0, 0.01);
 }
 
 #[test]

@@ -17,19 +17,31 @@ fn version_1_nodes_open() {
     assert_eq!(nodes.rows().to_csv(), std::fs::read(saved("nodes.csv")).unwrap());
     assert_eq!(Nodes::from_json(&nodes.to_json()).unwrap(), nodes);
     let results = Results::read(&saved("results.csv"), &nodes).unwrap();
-    let sum = estimate(&nodes, &results, &EstimateSettings::default()).unwrap().outputs.remove(0).interval;
+    let settings = EstimateSettings { quantiles: vec![0.5], ..EstimateSettings::default() };
+    let sum = estimate(&nodes, &results, &settings).unwrap().outputs.remove(0).interval;
     close(sum.estimate, nodes.points().average(|x| x[0] + x[1]), 1e-12);
-    assert!(sum.node_se < sum.draws_se && sum.lower < sum.estimate);
+
+    let before: serde_json::Value = serde_json::from_slice(&std::fs::read(saved("estimates.json")).unwrap()).unwrap();
+    let (before, now) = (&before["outputs"][0], serde_json::to_value(sum).unwrap());
+    for field in ["/lower", "/upper", "/node_se", "/draws_se", "/quantiles/0/lower", "/quantiles/0/upper"] {
+        let [before, now] = [before, &now].map(|interval| interval.pointer(field).unwrap().as_f64().unwrap());
+        close(now, before, 1e-6);
+    }
 }
 
 #[test]
 fn version_1_models_open() {
     let classifier = Classifier::load(&saved("model.json")).unwrap();
-    let [test, before] = ["train.csv", "predictions.csv"].map(|name| Table::read(&saved(name)).unwrap());
+    let [test, before, ends] =
+        ["train.csv", "predictions.csv", "intervals.csv"].map(|name| Table::read(&saved(name)).unwrap());
     let now = classifier.predict(&classifier.features_in(&test).unwrap(), 0.95, &Silent).unwrap();
     for (k, class) in classifier.classes().iter().enumerate() {
-        let before = before.numbers(before.require(&format!("p_{class}")).unwrap()).unwrap();
-        close(eval::worst_error(&now.probabilities.column(k), &before), 0.0, 1e-12);
+        for (prefix, before, now) in
+            [("p", &before, &now.probabilities), ("lower", &ends, &now.lower), ("upper", &ends, &now.upper)]
+        {
+            let before = before.numbers(before.require(&format!("{prefix}_{class}")).unwrap()).unwrap();
+            close(eval::worst_error(&now.column(k), &before), 0.0, 1e-9);
+        }
     }
 }
 

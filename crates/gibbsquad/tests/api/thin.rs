@@ -134,3 +134,13 @@ fn impossible_requests_name_their_cause() {
     fails(thin(&Draws { weights: Some(vec![-1.0; 10]), ..few }, &ThinSettings::new(2), &Silent), "negative");
     fails(thin(&draws([[1.0], [f64::NAN]]), &ThinSettings::new(1), &Silent), "row 2, column \"c0\"");
 }
+
+#[test]
+fn extending_nodes_of_other_weights_warns() {
+    let plain = draws(normal(8, 2000, 2).rows());
+    let earlier = thin(&plain, &ThinSettings::new(30), &Silent).unwrap().nodes.rows().clone();
+    let settings = ThinSettings { earlier: Some(earlier), ..ThinSettings::new(40) };
+    let warns = |draws: &Draws| thin(draws, &settings, &Silent).unwrap().notes.concat().contains("other weights");
+    let weights = plain.values.chunks(2).map(|x| x[0].exp()).collect();
+    assert!(!warns(&plain) && warns(&Draws { weights: Some(weights), ..plain.clone() }));
+}

@@ -1,5 +1,7 @@
 //! The samplers that Gibbs nodes are built on and compared with, each tuned to its target.
 
+use std::ops::Deref;
+
 use anyhow::Result;
 use gibbsquad::Silent;
 use gibbsquad::kernel::linalg::dot;
@@ -25,7 +27,7 @@ pub fn background(
 ) -> Result<WeightedPoints> {
     let settings = BackgroundSettings { kind: Some(kind), size: Some(size), start: None };
     let mut attempt = || Background::build(target, &settings, rng, &Silent);
-    Ok(attempt().or_else(|_| attempt()).or_else(|_| attempt())?.sample)
+    Ok(attempt().or_else(|_| attempt()).or_else(|_| attempt())?.sample.deref().clone())
 }
 
 /// The first `count` points, or all if there are fewer.

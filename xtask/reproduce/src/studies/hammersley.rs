@@ -1,6 +1,6 @@
 //! Scrambled Hammersley sets: evenly spread points, each of which is uniform on its own.
 
-use gibbsquad::eval::normal_quantile;
+use gibbsquad::core::normal_quantile;
 use gibbsquad::kernel::Points;
 use gibbsquad::sampler::Stream;
 use rand::RngExt;

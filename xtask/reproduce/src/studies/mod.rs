@@ -15,7 +15,7 @@ mod summary;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::report::Context;
+use crate::context::Context;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Study {

@@ -1,7 +1,7 @@
 //! Means over seeds, their error bars, and slopes on logarithmic axes.
 
 use gibbsquad::eval::student_critical;
-use gibbsquad::io::plot::{Colour, Panel, Series};
+use gibbsquad::figure::{Colour, Panel, Series};
 
 pub const LEVEL: f64 = 0.95;
 

@@ -7,13 +7,13 @@ mod text;
 mod trials;
 
 use anyhow::Result;
-use gibbsquad::eval::median;
+use gibbsquad::core::median;
 use gibbsquad::model::LogDensity;
 
 use self::frontier::{Ladder, Outcome, frontier};
 use super::problem::Problem;
 use super::summary::{Mean, significant};
-use crate::report::{Context, row};
+use crate::context::{Context, row};
 
 const METHODS: [&str; 4] = ["gibbs", "metropolis", "nuts", "rqmc"];
 

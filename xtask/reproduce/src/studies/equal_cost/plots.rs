@@ -1,6 +1,6 @@
 //! The plots of error against total time.
 
-use gibbsquad::io::plot::{Colour, Figure, Panel};
+use gibbsquad::figure::{Colour, Figure, Panel};
 
 use super::{COSTS, Comparison, METHODS, duration, frontier};
 use crate::studies::summary::with_means;

@@ -7,7 +7,7 @@ use gibbsquad::model::{Logistic, Posterior, TruncatedGaussian};
 use gibbsquad::sampler::{BackgroundKind, Stream, fill_normal, stream};
 use rand::RngExt;
 
-use crate::report::Context;
+use crate::context::Context;
 use crate::studies::baselines::background;
 use crate::studies::problem::Problem;
 use crate::studies::summary::Mean;

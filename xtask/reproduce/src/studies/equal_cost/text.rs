@@ -4,7 +4,7 @@ use super::frontier::{BreakEven, Ladder, Outcome, break_even, frontier};
 use super::synthetic::{CORRELATION, FEATURES, ROWS};
 use super::trials::{DEFAULT_TUNING, SHORTEST_NUTS, SMALL_BACKGROUND, WIDENINGS};
 use super::{Comparison, METHODS, Plan, duration};
-use crate::report::{row, table};
+use crate::context::{row, table};
 use crate::studies::summary::significant;
 
 pub fn section(plan: &Plan, comparisons: &[Comparison; 2], reference_error: f64, figures: &[String; 2]) -> String {

@@ -12,7 +12,7 @@ use gibbsquad::sampler::{self, Metropolis, Schedule, Stream, stream};
 use gibbsquad::{FitSettings, Silent, fit};
 
 use super::problem::{Problem, RADIUS, START, fixture};
-use crate::report::{Context, row};
+use crate::context::{Context, row};
 
 const DELTAS: [f64; 5] = [0.006, 0.016, 0.026, 0.036, 0.046];
 const LEVEL: f64 = 0.95;

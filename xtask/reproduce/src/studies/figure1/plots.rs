@@ -1,6 +1,6 @@
 //! The plots of Figure 1.
 
-use gibbsquad::io::plot::{Colour, Figure, Panel, Series};
+use gibbsquad::figure::{Colour, Figure, Panel, Series};
 use gibbsquad::kernel::Points;
 
 use super::{Curve, DELTAS, LEVEL, Published};

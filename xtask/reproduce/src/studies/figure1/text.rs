@@ -1,9 +1,10 @@
 //! The report's section on Figure 1. Its verdicts are computed from the curves.
 
-use gibbsquad::eval::{Coverage, median, normal_quantile};
+use gibbsquad::core::{median, normal_quantile};
+use gibbsquad::eval::Coverage;
 
 use super::{Curve, DELTAS, LEVEL, Published};
-use crate::report::{row, table};
+use crate::context::{row, table};
 
 pub fn section(
     curves: &[Curve],

@@ -3,10 +3,11 @@
 mod stress;
 
 use anyhow::Result;
-use gibbsquad::eval::{Batches, Coverage, MeanError, median, student_critical};
-use gibbsquad::io::plot::{Colour, Figure, Panel, Series};
+use gibbsquad::core::Standardiser;
+use gibbsquad::core::{Batches, MeanError, median};
+use gibbsquad::eval::{Coverage, student_critical};
+use gibbsquad::figure::{Colour, Figure, Panel, Series};
 use gibbsquad::kernel::Points;
-use gibbsquad::kernel::linalg::Standardiser;
 use gibbsquad::model::Logistic;
 use gibbsquad::paper::metropolis;
 use gibbsquad::sampler::{Background, BackgroundKind, BackgroundSettings, stream};
@@ -15,7 +16,7 @@ use gibbsquad::{
 };
 
 use super::problem::{Problem, START};
-use crate::report::{Context, row, table};
+use crate::context::{Context, row, table};
 
 const LEVELS: [f64; 5] = [0.5, 0.8, 0.9, 0.95, 0.99];
 const USUAL: usize = 3;

@@ -1,15 +1,16 @@
 //! Coverage where it should be hardest: few or many nodes, heavy tails, noise, rare events and quantiles.
 
 use anyhow::Result;
+use gibbsquad::core::Standardiser;
 use gibbsquad::kernel::Points;
-use gibbsquad::kernel::linalg::{Standardiser, dot};
+use gibbsquad::kernel::linalg::dot;
 use gibbsquad::model::sigmoid;
 use gibbsquad::sampler::{Stream, fill_normal, stream};
 use gibbsquad::{EstimateSettings, Results, Silent, ThinSettings, estimate, thin};
 use rand::RngExt;
 
 use super::{Outcome, draws_of, judge, summarise};
-use crate::report::{Context, row, table};
+use crate::context::{Context, row, table};
 
 const DIM: usize = 6;
 const DRAWS: usize = 4000;

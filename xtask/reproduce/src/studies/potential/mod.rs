@@ -4,19 +4,19 @@ mod plots;
 mod text;
 
 use anyhow::Result;
-use gibbsquad::Silent;
 use gibbsquad::kernel::linalg::dot;
-use gibbsquad::kernel::{BackgroundPotential, Energy, Potential, WeightedPoints, Whitening, mmd};
+use gibbsquad::kernel::{BackgroundPotential, Energy, Potential, WeightedPoints, mmd};
 use gibbsquad::model::LogDensity;
 use gibbsquad::model::targets::Gaussian;
-use gibbsquad::sampler::{BackgroundKind, FreeProblem, FreeSettings, Stream, stream};
+use gibbsquad::sampler::{BackgroundKind, FreeNodes, Request, Stream, stream};
+use gibbsquad::{Sample, Silent};
 
 use super::baselines::{Rounded, background, prefix};
 use super::gibbs_chain::GibbsChain;
 use super::normal;
 use super::problem::Problem;
 use super::summary::{Mean, significant};
-use crate::report::{Context, row};
+use crate::context::{Context, row};
 
 const KINDS: [(&str, Option<BackgroundKind>); 3] =
     [("metropolis", None), ("nuts", Some(BackgroundKind::Nuts)), ("rqmc", Some(BackgroundKind::Rqmc))];
@@ -102,15 +102,9 @@ fn distance(approximate: &BackgroundPotential<'_>, exact: &dyn Potential) -> f64
 fn on_paper(context: &Context<'_>, plan: &Plan) -> Result<Comparison> {
     let problem = Problem::paper()?;
     let curves = curves(context, plan, "paper", &problem.posterior, |background, rng| {
-        let free = FreeProblem {
-            background,
-            frame: &Whitening::of(background)?,
-            support: &problem.posterior.support(),
-            is_allowed: &|_| true,
-            fixed: &[],
-            balance: None,
-        };
-        let (nodes, _) = free.draw(plan.nodes, &FreeSettings::default(), rng, &Silent)?;
+        let sample = Sample::new(background.clone())?;
+        let request = Request::new(&sample, plan.nodes).of_density(&problem.posterior);
+        let nodes = request.points_of(&request.ask(&FreeNodes::default(), rng, &Silent)?.picks);
         Ok([problem.error(&nodes), problem.weighted_error(background)])
     })?;
     Ok(Comparison { problem: "paper", error_name: "worst of the ten errors", curves, exact: None })

@@ -1,6 +1,6 @@
 //! The plot of the error against the background.
 
-use gibbsquad::io::plot::{Colour, Figure, Panel, Series};
+use gibbsquad::figure::{Colour, Figure, Panel, Series};
 
 use super::{Comparison, Plan};
 use crate::studies::summary::with_means;

@@ -1,7 +1,7 @@
 //! The report's section on the approximate potential. Its verdicts are computed from the curves.
 
 use super::{BETA_FACTOR, Comparison, Curve, Plan};
-use crate::report::{row, table};
+use crate::context::{row, table};
 use crate::studies::normal;
 use crate::studies::summary::{log_slope, significant};
 

@@ -7,13 +7,14 @@ mod text;
 mod transport;
 
 use anyhow::Result;
-use gibbsquad::eval::{Coverage, median};
+use gibbsquad::core::median;
+use gibbsquad::eval::Coverage;
 use gibbsquad::sampler::stream;
 
 use self::setting::{Measured, Method, Setting};
 use super::gibbs_chain::GibbsChain;
 use super::summary::{LEVEL, Mean, log_slope, significant};
-use crate::report::{Context, row};
+use crate::context::{Context, row};
 
 const METHODS: [Method; 7] = [
     Method::Independent,

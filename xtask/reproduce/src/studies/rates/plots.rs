@@ -1,7 +1,7 @@
 //! The plots of the theorems' study.
 
 use gibbsquad::eval::Coverage;
-use gibbsquad::io::plot::{Colour, Figure, Panel, Series};
+use gibbsquad::figure::{Colour, Figure, Panel, Series};
 
 use super::{Comparison, Curve, Plan, Setting, ball};
 use crate::studies::summary::{LEVEL, with_means};

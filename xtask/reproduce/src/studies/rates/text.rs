@@ -1,7 +1,7 @@
 //! The report's section on the theorems. Its verdicts are computed from the curves.
 
 use super::{Comparison, Curve, LONGER, Plan, ball};
-use crate::report::{row, table};
+use crate::context::{row, table};
 use crate::studies::normal;
 use crate::studies::summary::{Mean, significant};
 

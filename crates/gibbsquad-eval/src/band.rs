@@ -1,0 +1,103 @@
+//! The band: from each estimate's error budget to intervals that hold all at once.
+
+use std::sync::OnceLock;
+
+use gibbsquad_core::Error;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// With more degrees of freedom, Student's t is as good as normal.
+const MOST_FREEDOM: usize = 1000;
+
+/// The error of one estimate, by source.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Budget {
+    /// The variance from using the nodes in place of all draws.
+    pub node_variance: f64,
+    /// The draws' own Monte Carlo variance.
+    pub draws_variance: f64,
+    /// The degrees of freedom behind their sum.
+    pub freedom: f64,
+    /// How much the variance grows for each unit by which the truth is below the estimate, and above it.
+    pub growth: (f64, f64),
+}
+
+impl Budget {
+    /// The whole variance.
+    pub fn variance(&self) -> f64 {
+        self.node_variance + self.draws_variance
+    }
+}
+
+/// Shares out the risk that any of many intervals misses.
+#[derive(Debug)]
+pub struct Band {
+    /// The chance of missing that each interval may have.
+    tail: f64,
+    /// The critical value for each number of degrees of freedom.
+    criticals: Vec<OnceLock<f64>>,
+}
+
+impl Band {
+    /// Bonferroni's band for `count` estimates, which holds however their errors are related.
+    ///
+    /// # Errors
+    ///
+    /// As [`check_level`].
+    pub fn new(level: f64, count: usize) -> Result<Self, Error> {
+        check_level(level)?;
+        Ok(Self::with_tail((1.0 - level) / count.max(1) as f64))
+    }
+
+    pub(crate) fn with_tail(tail: f64) -> Self {
+        Self { tail, criticals: vec![OnceLock::new(); MOST_FREEDOM + 1] }
+    }
+
+    pub(crate) fn tail(&self) -> f64 {
+        self.tail
+    }
+
+    /// How far an interval reaches below its estimate, and above it.
+    ///
+    /// A sample that missed a rare large value understates both the mean and the variance. So, as in Wilson's interval,
+    /// the variance is taken at the hypothesised truth: each reach is the δ > 0 with δ² = c²·(variance + δ·growth).
+    pub fn reach(&self, budget: &Budget) -> (f64, f64) {
+        let freedom = (budget.freedom as usize).min(MOST_FREEDOM);
+        let critical = *self.criticals[freedom].get_or_init(|| student_critical(self.tail, freedom as f64));
+        let towards = |growth: f64| {
+            let shift = 0.5 * critical * critical * growth.max(0.0);
+            shift + (shift * shift + critical * critical * budget.variance()).sqrt()
+        };
+        (towards(budget.growth.0), towards(budget.growth.1))
+    }
+
+    /// The largest probability of an event that this many independent `trials` could all have missed.
+    pub fn unseen(&self, trials: f64) -> f64 {
+        -libm::expm1(libm::log(0.5 * self.tail) / trials)
+    }
+}
+
+/// Checks a confidence level.
+///
+/// # Errors
+///
+/// Unless it is from 0.5 to 0.999999.
+pub fn check_level(level: f64) -> Result<(), Error> {
+    if (0.5..=0.999_999).contains(&level) {
+        Ok(())
+    } else {
+        Err(Error::Settings(format!("the level must be from 0.5 to 0.999999, such as 0.95, not {level}")))
+    }
+}
+
+/// The c with P(|T| > c) = `tail` for Student's t. The degrees of freedom are rounded down, into 1 to 1,000.
+pub fn student_critical(tail: f64, freedom: f64) -> f64 {
+    let freedom = if freedom >= 1.0 { freedom.min(MOST_FREEDOM as f64).floor() } else { 1.0 };
+    let Ok(student) = StudentsT::new(0.0, 1.0, freedom) else { return f64::INFINITY };
+    // Bisection on a log scale, as the library's inverse loses its accuracy far out in the tail.
+    let mut bracket: [f64; 2] = [1e-3, 1e20];
+    for _ in 0..48 {
+        let middle = (bracket[0] * bracket[1]).sqrt();
+        bracket[usize::from(2.0 * student.sf(middle) <= tail)] = middle;
+    }
+    bracket[1]
+}

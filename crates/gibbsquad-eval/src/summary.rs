@@ -1,0 +1,94 @@
+//! What the node average's intervals need to know about a sample, in a size that does not grow with it.
+
+use gibbsquad_core::linalg::Mat;
+use gibbsquad_core::{BatchLayout, Points, Sample, median};
+use gibbsquad_kernel::{DrawKernel, DrawSpace, Embedding, Kernel, Space};
+use rayon::prelude::*;
+
+/// The batches whose means give the draws' own error: enough for an autocorrelation sum, and few enough to save.
+const BATCHES: usize = 256;
+
+/// A sample as some nodes see it through the two parts of its kernel.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Summary {
+    /// The nodes, in the kernels' coordinates.
+    pub nodes: Embedding,
+    /// The part that compares whole points.
+    pub smooth: KernelSums,
+    /// The part that compares ranks.
+    pub marginal: KernelSums,
+    /// The sample's batches.
+    pub batches: BatchLayout,
+    /// The number of draws that the nodes are a subset of. `None` if they are not all draws.
+    pub subset_of: Option<usize>,
+    /// The sample's effective size for a typical function.
+    pub effective_draws: f64,
+}
+
+/// One kernel between the sample and the nodes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct KernelSums {
+    /// K.
+    pub kernel: DrawKernel,
+    /// For each batch and each node, Σ wᵢ·K(drawᵢ, node).
+    pub batch_sums: Vec<Vec<f32>>,
+}
+
+/// The same for some of the nodes, as matrices.
+pub(crate) struct Matrices {
+    /// K between the nodes.
+    pub gram: Mat<f64>,
+    pub batch_sums: Mat<f64>,
+}
+
+impl Summary {
+    /// For `nodes` that stand for a `sample`, whose `space` this is. `is_subset` says that all of them are its rows.
+    pub fn new(sample: &Sample, space: &DrawSpace, nodes: &Points, is_subset: bool) -> Self {
+        let nodes = space.embed(nodes);
+        let batches = sample.batches(BATCHES);
+        let sums_of = |kernel: DrawKernel| {
+            let pool = kernel.pool(nodes.clone());
+            let of_batch = |batch: usize| {
+                let sums = pool.weighted_sums(space.draws(), batches.rows(batch), sample.weights());
+                sums.into_iter().map(|sum| sum as f32).collect()
+            };
+            KernelSums { kernel, batch_sums: (0..batches.ranges.len()).into_par_iter().map(of_batch).collect() }
+        };
+        let kernel = space.kernel();
+        let draws = sample.points().len();
+        let effective_size = |axis: usize| {
+            let column: Vec<f64> = space.draws().rows().map(|point| point[axis].into()).collect();
+            batches.effective_size(sample.weights(), &column).unwrap_or(draws as f64)
+        };
+        let sizes: Vec<f64> = (0..kernel.axes).into_par_iter().map(effective_size).collect();
+        Self {
+            smooth: sums_of(DrawKernel { marginals: 0.0, ..kernel }),
+            marginal: sums_of(DrawKernel { distance: 0.0, offset: 0.0, moments: 0.0, ..kernel }),
+            nodes,
+            batches: batches.layout,
+            subset_of: is_subset.then_some(draws),
+            effective_draws: median(&sizes).min(draws as f64),
+        }
+    }
+
+    /// Whether the parts fit together, so that using them cannot panic.
+    pub fn is_consistent(&self) -> bool {
+        let is_sound = |sums: &Vec<f32>| sums.len() == self.nodes.len() && sums.iter().all(|sum| sum.is_finite());
+        let fits = |part: &KernelSums| {
+            let has_sums = part.batch_sums.len() == self.batches.weights.len() && part.batch_sums.iter().all(is_sound);
+            has_sums && part.kernel.axes <= self.nodes.width()
+        };
+        fits(&self.smooth) && fits(&self.marginal) && self.batches.is_consistent() && self.effective_draws > 0.0
+    }
+
+    pub(crate) fn at(&self, part: &KernelSums, present: &[usize]) -> Matrices {
+        let points = self.nodes.select(present).to_points();
+        let count = present.len();
+        Matrices {
+            gram: Mat::from_fn(count, count, |i, j| part.kernel.value(points.row(i), points.row(j))),
+            batch_sums: Mat::from_fn(part.batch_sums.len(), count, |batch, j| {
+                part.batch_sums[batch][present[j]].into()
+            }),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One column's mid-ranks, as a function that can be asked at any value.
+
+/// A column with more distinct values keeps about this many, and is interpolated between them.
+const MOST_KNOTS: usize = 16_384;
+
+/// A value's place in its column.
+#[derive(Debug, Clone, Copy)]
+pub struct Rank {
+    /// u: the weight below the value, and half of that at it.
+    pub rank: f64,
+    /// The weighted mean of |u − u′| over the column.
+    pub gap: f64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Ranks {
+    values: Vec<f64>,
+    ranks: Vec<Rank>,
+}
+
+impl Ranks {
+    /// From finite values with weights that sum to 1.
+    pub fn of(column: impl Iterator<Item = f64>, weights: &[f64]) -> Self {
+        // Adding zero turns −0 into 0.
+        let mut order: Vec<(f64, usize)> = column.map(|value| value + 0.0).zip(0..).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let spacing = if order.len() > MOST_KNOTS { 1.0 / MOST_KNOTS as f64 } else { 0.0 };
+        let mut knots = Self { values: Vec::new(), ranks: Vec::new() };
+        let (mut below, mut moment_below) = (0.0, 0.0);
+        let mut skipped = None;
+        for ties in order.chunk_by(|a, b| a.0 == b.0) {
+            let weight: f64 = ties.iter().map(|&(_, row)| weights[row]).sum();
+            let rank = below + 0.5 * weight;
+            // |u − u′| = u′ − u + 2(u − u′)₊, and mid-ranks have mean ½.
+            let gap = 0.5 - rank + 2.0 * (rank * below - moment_below);
+            let knot = (ties[0].0, Rank { rank, gap });
+            // An atom makes the rank jump, so its neighbours are kept with it.
+            let is_atom = weight >= spacing;
+            knots.extend(skipped.take().filter(|_| is_atom));
+            if is_atom || knots.ranks.last().is_none_or(|last| rank - last.rank >= 0.5 * spacing) {
+                knots.extend(Some(knot));
+            } else {
+                skipped = Some(knot);
+            }
+            below += weight;
+            moment_below += weight * rank;
+        }
+        knots.extend(skipped);
+        knots
+    }
+
+    fn extend(&mut self, knot: Option<(f64, Rank)>) {
+        self.values.extend(knot.map(|(value, _)| value));
+        self.ranks.extend(knot.map(|(_, rank)| rank));
+    }
+
+    /// Beyond the column's ends it stays as it is there.
+    pub fn at(&self, value: f64) -> Rank {
+        let above = self.values.partition_point(|&knot| knot < value).min(self.values.len() - 1);
+        if above == 0 || self.values[above] <= value {
+            return self.ranks[above];
+        }
+        let (low, high) = (self.ranks[above - 1], self.ranks[above]);
+        // Halved, so that the difference of two huge values cannot overflow.
+        let [from, at, to] = [self.values[above - 1], value, self.values[above]].map(|x| 0.5 * x);
+        let share = if to > from { (at - from) / (to - from) } else { 0.5 };
+        Rank { rank: low.rank + share * (high.rank - low.rank), gap: low.gap + share * (high.gap - low.gap) }
+    }
+}
+
+#[test]
+fn a_long_column_with_an_atom_keeps_its_ranks() {
+    let column: Vec<f64> =
+        (0..100_000).map(|row| f64::from(row).clamp(0.0, 30_000.0) + f64::from(row - 70_000).max(0.0)).collect();
+    let ranks = Ranks::of(column.iter().map(|value| value * value), &vec![1e-5; 100_000]);
+    assert!(ranks.values.len() <= 2 * MOST_KNOTS);
+    for row in [0, 12_345, 29_999, 70_001, 99_999] {
+        assert!((ranks.at(column[row] * column[row]).rank - (row as f64 + 0.5) / 1e5).abs() < 2e-5, "{row}");
+    }
+    assert!((ranks.at(9e8).rank - 0.5).abs() < 2e-5);
+}

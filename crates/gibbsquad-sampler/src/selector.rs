@@ -1,0 +1,146 @@
+//! What every way of choosing nodes is asked, and what it answers.
+
+use std::sync::OnceLock;
+
+use gibbsquad_core::{Error, Monitor, Points, Sample};
+use gibbsquad_kernel::{DrawSpace, SpaceTuning};
+use gibbsquad_model::LogDensity;
+
+use crate::Stream;
+
+/// A way to choose equally weighted nodes.
+///
+/// ```
+/// use gibbsquad_sampler::{Monitor, Pick, Request, SamplerError, Selection, Selector, Stream};
+///
+/// struct EveryKth;
+///
+/// impl Selector for EveryKth {
+///     fn select(&self, request: &Request, _: &mut Stream, _: &dyn Monitor) -> Result<Selection, SamplerError> {
+///         let step = request.sample.points().len() / request.count;
+///         Ok((0..request.count).map(|k| Pick::Draw(k * step)).collect())
+///     }
+/// }
+/// ```
+pub trait Selector {
+    /// Chooses the new nodes, in any order.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot, or `monitor` cancels.
+    fn select(&self, request: &Request<'_>, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Selection, Error>;
+}
+
+/// One node.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Pick {
+    /// This row of the sample.
+    Draw(usize),
+    /// Any other point.
+    Point(Vec<f64>),
+}
+
+impl Pick {
+    /// Its row, if it is a draw.
+    pub fn draw(&self) -> Option<usize> {
+        if let Self::Draw(row) = *self { Some(row) } else { None }
+    }
+}
+
+/// The new nodes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Selection {
+    /// The nodes.
+    pub picks: Vec<Pick>,
+    /// How they were drawn, if by a Markov chain on points.
+    pub report: FreeReport,
+}
+
+impl FromIterator<Pick> for Selection {
+    fn from_iter<I: IntoIterator<Item = Pick>>(picks: I) -> Self {
+        Self { picks: picks.into_iter().collect(), report: FreeReport::default() }
+    }
+}
+
+/// How free nodes were drawn. It is zero and empty for other nodes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct FreeReport {
+    /// The inverse temperature.
+    pub beta: f64,
+    /// MALA's acceptance rate after tuning.
+    pub acceptance_rate: f64,
+    /// H along those steps.
+    pub energies: Vec<f64>,
+}
+
+/// What the nodes should stand for, and which are there already.
+pub struct Request<'a> {
+    /// The sample.
+    pub sample: &'a Sample,
+    /// The density behind it, where known. Free nodes keep to its support, or else to the range of each column.
+    pub density: Option<&'a dyn LogDensity>,
+    /// Nodes that stay.
+    pub fixed: &'a [Pick],
+    /// How many to add.
+    pub count: usize,
+    space: OnceLock<Result<DrawSpace, Error>>,
+}
+
+impl<'a> Request<'a> {
+    /// For `count` nodes, with no density and none fixed.
+    pub fn new(sample: &'a Sample, count: usize) -> Self {
+        Self { sample, density: None, fixed: &[], count, space: OnceLock::new() }
+    }
+
+    /// Says which density the sample is from.
+    pub fn of_density(self, density: &'a dyn LogDensity) -> Self {
+        Self { density: Some(density), ..self }
+    }
+
+    /// Says which nodes are there already.
+    pub fn beside(self, fixed: &'a [Pick]) -> Self {
+        Self { fixed, ..self }
+    }
+
+    /// The sample's default space. It is fitted on first use, and then shared by all steps that need it.
+    ///
+    /// # Errors
+    ///
+    /// As [`DrawSpace::fit`].
+    pub fn space(&self) -> Result<&DrawSpace, Error> {
+        self.space.get_or_init(|| DrawSpace::fit(self.sample, &SpaceTuning::default())).as_ref().map_err(Error::clone)
+    }
+
+    /// The coordinates of some nodes.
+    ///
+    /// # Panics
+    ///
+    /// If one is no row of the sample, or has another dimension.
+    pub fn points_of(&self, picks: &[Pick]) -> Points {
+        let points = self.sample.points();
+        let rows = picks.iter().map(|pick| match pick {
+            Pick::Draw(row) => points.row(*row),
+            Pick::Point(point) => point,
+        });
+        Points::from_rows(points.dim(), rows)
+    }
+
+    /// Asks a selector, which may be anyone's, and checks its answer.
+    ///
+    /// # Errors
+    ///
+    /// If it fails, or does not give `count` rows of the sample or finite points.
+    pub fn ask(&self, selector: &dyn Selector, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Selection, Error> {
+        let selection = selector.select(self, rng, monitor)?;
+        let points = self.sample.points();
+        let is_sound = |pick: &Pick| match pick {
+            Pick::Draw(row) => *row < points.len(),
+            Pick::Point(point) => point.len() == points.dim() && point.iter().all(|x| x.is_finite()),
+        };
+        if selection.picks.len() == self.count && selection.picks.iter().all(is_sound) {
+            Ok(selection)
+        } else {
+            Err(Error::Settings(format!("a selector must give {} rows of the sample or finite points", self.count)))
+        }
+    }
+}
