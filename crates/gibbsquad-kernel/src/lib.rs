@@ -22,7 +22,8 @@
 //! # Ok::<(), gibbsquad_kernel::KernelError>(())
 //! ```
 //!
-//! The pair loops use exactly rounded operations in a fixed order, so every CPU and thread count gives the same bits.
+//! The double-precision pair loops use exactly rounded operations in a fixed order, so every CPU and thread count gives
+//! the same bits.
 //! Set `GIBBSQUAD_SIMD` to `avx2` or `baseline` to cap the instruction set.
 
 mod balance;

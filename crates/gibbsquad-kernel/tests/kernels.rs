@@ -208,6 +208,9 @@ fn draw_kernel_rows_and_sums_match_naive_loops() {
         assert_close(&pool.means(space.draws(), draws.weights(), &Silent).unwrap(), &naive, 1e-5, "sums");
         assert_close(&space.potential(draws.points(), draws.weights(), &Silent).unwrap(), &naive, 1e-5, "potential");
 
+        let of_draws = space.potential_of_draws(&[1, 0], draws.weights(), &Silent).unwrap();
+        assert_close(&of_draws, &[naive[1], naive[0]], 1e-5, "potential of draws");
+
         let (mut row, mut lowest) = (Row::new(&vec![0.0; count], f32::INFINITY), Vec::new());
         pool.fill_row(space.draws().row(1), &mut row);
         let values: Vec<f64> = (0..count).map(|i| row.get(i).into()).collect();

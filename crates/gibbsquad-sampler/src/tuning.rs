@@ -7,7 +7,7 @@ pub struct SubsetTuning {
     /// With more distinct draws, the candidates are a weighted sample of this many. It bounds the time of a sweep;
     /// their μ still comes from all draws.
     pub pool: usize,
-    /// The fewest and the most sweeps. Calibrated: three times the most gains about 5%.
+    /// The fewest and the most sweeps. Calibrated: several times the most gains only a few per cent.
     pub sweeps: (usize, usize),
     /// Between those, the coordinate pairs that all sweeps may visit. It bounds the time.
     pub work: f64,
@@ -24,7 +24,7 @@ impl Default for SubsetTuning {
     fn default() -> Self {
         Self {
             pool: 16_384,
-            sweeps: (12, 400),
+            sweeps: (12, 300),
             work: 3e11,
             mobility: (0.02, 0.6),
             temperature: (0.01, [1e-6, 0.1]),

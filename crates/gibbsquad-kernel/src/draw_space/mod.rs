@@ -22,13 +22,18 @@ use crate::{DrawKernel, Embedding, Kernel, Space, SpaceTuning};
 pub struct DrawSpace {
     scores: Scores,
     to_axes: Mat<f64>,
-    /// The columns that have ranks, each with its position.
-    marginals: Vec<(usize, Ranks)>,
-    totals: Vec<(Standardiser, Ranks)>,
+    /// The positions of the columns that have ranks.
+    ranked: Vec<usize>,
+    /// For those columns, and then for the totals.
+    ranks: Vec<Ranks>,
+    total_count: usize,
+    total_scales: Vec<Standardiser>,
     /// What a total's score and rank are multiplied by.
     total_factors: (f64, f64),
     tuning: SpaceTuning,
     draws: Embedding,
+    /// For each draw, Σₖ E|uₖ − u′ₖ|.
+    draw_gaps: Vec<f64>,
 }
 
 impl DrawSpace {
@@ -42,19 +47,42 @@ impl DrawSpace {
         let to_axes = scores.map_to_axes(sample, tuning)?;
         let varying = scores.columns.len();
         let ranked = varying.min(tuning.most_coordinates);
-        let rank_column = |k: usize| {
-            let column = scores.columns[k * varying / ranked].0;
-            (column, Ranks::of(sample.points().rows().map(|point| point[column]), sample.weights()))
-        };
-        let marginals = (0..ranked).into_par_iter().map(rank_column).collect();
-
         let share = share_of_totals(varying);
-        let totals = if share > 0.0 { fit_totals(sample, &scores) } else { Vec::new() };
-        let total_factors = ((share * tuning.total_score).sqrt(), share * tuning.total_rank * ranked as f64);
-        let draws = Embedding::of_rows(1, Vec::new());
-        let mut space = Self { scores, to_axes, marginals, totals, total_factors, tuning: *tuning, draws };
-        space.draws = space.embed(sample.points());
+        let mut space = Self {
+            ranked: (0..ranked).map(|k| scores.columns[k * varying / ranked].0).collect(),
+            total_count: if share > 0.0 { TOTALS } else { 0 },
+            total_factors: ((share * tuning.total_score).sqrt(), share * tuning.total_rank * ranked as f64),
+            total_scales: Vec::new(),
+            ranks: Vec::new(),
+            draws: Embedding::of_rows(1, Vec::new()),
+            draw_gaps: Vec::new(),
+            tuning: *tuning,
+            scores,
+            to_axes,
+        };
+        space.fit_and_embed(sample);
         Ok(space)
+    }
+
+    /// Sorting gives the sample its own ranks, far faster than looking each one up.
+    fn fit_and_embed(&mut self, sample: &Sample) {
+        /// It bounds the memory.
+        const COLUMNS_AT_ONCE: usize = 4;
+        let (points, weights) = (sample.points(), sample.weights());
+        let mut rows = self.projected(points);
+        let scale =
+            |k: usize| Standardiser::of(rows.totals.iter().map(|totals| totals[k]).zip(weights.iter().copied()));
+        self.total_scales = (0..self.total_count).into_par_iter().map(scale).collect();
+        self.score_totals(&mut rows);
+
+        let columns: Vec<usize> = (0..self.ranked.len() + self.total_count).collect();
+        for columns in columns.chunks(COLUMNS_AT_ONCE) {
+            let rank = |&k: &usize| Ranks::of(self.ranked_values(k, points, &rows.totals).into_iter(), weights);
+            let (ranks, of_rows): (Vec<_>, Vec<_>) = columns.par_iter().map(rank).unzip();
+            self.set_ranks(&mut rows, columns[0], &of_rows);
+            self.ranks.extend(ranks);
+        }
+        (self.draws, self.draw_gaps) = (Embedding::of_rows(self.width(), rows.coordinates), rows.gaps);
     }
 
     /// The sample that it was fitted to.
@@ -74,70 +102,120 @@ impl DrawSpace {
     ///
     /// If `monitor` cancels.
     pub fn potential(&self, points: &Points, weights: &[f64], monitor: &dyn Monitor) -> Result<Vec<f64>, Error> {
+        let (embedding, gaps) = self.embed_with_gaps(points);
+        self.potential_at(embedding, &gaps, weights, monitor)
+    }
+
+    /// The same at some `rows` of the sample itself.
+    ///
+    /// # Errors
+    ///
+    /// If `monitor` cancels.
+    pub fn potential_of_draws(
+        &self,
+        rows: &[usize],
+        weights: &[f64],
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<f64>, Error> {
+        let gaps: Vec<f64> = rows.iter().map(|&row| self.draw_gaps[row]).collect();
+        self.potential_at(self.draws.select(rows), &gaps, weights, monitor)
+    }
+
+    fn potential_at(
+        &self,
+        at: Embedding,
+        gaps: &[f64],
+        weights: &[f64],
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<f64>, Error> {
         // The ranks' part is known from sorting, which saves a third of the pair loop.
         let smooth = DrawKernel { marginals: 0.0, ..self.kernel() };
-        let mut means = smooth.pool(self.embed(points)).means(&self.draws, weights, monitor)?;
-        for (mean, point) in means.iter_mut().zip(points.rows()) {
-            let totals = self.totals_of(point);
-            let gaps = self.ranks(point, &totals).map(|rank| rank.gap / self.marginals.len() as f64);
-            *mean -= f64::from(self.tuning.marginals) * gaps.sum::<f64>();
-        }
-        Ok(means)
+        let means = smooth.pool(at).means(&self.draws, weights, monitor)?;
+        let factor = f64::from(self.tuning.marginals) / self.ranked.len().max(1) as f64;
+        Ok(means.iter().zip(gaps).map(|(mean, gap)| mean - factor * gap).collect())
     }
 
     /// The length of y. One idle coordinate gives rows a width even when every column is constant.
     fn axes(&self) -> usize {
-        (self.to_axes.ncols() + self.totals.len()).max(1)
+        (self.to_axes.ncols() + self.total_count).max(1)
+    }
+
+    fn width(&self) -> usize {
+        self.axes() + self.ranked.len() + self.total_count
     }
 
     /// The kernel averages over all of u, so this keeps the totals from diluting the columns.
     fn rank_excess(&self) -> f32 {
-        1.0 + self.totals.len() as f32 / self.marginals.len().max(1) as f32
+        1.0 + self.total_count as f32 / self.ranked.len().max(1) as f32
     }
 
-    fn totals_of(&self, point: &[f64]) -> [f64; TOTALS] {
-        if self.totals.is_empty() { [0.0; TOTALS] } else { totals(self.scores.of_point(point)) }
+    fn embed_with_gaps(&self, points: &Points) -> (Embedding, Vec<f64>) {
+        let mut rows = self.projected(points);
+        self.score_totals(&mut rows);
+        for (k, ranks) in self.ranks.iter().enumerate() {
+            let of_rows =
+                self.ranked_values(k, points, &rows.totals).into_iter().map(|value| ranks.at(value)).collect();
+            self.set_ranks(&mut rows, k, &[of_rows]);
+        }
+        (Embedding::of_rows(self.width(), rows.coordinates), rows.gaps)
     }
 
-    /// u, with each coordinate's mean distance to the sample's.
-    fn ranks(&self, point: &[f64], totals: &[f64; TOTALS]) -> impl Iterator<Item = Rank> {
-        let factor = self.total_factors.1;
-        let of_columns = self.marginals.iter().map(|(column, ranks)| ranks.at(point[*column]));
-        let of_totals = self.totals.iter().zip(totals).map(|((_, ranks), &total)| ranks.at(total));
-        of_columns.chain(of_totals.map(move |Rank { rank, gap }| Rank { rank: factor * rank, gap: factor * gap }))
+    /// The points with their principal axes filled in, and their totals.
+    fn projected(&self, points: &Points) -> Rows {
+        let (width, block_length) = (self.width(), self.scores.block_length());
+        let mut coordinates = vec![0.0; points.len() * width];
+        let project = |(slots, values): (&mut [f32], &[f64])| {
+            let scores = self.scores.of_block(values, |_| 1.0);
+            let projected = product(scores.as_ref(), self.to_axes.as_ref());
+            for (i, slot) in slots.chunks_exact_mut(width).enumerate() {
+                (0..projected.ncols()).for_each(|k| slot[k] = projected[(i, k)] as f32);
+            }
+            let rows = if self.total_count == 0 { 0 } else { scores.nrows() };
+            (0..rows).map(move |i| totals(scores.row(i).iter().copied()))
+        };
+        let slots = coordinates.par_chunks_mut(block_length / points.dim() * width);
+        let totals = slots.zip(points.values().par_chunks(block_length)).flat_map_iter(project).collect();
+        Rows { coordinates, totals, gaps: vec![0.0; points.len()] }
     }
+
+    fn score_totals(&self, rows: &mut Rows) {
+        for (row, totals) in rows.coordinates.chunks_exact_mut(self.width()).zip(&rows.totals) {
+            for ((slot, scale), &total) in row[self.to_axes.ncols()..].iter_mut().zip(&self.total_scales).zip(totals) {
+                *slot = (self.total_factors.0 * scale.score(total).clamp(-FURTHEST, FURTHEST)) as f32;
+            }
+        }
+    }
+
+    /// What coordinate `k` of u is the rank of.
+    fn ranked_values(&self, k: usize, points: &Points, totals: &[[f64; TOTALS]]) -> Vec<f64> {
+        match self.ranked.get(k) {
+            Some(&column) => points.column(column),
+            None => totals.iter().map(|totals| totals[k - self.ranked.len()]).collect(),
+        }
+    }
+
+    /// Fills in some coordinates of u, from the `first` on.
+    fn set_ranks(&self, rows: &mut Rows, first: usize, columns: &[Vec<Rank>]) {
+        for (i, (row, gap)) in rows.coordinates.chunks_exact_mut(self.width()).zip(&mut rows.gaps).enumerate() {
+            for (k, column) in (first..).zip(columns) {
+                let factor = if k < self.ranked.len() { 1.0 } else { self.total_factors.1 };
+                row[self.axes() + k] = factor as f32 * column[i].rank;
+                *gap += factor * f64::from(column[i].gap);
+            }
+        }
+    }
+}
+
+/// Points on their way into the space.
+struct Rows {
+    coordinates: Vec<f32>,
+    /// Empty if the space has none.
+    totals: Vec<[f64; TOTALS]>,
+    gaps: Vec<f64>,
 }
 
 impl Space for DrawSpace {
     fn embed(&self, points: &Points) -> Embedding {
-        let width = self.axes() + self.marginals.len() + self.totals.len();
-        let block_length = self.scores.block_length();
-        let mut coordinates = vec![0.0; points.len() * width];
-        let slots = coordinates.par_chunks_mut(block_length / points.dim() * width);
-        slots.zip(points.values().par_chunks(block_length)).for_each(|(slots, values)| {
-            let projected = product(self.scores.of_block(values, |_| 1.0).as_ref(), self.to_axes.as_ref());
-            for (i, (slot, point)) in slots.chunks_exact_mut(width).zip(values.chunks_exact(points.dim())).enumerate() {
-                let totals = self.totals_of(point);
-                let score =
-                    |((scale, _), &total): (&(Standardiser, _), _)| scale.score(total).clamp(-FURTHEST, FURTHEST);
-                let total_scores = self.totals.iter().zip(&totals).map(|pair| self.total_factors.0 * score(pair));
-                let y = (0..projected.ncols()).map(|k| projected[(i, k)]).chain(total_scores);
-                let u = self.ranks(point, &totals).map(|rank| rank.rank);
-                for (slot, value) in slot.iter_mut().zip(y.chain(u)) {
-                    *slot = value as f32;
-                }
-            }
-        });
-        Embedding::of_rows(width, coordinates)
+        self.embed_with_gaps(points).0
     }
-}
-
-fn fit_totals(sample: &Sample, scores: &Scores) -> Vec<(Standardiser, Ranks)> {
-    let rows = sample.points().values().par_chunks(sample.points().dim());
-    let all: Vec<[f64; TOTALS]> = rows.map(|point| totals(scores.of_point(point))).collect();
-    let fit = |k: usize| {
-        let column = || all.iter().map(move |totals| totals[k]);
-        (Standardiser::of(column().zip(sample.weights().iter().copied())), Ranks::of(column(), sample.weights()))
-    };
-    (0..TOTALS).into_par_iter().map(fit).collect()
 }

@@ -4,12 +4,12 @@
 const MOST_KNOTS: usize = 16_384;
 
 /// A value's place in its column.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Rank {
     /// u: the weight below the value, and half of that at it.
-    pub rank: f64,
+    pub rank: f32,
     /// The weighted mean of |u − u′| over the column.
-    pub gap: f64,
+    pub gap: f32,
 }
 
 #[derive(Debug, Clone)]
@@ -19,8 +19,8 @@ pub struct Ranks {
 }
 
 impl Ranks {
-    /// From finite values with weights that sum to 1.
-    pub fn of(column: impl Iterator<Item = f64>, weights: &[f64]) -> Self {
+    /// From finite values with weights that sum to 1. It also gives each value's own rank.
+    pub fn of(column: impl Iterator<Item = f64>, weights: &[f64]) -> (Self, Vec<Rank>) {
         // Adding zero turns −0 into 0.
         let mut order: Vec<(f64, usize)> = column.map(|value| value + 0.0).zip(0..).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -28,16 +28,18 @@ impl Ranks {
         let mut knots = Self { values: Vec::new(), ranks: Vec::new() };
         let (mut below, mut moment_below) = (0.0, 0.0);
         let mut skipped = None;
+        let mut of_rows = vec![Rank::default(); order.len()];
         for ties in order.chunk_by(|a, b| a.0 == b.0) {
             let weight: f64 = ties.iter().map(|&(_, row)| weights[row]).sum();
             let rank = below + 0.5 * weight;
             // |u − u′| = u′ − u + 2(u − u′)₊, and mid-ranks have mean ½.
             let gap = 0.5 - rank + 2.0 * (rank * below - moment_below);
-            let knot = (ties[0].0, Rank { rank, gap });
+            let knot = (ties[0].0, Rank { rank: rank as f32, gap: gap as f32 });
+            ties.iter().for_each(|&(_, row)| of_rows[row] = knot.1);
             // An atom makes the rank jump, so its neighbours are kept with it.
             let is_atom = weight >= spacing;
             knots.extend(skipped.take().filter(|_| is_atom));
-            if is_atom || knots.ranks.last().is_none_or(|last| rank - last.rank >= 0.5 * spacing) {
+            if is_atom || knots.ranks.last().is_none_or(|last| rank - f64::from(last.rank) >= 0.5 * spacing) {
                 knots.extend(Some(knot));
             } else {
                 skipped = Some(knot);
@@ -46,7 +48,7 @@ impl Ranks {
             moment_below += weight * rank;
         }
         knots.extend(skipped);
-        knots
+        (knots, of_rows)
     }
 
     fn extend(&mut self, knot: Option<(f64, Rank)>) {
@@ -63,7 +65,7 @@ impl Ranks {
         let (low, high) = (self.ranks[above - 1], self.ranks[above]);
         // Halved, so that the difference of two huge values cannot overflow.
         let [from, at, to] = [self.values[above - 1], value, self.values[above]].map(|x| 0.5 * x);
-        let share = if to > from { (at - from) / (to - from) } else { 0.5 };
+        let share = if to > from { ((at - from) / (to - from)) as f32 } else { 0.5 };
         Rank { rank: low.rank + share * (high.rank - low.rank), gap: low.gap + share * (high.gap - low.gap) }
     }
 }
@@ -72,10 +74,10 @@ impl Ranks {
 fn a_long_column_with_an_atom_keeps_its_ranks() {
     let column: Vec<f64> =
         (0..100_000).map(|row| f64::from(row).clamp(0.0, 30_000.0) + f64::from(row - 70_000).max(0.0)).collect();
-    let ranks = Ranks::of(column.iter().map(|value| value * value), &vec![1e-5; 100_000]);
+    let (ranks, _) = Ranks::of(column.iter().map(|value| value * value), &vec![1e-5; 100_000]);
     assert!(ranks.values.len() <= 2 * MOST_KNOTS);
     for row in [0, 12_345, 29_999, 70_001, 99_999] {
-        assert!((ranks.at(column[row] * column[row]).rank - (row as f64 + 0.5) / 1e5).abs() < 2e-5, "{row}");
+        assert!((ranks.at(column[row] * column[row]).rank - (row as f32 + 0.5) / 1e5).abs() < 2e-5, "{row}");
     }
     assert!((ranks.at(9e8).rank - 0.5).abs() < 2e-5);
 }

@@ -34,10 +34,6 @@ impl Scores {
         (BLOCK_VALUES / self.dim).max(64) * self.dim
     }
 
-    pub fn of_point(&self, point: &[f64]) -> impl ExactSizeIterator<Item = f64> {
-        self.columns.iter().map(|(index, scale)| scale.score(point[*index]).clamp(-FURTHEST, FURTHEST))
-    }
-
     /// The scores of some rows, each times a `factor`.
     pub fn of_block(&self, values: &[f64], factor: impl Fn(usize) -> f64) -> Mat<f64> {
         Mat::from_fn(values.len() / self.dim, self.columns.len(), |i, k| {

@@ -70,7 +70,7 @@ impl<'a> Source<'a> {
         let (y_lines, u_lines) = group[1..].split_at(self.y.len());
         for (line, &y) in y_lines.iter().zip(self.y) {
             for (v, dot) in dots.iter_mut().enumerate() {
-                *dot += line.load(simd, v) * y;
+                *dot = line.load(simd, v).mul_add(y, *dot);
             }
         }
         for (line, &u) in u_lines.iter().zip(self.u) {
@@ -79,9 +79,10 @@ impl<'a> Source<'a> {
             }
         }
         for (v, value) in values.iter_mut().enumerate() {
-            let squared = group[0].load(simd, v) + (self.squared_norm + kernel.offset) - (dots[v] + dots[v]);
+            let squared = dots[v].mul_add(-2.0, group[0].load(simd, v) + (self.squared_norm + kernel.offset));
             let (distance, base) = (squared.max(kernel.offset).sqrt(), dots[v] + 1.0);
-            *value = base * base * kernel.moments - distance * kernel.distance - gaps[v] * self.rank_factor;
+            let smooth = distance.mul_add(-kernel.distance, base * base * kernel.moments);
+            *value = gaps[v].mul_add(-self.rank_factor, smooth);
         }
         values
     }
@@ -131,7 +132,7 @@ fn weighted_sum<S: Simd>(simd: S, kernel: &Coefficients, group: &[Line], sources
     let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
     for (source, weight) in sources {
         for (sum, value) in sums.iter_mut().zip(source.against(simd, kernel, group)) {
-            *sum += value * *weight;
+            *sum = value.mul_add(*weight, *sum);
         }
     }
     Line(sums.map(|sum| sum.to_array()))

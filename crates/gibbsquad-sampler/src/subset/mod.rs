@@ -38,12 +38,12 @@ impl Selector for Subset<'_> {
         if chosen.len() < request.count {
             let size = self.tuning.pool.max(4 * request.count);
             let open = weighted_sample(open, size, |state| states.weight(state), rng);
-            let mut fixed = states.points(&chosen);
+            let mut fixed = request.sample.points().select(states.first_rows(&chosen));
             for point in request.points_of(request.fixed).rows() {
                 fixed.push(point);
             }
             let count = request.count - chosen.len();
-            let places = self.choose_among(request, &states.points(&open), &fixed, count, rng, monitor)?;
+            let places = self.choose_among(request, &states.first_rows(&open), &fixed, count, rng, monitor)?;
             chosen.extend(places.into_iter().map(|place| open[place]));
         }
         let mut counts = BTreeMap::new();
@@ -55,11 +55,11 @@ impl Selector for Subset<'_> {
 }
 
 impl Subset<'_> {
-    /// `count` positions in the `pool`.
+    /// `count` positions in the `pool` of rows.
     fn choose_among(
         &self,
         request: &Request<'_>,
-        pool: &Points,
+        pool: &[usize],
         fixed: &Points,
         count: usize,
         rng: &mut Stream,
@@ -69,13 +69,14 @@ impl Subset<'_> {
         let Some(kernel) = self.kernel else {
             let space = request.space()?;
             let kernel = space.kernel();
-            let means = space.potential(pool, sample.weights(), monitor)?;
-            let bath = HeatBath::new(&kernel, space.embed(pool), &means, &space.embed(fixed));
+            let means = space.potential_of_draws(pool, sample.weights(), monitor)?;
+            let bath = HeatBath::new(&kernel, space.draws().select(pool), &means, &space.embed(fixed));
             return self.anneal(bath, count, 1.0, rng, monitor);
         };
         let space = Whitening::of(sample)?;
-        let candidates = space.embed(pool);
-        let means = kernel.pool(candidates.clone()).means(&space.embed(sample.points()), sample.weights(), monitor)?;
+        let draws = space.embed(sample.points());
+        let candidates = draws.select(pool);
+        let means = kernel.pool(candidates.clone()).means(&draws, sample.weights(), monitor)?;
         // K(x, x) − μ(x) says by how much this kernel's values differ.
         let own = |(point, mean): (&[f64], &f64)| (kernel.value(point, point) - mean).abs();
         let scale = (candidates.to_points().rows().zip(&means).map(own).sum::<f64>() / pool.len() as f64) as f32;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use gibbsquad_core::{Error, Points};
+use gibbsquad_core::Error;
 use rayon::prelude::*;
 
 use crate::{Pick, Request};
@@ -41,8 +41,8 @@ impl<'a> States<'a> {
         self.rows(state).iter().map(|&row| self.request.sample.weights()[row]).sum()
     }
 
-    pub fn points(&self, states: &[usize]) -> Points {
-        self.request.sample.points().select(states.iter().map(|&state| self.rows(state)[0]))
+    pub fn first_rows(&self, states: &[usize]) -> Vec<usize> {
+        states.iter().map(|&state| self.rows(state)[0]).collect()
     }
 
     /// A state for each new node that it must take to reach ⌊n·w⌋, and for each that it may take to reach ⌈n·w⌉.
