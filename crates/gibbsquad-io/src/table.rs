@@ -69,7 +69,12 @@ impl Table {
         let mut lines = Vec::new();
         let (mut line, mut counted_to) = (1, 0);
         let mut rows = source.watched_rows(watch);
+        let mut section = 0;
         while let Some((offset, row)) = rows.next()? {
+            if source.commented_headers_above(offset) > section {
+                section = source.commented_headers_above(offset);
+                order = (0..source.names.len()).collect();
+            }
             if let Some(new_order) = repeated_header(row, &source.names, &lookup) {
                 order = new_order;
                 continue;

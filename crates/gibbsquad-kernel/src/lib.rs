@@ -51,6 +51,6 @@ pub use pool::{Pool, Row};
 pub use potential::{BackgroundPotential, BallPotential, GaussianPotential, Potential};
 pub use radial::{RadialKernel, Smoothness};
 pub use simd::exponential::exponentiate;
-pub use totals::{TotalsBalance, share_of_totals};
+pub use totals::TotalsBalance;
 pub use tuning::SpaceTuning;
 pub use whitening::Whitening;

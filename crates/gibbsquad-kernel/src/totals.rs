@@ -4,10 +4,13 @@
 //! energy prefers the one without. Each coordinate's bias is tiny, but in a sum over coordinates they add up. So the
 //! nodes are made to balance these totals too.
 
-use gibbsquad_core::{Points, Standardiser, WeightedPoints, normal_quantile};
+use gibbsquad_core::{Points, Standardiser, WeightedPoints};
 use rayon::prelude::*;
 
 use crate::Balance;
+
+/// Only rows of next to no weight lie further out, and their powers must stay finite, also in single precision.
+pub(crate) const FURTHEST: f64 = 1e4;
 
 /// The number of totals.
 pub const TOTALS: usize = 3;
@@ -25,56 +28,99 @@ pub(crate) fn totals(scores: impl ExactSizeIterator<Item = f64>) -> [f64; TOTALS
     sums.map(|sum| sum / count)
 }
 
-/// How much the totals count in `dim` dimensions, rising smoothly from 0 to 1.
+/// How much the totals count among draws in `dim` dimensions, rising smoothly from 0 to 1.
 ///
 /// In a few dimensions a total is a smooth function like any other, which the kernel balances anyway. Calibrated: a
 /// faster rise costs accuracy on other functions.
-pub fn share_of_totals(dim: usize) -> f64 {
+pub(crate) fn share_of_totals(dim: usize) -> f64 {
     const FEWEST: usize = 4;
     const HALF_WAY: f64 = 10.0;
     let excess = dim.saturating_sub(FEWEST) as f64;
     excess * excess / (excess * excess + HALF_WAY * HALF_WAY)
 }
 
-/// Smooth steps along each total, at equal shares of a normal distribution.
-const STEPS: usize = 12;
+/// Smooth steps along each total, at equal shares of the sample. Calibrated: fewer let the nodes form layers.
+const STEPS: usize = 24;
 
-/// A step rises over about 1/`SHARPNESS` standard deviations. Calibrated: blunter steps let the nodes form layers.
-const SHARPNESS: f64 = 4.0;
+/// A step is as wide as the share of this many nodes, since nodes cannot follow a sharper one. Calibrated likewise.
+const NODES_PER_STEP: f64 = 2.5;
 
 /// The weight of a total's mean, beside 1 for all steps together. Calibrated: with more, one far node matches the mean.
 const OWN_WEIGHT: f64 = 0.3;
+
+/// The variances of z², z³ and z⁴ for a standard normal.
+const NORMAL_VARIANCES: [f64; TOTALS] = [2.0, 15.0, 96.0];
 
 /// The features of one total: the total itself, and the steps.
 const PER_TOTAL: usize = 1 + STEPS;
 const FEATURES: usize = TOTALS * PER_TOTAL;
 
+/// height·t/√(1 + t²), where t = (total − centre)/width.
+#[derive(Debug, Clone, Copy)]
+struct Step {
+    centre: f64,
+    width: f64,
+    height: f64,
+}
+
+impl Step {
+    /// Steps at the quantiles of some weighted `values`, for so many `nodes`. They leave no gaps, however many those are.
+    ///
+    /// Where values crowd into less than the `narrowest` width, steps would only make H stiff, so they fade.
+    fn along(mut values: Vec<(f64, f64)>, nodes: usize, narrowest: f64) -> [Self; STEPS] {
+        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut passed = 0.0;
+        for (_, weight) in &mut values {
+            passed += *weight;
+            *weight = passed;
+        }
+        let quantile =
+            |steps: f64| values[values.partition_point(|&(_, below)| below < passed * steps / STEPS as f64)].0;
+        let shares = (NODES_PER_STEP * STEPS as f64 / nodes as f64).max(0.6);
+        std::array::from_fn(|step| {
+            let middle = step as f64 + 0.5;
+            let spread = 2.0 * shares * (quantile(middle + 0.25) - quantile(middle - 0.25));
+            let width = spread.max(narrowest);
+            Self { centre: quantile(middle), width, height: spread / width / ((TOTALS * STEPS) as f64).sqrt() }
+        })
+    }
+
+    fn value_and_slope(&self, total: f64) -> (f64, f64) {
+        let t = (total - self.centre) / self.width;
+        let inverse = 1.0 / (1.0 + t * t).sqrt();
+        (self.height * t * inverse, self.height / self.width * inverse.powi(3))
+    }
+}
+
 /// Balances the mean and the whole distribution of each total, for free nodes in whitened coordinates.
 #[derive(Debug, Clone)]
 pub struct TotalsBalance {
     dim: usize,
-    /// For each total.
-    scales: [Standardiser; TOTALS],
-    /// For each total after [`evened`], on which the steps are placed.
-    even_scales: [Standardiser; TOTALS],
-    centres: [f64; STEPS],
+    /// For each total, its standard deviation, or that under a normal distribution if that is larger.
+    units: [f64; TOTALS],
+    steps: [[Step; STEPS]; TOTALS],
     /// What the nodes' mean features should be.
     targets: [f64; FEATURES],
 }
 
 impl TotalsBalance {
-    /// For the totals of a whitened `sample`.
-    pub fn of(sample: &WeightedPoints) -> Self {
+    /// For so many `nodes` and a whitened `sample`, whose first rows must be a fair sample too.
+    pub fn of(sample: &WeightedPoints, nodes: usize) -> Self {
+        /// Enough to place the steps.
+        const FIRST_ROWS: usize = 4096;
+        /// The narrowest step, in a normal distribution's standard deviations of the total.
+        const NARROWEST: f64 = 0.05;
         let dim = sample.points().dim();
         let rows = sample.points().values().par_chunks(dim);
-        let all: Vec<[f64; TOTALS]> = rows.map(|point| totals(point.iter().copied())).collect();
-        let standardise =
-            |values: Vec<f64>| Standardiser::of(values.iter().copied().zip(sample.weights().iter().copied()));
-        let scales = std::array::from_fn(|k| standardise(all.iter().map(|totals| totals[k]).collect()));
-        let even = |k: usize, total: f64| evened(scales[k].score(total)).0;
-        let even_scales = std::array::from_fn(|k| standardise(all.iter().map(|totals| even(k, totals[k])).collect()));
-        let centres = std::array::from_fn(|step| normal_quantile((step as f64 + 0.5) / STEPS as f64));
-        let mut balance = Self { dim, scales, even_scales, centres, targets: [0.0; FEATURES] };
+        let all: Vec<[f64; TOTALS]> =
+            rows.map(|point| totals(point.iter().map(|z| z.clamp(-FURTHEST, FURTHEST)))).collect();
+        let weighted = |k: usize| all.iter().map(move |totals| totals[k]).zip(sample.weights().iter().copied());
+        let normal_sds = NORMAL_VARIANCES.map(|variance| (variance / dim as f64).sqrt());
+        let units = std::array::from_fn(|k| Standardiser::of(weighted(k)).sd().max(normal_sds[k]));
+        let steps = std::array::from_fn(|k| {
+            Step::along(weighted(k).take(FIRST_ROWS).collect(), nodes, NARROWEST * normal_sds[k])
+        });
+        let mut balance = Self { dim, units, steps, targets: [0.0; FEATURES] };
 
         const ROWS_AT_ONCE: usize = 4096;
         let part = |(totals, weights): (&[[f64; TOTALS]], &[f64])| {
@@ -104,33 +150,16 @@ impl TotalsBalance {
     /// The features, and the derivative of each in its own total.
     fn features(&self, totals: &[f64; TOTALS]) -> ([f64; FEATURES], [f64; FEATURES]) {
         let (mut values, mut slopes) = ([0.0; FEATURES], [0.0; FEATURES]);
-        let step_size = (1.0 / (TOTALS * STEPS) as f64).sqrt();
-        for (k, &total) in totals.iter().enumerate().filter(|&(k, _)| !self.even_scales[k].is_constant()) {
+        for (k, &total) in totals.iter().enumerate() {
             let first = k * PER_TOTAL;
-            let score = self.scales[k].score(total);
-            values[first] = OWN_WEIGHT * score;
-            slopes[first] = OWN_WEIGHT / self.scales[k].sd();
-
-            let (even, stretch) = evened(score);
-            let place = self.even_scales[k].score(even);
-            let rate = SHARPNESS * stretch / (self.scales[k].sd() * self.even_scales[k].sd());
-            for (at, centre) in (first + 1..).zip(self.centres) {
-                // The step t/√(1 + t²) has the derivative (1 + t²)^(−3/2).
-                let t = SHARPNESS * (place - centre);
-                let inverse = 1.0 / (1.0 + t * t).sqrt();
-                values[at] = step_size * t * inverse;
-                slopes[at] = step_size * rate * inverse * inverse * inverse;
+            slopes[first] = OWN_WEIGHT / self.units[k];
+            values[first] = slopes[first] * total;
+            for (at, step) in (first + 1..).zip(&self.steps[k]) {
+                (values[at], slopes[at]) = step.value_and_slope(total);
             }
         }
         (values, slopes)
     }
-}
-
-/// s/(1 + s²)^¼ and its derivative. It draws in a long tail, so that the steps are not wasted on it.
-fn evened(score: f64) -> (f64, f64) {
-    let base = 1.0 + score * score;
-    let inverse = 1.0 / base.sqrt().sqrt();
-    (score * inverse, inverse * (1.0 - 0.5 * score * score / base))
 }
 
 impl Balance for TotalsBalance {

@@ -92,7 +92,7 @@ fn energy_gradients_match_finite_differences() {
         let normal = GaussianPotential::new(0.9).unwrap();
         assert_gradient_matches_differences(Energy::new(&normal.kernel(), &normal), &nodes);
         let moments = MomentBalance::of(&background);
-        let totals = TotalsBalance::of(&background);
+        let totals = TotalsBalance::of(&background, 11);
         for balance in [&moments as &dyn Balance, &totals] {
             let (kernel, balances) = (normal.kernel(), [(3.0, balance)]);
             assert_gradient_matches_differences(Energy::new(&kernel, &normal).with_balances(&balances), &nodes);
@@ -183,7 +183,7 @@ fn standardising_survives_extreme_magnitudes() {
 fn totals_are_balanced_by_the_sample_itself_and_by_what_completes_it() {
     let rng = &mut ChaCha8Rng::seed_from_u64(7);
     let points = uniform(rng, 30, 6);
-    let totals = TotalsBalance::of(&WeightedPoints::uniform(points.clone()));
+    let totals = TotalsBalance::of(&WeightedPoints::uniform(points.clone()), 30);
     let imbalance = |totals: &TotalsBalance, nodes: &[f64]| totals.value_and_gradient(nodes, &mut nodes.to_vec());
     let rest = &points.values()[10 * 6..];
     assert!(imbalance(&totals, points.values()) < 1e-20 && imbalance(&totals, rest) > 1e-4);

@@ -160,6 +160,7 @@ def test_weights_are_found_or_asked_about_wherever_they_hide(frame):
 def test_long_tables_are_refused_whatever_their_names(frame):
     with pytest.raises(ValueError, match="long table"):
         gibbsquad.thin(frame.melt(var_name="par", value_name="val"), 20)
+    assert len(gibbsquad.thin(frame.assign(sigma=np.arange(1000) % 7, fit=["a", "b"] * 500), 20).names) == 2
     with pytest.raises(ValueError, match="unstack"):
         gibbsquad.thin(frame.stack(), 20)
 

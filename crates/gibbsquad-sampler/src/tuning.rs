@@ -24,9 +24,9 @@ impl Default for SubsetTuning {
     fn default() -> Self {
         Self {
             pool: 16_384,
-            sweeps: (12, 300),
+            sweeps: (12, 400),
             work: 3e11,
-            mobility: (0.02, 0.6),
+            mobility: (0.02, 0.35),
             temperature: (0.01, [1e-6, 0.1]),
             quench: (4, 0.3),
         }
@@ -60,7 +60,7 @@ impl Default for FreeTuning {
         Self {
             offset: 0.5,
             balance: 2.0,
-            totals: 0.1,
+            totals: 0.03,
             beta: 1e6,
             steps: 24,
             most_draws: 65_536,

@@ -32,8 +32,13 @@ fn any_division_into_files_gives_the_same_result() {
     folder.write("partial.csv", ".node,y,z\n3,99,NA\n");
     let commented = |name: &String| format!("# {}", folder.read(name).replace("\u{feff}Z", "z"));
     folder.write("commented.csv", names.iter().map(commented).collect::<String>());
-    let retried = ["failed.csv killed.csv all.csv", "partial.csv all.csv", "all.csv partial.csv"];
-    for files in [&names.join(" "), "joined.csv", "commented.csv", "y.csv z.csv"].into_iter().chain(retried) {
+    let every_third = |(at, name): (usize, &String)| if at % 3 == 0 { commented(name) } else { folder.read(name) };
+    folder.write("mixed.csv", names.iter().enumerate().map(every_third).collect::<String>());
+    folder.write("blank.csv", ".node,y,z\n3,98,\n");
+    let retried = ["failed.csv killed.csv all.csv", "blank.csv partial.csv all.csv", "all.csv partial.csv blank.csv"];
+    for files in
+        [&names.join(" "), "joined.csv", "commented.csv", "mixed.csv", "y.csv z.csv"].into_iter().chain(retried)
+    {
         assert_eq!(outputs(&folder, files), expected, "{files}");
     }
     folder.write("capital.csv", folder.read("z.csv").replace(",z", ",Y"));

@@ -80,7 +80,7 @@ impl Source for TextDraws<'_> {
             for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
                 *may_be_whole = *may_be_whole && number::is_spelled_whole(&cells[column]);
                 values.push(number::value(&cells[column], self.source.decimal).map_err(|message| {
-                    let hint = if cells[column] == self.names()[column] {
+                    let hint = if self.names().iter().any(|name| !name.is_empty() && *name == cells[column]) {
                         "; the header is repeated, so give each chain as its own file"
                     } else if count == 1 && cells[0] == "labels" {
                         "; this is anesthetic's header of three lines, so save with samples.drop_labels().to_csv(…)"

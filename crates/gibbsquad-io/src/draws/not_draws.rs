@@ -7,6 +7,7 @@ use super::header::Header;
 use super::roles::Roles;
 use super::source::{Content, Origin};
 use crate::error::{Error, Result, quoted};
+use crate::names::IndexName;
 
 const PIVOT: &str = "pivot it to one row for each draw and one column for each parameter";
 
@@ -32,8 +33,9 @@ fn names_in_a_column(header: &Header) -> Option<String> {
 /// Refuses a long table whatever its columns are called: one of measurements, and one of text that shares it out evenly.
 pub(super) fn check_model(header: &Header, roles: &Roles) -> Result<()> {
     let source = header.source;
-    let measured: Vec<&usize> = roles.model.iter().filter(|&&k| source.content(k) == Content::Numbers).collect();
-    let [&values] = measured[..] else { return Ok(()) };
+    let measured: Vec<&usize> = roles.model.iter().filter(|&&k| IndexName::of(&header.names[k]).is_none()).collect();
+    // Where draws are numbered, their repeats tell.
+    let (&[&values], None) = (&measured[..], roles.iteration) else { return Ok(()) };
     let shares_evenly = |column: usize| {
         let mut counts: HashMap<String, usize> = HashMap::new();
         for label in source.labels(column).unwrap_or_default() {

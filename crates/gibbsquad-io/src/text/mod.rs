@@ -72,6 +72,11 @@ impl Delimited {
         Rows { progress: Some((watch, 0)), ..self.rows() }
     }
 
+    /// How many more headers in comments stand above byte `offset`. The rows come in the first header's order.
+    pub fn commented_headers_above(&self, offset: usize) -> usize {
+        self.orders.partition_point(|(start, _)| *start < offset)
+    }
+
     /// An error about the row that starts at byte `offset`.
     pub fn error_at(&self, offset: Option<usize>, column: Option<usize>, message: impl Display) -> Error {
         let place = offset.map(|offset| Place::Line(1 + line_ends(&self.text[..offset])));
@@ -111,8 +116,7 @@ impl Rows<'_> {
                 continue;
             }
             if found >= width && self.cells[width..].iter().all(|cell| cell.is_empty()) {
-                let headers_above = source.orders.partition_point(|(start, _)| *start < offset);
-                if let Some((_, order)) = source.orders[..headers_above].last() {
+                if let Some((_, order)) = source.orders[..source.commented_headers_above(offset)].last() {
                     self.cells = order.iter().map(|&place| std::mem::take(&mut self.cells[place])).collect();
                 }
                 return Ok(Some((offset, &self.cells[..width])));

@@ -8,8 +8,8 @@ use gibbsquad_core::{Error, Monitor, Points, Sample, Standardiser};
 use rayon::prelude::*;
 
 use self::ranks::{Rank, Ranks};
-use self::scores::{FURTHEST, Scores};
-use crate::totals::{TOTALS, share_of_totals, totals};
+use self::scores::Scores;
+use crate::totals::{FURTHEST, TOTALS, share_of_totals, totals};
 use crate::{DrawKernel, Embedding, Kernel, Space, SpaceTuning};
 
 /// Takes a point to the (y, u) that a [`DrawKernel`] compares. Constant columns play no part.

@@ -5,12 +5,10 @@ use gibbsquad_core::{Error, Points, Standardiser, WeightedPoints};
 use rayon::prelude::*;
 
 use crate::SpaceTuning;
+use crate::totals::FURTHEST;
 
 /// Rows are handled in blocks of about this many values, whose results are added in order.
 const BLOCK_VALUES: usize = 1 << 19;
-
-/// Only rows of next to no weight lie further out, and their kernel values must fit in an f32.
-pub const FURTHEST: f64 = 1e4;
 
 /// The columns that vary, each with its position and its scale.
 #[derive(Debug, Clone)]

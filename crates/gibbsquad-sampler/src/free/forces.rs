@@ -2,7 +2,7 @@
 
 use gibbsquad_core::linalg::dot;
 use gibbsquad_core::{Error, Points, WeightedPoints};
-use gibbsquad_kernel::{BackgroundPotential, Balance, Energy, Kernel, MomentBalance, TotalsBalance, share_of_totals};
+use gibbsquad_kernel::{BackgroundPotential, Balance, Energy, Kernel, MomentBalance, TotalsBalance};
 
 use crate::{FreeTuning, GibbsMeasure};
 
@@ -37,8 +37,11 @@ impl<'a> Forces<'a> {
         // Too few nodes cannot match a covariance, and would shrink in the attempt.
         let has_moments = rest > 0.0 && nodes >= 2 * dim && dim <= MOST_MOMENT_DIMENSIONS;
         self.moments = has_moments.then(|| (rest, MomentBalance::of(&self.sample)));
-        let of_totals = rest * tuning.totals * share_of_totals(dim);
-        self.totals = (of_totals > 0.0).then(|| (of_totals, TotalsBalance::of(&self.sample)));
+        // Whitening puts a few rows of many columns on a sphere, so that their totals say nothing of the draws.
+        let trust = 1.0 - 2.0 * dim as f64 / self.sample.points().len() as f64;
+        // Free nodes form layers, and so bias the quantiles of a distance, in any dimension but the first.
+        let has_totals = rest > 0.0 && trust > 0.0 && dim > 1;
+        self.totals = has_totals.then(|| (rest * trust * tuning.totals, TotalsBalance::of(&self.sample, nodes)));
     }
 
     /// The Gibbs measure of `count` nodes beside the `fixed` ones, with the potential of the first `size` points.

@@ -21,6 +21,8 @@ pub(super) struct Join<'a> {
     confirmed: HashSet<String>,
     text: BTreeSet<String>,
     notes: BTreeSet<String>,
+    /// The nodes at which a column was empty throughout its table. That is a gap if it turns out to be an output.
+    blanks: HashMap<String, Vec<usize>>,
 }
 
 struct Output {
@@ -42,6 +44,7 @@ impl<'a> Join<'a> {
             confirmed: HashSet::new(),
             text: BTreeSet::new(),
             notes: BTreeSet::new(),
+            blanks: HashMap::new(),
         }
     }
 
@@ -56,6 +59,9 @@ impl<'a> Join<'a> {
 
         let respelled = self.respellings(table, keys);
         let columns = self.numeric_columns(table, keys)?;
+        for node in columns.iter().filter_map(|(column, _)| self.blanks.remove(&table.names()[*column])).flatten() {
+            self.outputs.iter_mut().for_each(|output| output.is_from_whole_row[node] = false);
+        }
         let is_whole = |row: usize| columns.iter().all(|(_, numbers)| numbers[row].is_finite());
         let is_whole: Vec<bool> = (0..table.rows()).map(is_whole).collect();
         for (column, numbers) in columns {
@@ -85,7 +91,13 @@ impl<'a> Join<'a> {
             let is_unnamed = IndexName::of(name) == Some(IndexName::Certain);
             match table.numbers_with_gaps(column) {
                 Ok(numbers) if is_unnamed && numbers.iter().all(|number| number.is_nan() || number.fract() == 0.0) => {}
-                Ok(numbers) if !is_blank(table, column, &numbers) => columns.push((column, numbers)),
+                Ok(numbers) if self.positions.contains_key(name) || !is_blank(table, column, &numbers) => {
+                    columns.push((column, numbers));
+                }
+                Ok(_) => {
+                    self.blanks.entry(name.clone()).or_default().extend(keys.nodes.iter().map(|&(_, node)| node));
+                    self.text.insert(format!("{name:?}"));
+                }
                 Err(error) if !table.is_text(column) => {
                     return Err(Error::Input(format!("{error}; mark a failed run with NA or an empty cell")));
                 }
@@ -160,14 +172,15 @@ fn is_blank(table: &dyn Tabular, column: usize, numbers: &[f64]) -> bool {
 }
 
 impl Output {
-    /// Takes a node's value, unless it rivals the one that is there. A whole run outranks one that partly failed.
+    /// Takes a node's value, unless two whole runs are rivals. A run that partly failed gives way to any later one.
     fn take(&mut self, node: usize, value: f64, is_from_whole_row: bool) -> bool {
-        let was_whole = self.is_from_whole_row[node];
-        if !self.values[node].is_finite() || is_from_whole_row && !was_whole {
-            (self.values[node], self.is_from_whole_row[node]) = (value, is_from_whole_row);
-            return true;
+        if self.is_from_whole_row[node] {
+            return !is_from_whole_row;
         }
-        !value.is_finite() || was_whole && !is_from_whole_row
+        if value.is_finite() {
+            (self.values[node], self.is_from_whole_row[node]) = (value, is_from_whole_row);
+        }
+        true
     }
 
     /// Whether it is named like an index, and its values are different row numbers.
