@@ -39,8 +39,9 @@ impl<'a> Forces<'a> {
         self.moments = has_moments.then(|| (rest, MomentBalance::of(&self.sample)));
         // Whitening puts a few rows of many columns on a sphere, so that their totals say nothing of the draws.
         let trust = 1.0 - 2.0 * dim as f64 / self.sample.points().len() as f64;
-        // Free nodes form layers, and so bias the quantiles of a distance, in any dimension but the first.
-        let has_totals = rest > 0.0 && trust > 0.0 && dim > 1;
+        // Free nodes form layers, and so bias the quantiles of a distance, from three dimensions on. In two, the
+        // rings are thin enough for the intervals to hold.
+        let has_totals = rest > 0.0 && trust > 0.0 && dim > 2;
         self.totals = has_totals.then(|| (rest * trust * tuning.totals, TotalsBalance::of(&self.sample, nodes)));
     }
 
