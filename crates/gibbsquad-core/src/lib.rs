@@ -40,4 +40,5 @@ pub use remedy::Remedy;
 pub use rhat::Rhat;
 pub use sample::{Remarks, Sample};
 pub use statistics::{Standardiser, median, normal_quantile};
+pub use subscripts::split_at_outer_commas;
 pub use variable::Variable;

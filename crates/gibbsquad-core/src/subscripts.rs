@@ -38,11 +38,10 @@ pub fn parse_all(names: &[&str]) -> Vec<Column> {
     columns
 }
 
-/// `S[1,2]`. A comma within further brackets, as in `risk[(0, 40]]`, is part of a label.
-fn bracketed(name: &str) -> Option<Element<'_>> {
-    let (variable, subscript) = name.strip_suffix(']')?.split_once('[')?;
+/// The trimmed parts of `text` between the commas that no bracket encloses.
+pub fn split_at_outer_commas(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_usize;
-    let is_outer_comma = |character| {
+    let is_outer_comma = move |character| {
         match character {
             '[' | '(' => depth += 1,
             ']' | ')' => depth = depth.saturating_sub(1),
@@ -50,9 +49,15 @@ fn bracketed(name: &str) -> Option<Element<'_>> {
         }
         character == ',' && depth == 0
     };
+    text.split(is_outer_comma).map(str::trim)
+}
+
+/// `S[1,2]`. A comma within further brackets, as in `risk[(0, 40]]`, is part of a label.
+fn bracketed(name: &str) -> Option<Element<'_>> {
+    let (variable, subscript) = name.strip_suffix(']')?.split_once('[')?;
     // `S[1][2]` has two axes too.
     let axes: Vec<&str> = subscript.split("][").collect();
-    let labels = if axes.len() > 1 { axes } else { subscript.split(is_outer_comma).map(str::trim).collect() };
+    let labels = if axes.len() > 1 { axes } else { split_at_outer_commas(subscript).collect() };
     (!variable.is_empty() && !subscript.is_empty()).then_some(Element { variable, subscript, labels })
 }
 

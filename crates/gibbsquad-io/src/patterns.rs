@@ -11,16 +11,7 @@ use crate::names::{Lookup, folded, mangled};
 /// assert_eq!(gibbsquad_io::split_patterns("mu, S[1,2]"), ["mu", "S[1,2]"]);
 /// ```
 pub fn split_patterns(list: &str) -> Vec<String> {
-    let mut open = 0_usize;
-    let at_outer_comma = |character| {
-        match character {
-            '[' | '(' => open += 1,
-            ']' | ')' => open = open.saturating_sub(1),
-            _ => {}
-        }
-        character == ',' && open == 0
-    };
-    list.split(at_outer_comma).map(str::trim).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect()
+    gibbsquad_core::split_at_outer_commas(list).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect()
 }
 
 /// The positions, in column order, of the names that `patterns` select.
