@@ -40,6 +40,13 @@ def save_draws(path: Path, draws: Array) -> Path:
     return path
 
 
+def save_results(path: Path, values: Array) -> Path:
+    """`values` has a row for each node."""
+    header = ",".join([".node", *(f"y{k}" for k in range(values.shape[1]))])
+    np.savetxt(path, np.c_[1 : len(values) + 1, values], "%.9g", ",", header=header, comments="")
+    return path
+
+
 def thin(draws: Path, count: int, seed: int = 1) -> Rows:
     """The rows that `gibbsquad thin` picks, counted from 0."""
     nodes = draws.with_name("nodes.csv")

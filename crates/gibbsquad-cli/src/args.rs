@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use gibbsquad::io::BurnIn;
-use gibbsquad::{DEFAULT_SEED, Method};
+use gibbsquad::{DEFAULT_SEED, EstimatorKind, Method};
 
 /// Many integrals against one distribution, from about a hundred evaluations.
 #[derive(Parser)]
@@ -42,8 +42,9 @@ pub enum Command {
   gibbsquad thin chain.1.txt chain.2.txt --burn-in 0.3 -n 100 -o nodes.csv
   gibbsquad thin chain-*.csv --extend nodes.csv -n 200 -o more.csv")]
     Thin(Thin),
-    /// Average a simulator's results over the nodes, with intervals that hold for all outputs at once
+    /// Estimate means and quantiles from a simulator's results at the nodes, with intervals that hold for all outputs at once
     #[command(after_help = "The results have a .node column, a copy of a model column, and one column for each output.
+A .replicate column tells apart several runs of one node.
 
 Examples:
   gibbsquad estimate nodes.csv results.csv --plot band.png
@@ -69,6 +70,12 @@ pub struct DrawFiles {
     /// CmdStan or other CSV or text, GetDist or Cobaya chains, .npy, .npz, Parquet or ArviZ netCDF; gzipped too
     #[arg(required = true, value_name = "DRAWS")]
     pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct Reading {
     /// Columns to use, with commas between: theta takes theta[1] too, * is a wildcard, and !name leaves out
     #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
     pub columns: Vec<String>,
@@ -138,6 +145,9 @@ pub struct Estimate {
     /// Go on without failed or missing runs, correcting for the gaps
     #[arg(long)]
     pub allow_missing: bool,
+    /// emulator, a Gaussian process that is averaged over all draws, or the plain average [default: emulator]
+    #[arg(long, value_name = "NAME")]
+    pub estimator: Option<EstimatorKind>,
     /// The nodes' record [default: NAME.quadrature.json beside the nodes]
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
@@ -147,6 +157,11 @@ pub struct Estimate {
     /// Draw the intervals, as .png or .svg
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
+    /// The draws that thin was given, if the record is from 0.1.0 and so lacks them
+    #[arg(long, value_name = "DRAWS", num_args = 1.., help_heading = "Giving the draws again")]
+    pub draws: Vec<PathBuf>,
+    #[command(flatten, next_help_heading = "Giving the draws again")]
+    pub reading: Reading,
 }
 
 #[derive(Args)]

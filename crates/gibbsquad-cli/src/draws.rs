@@ -1,30 +1,32 @@
 //! `inspect` and `thin`.
 
+use std::path::PathBuf;
+
 use gibbsquad::io::{check_unchanged, split_patterns, write_all};
 use gibbsquad::{
     ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Sample, ThinSettings, plots,
     read_draws_with,
 };
 
-use crate::args::{DrawFiles, Inspect, Thin};
+use crate::args::{Inspect, Reading, Thin};
 use crate::console::{Console, printable};
 use crate::outputs::Outputs;
 use crate::table::{json, number, optional, render};
 
-fn read(files: &DrawFiles, console: &Console) -> Result<Sample> {
-    let columns = files.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
-    let DrawFiles { burn_in, independent, chain_axis, .. } = *files;
-    let options = ReadOptions { columns, weights: files.weights.clone(), burn_in, independent, chain_axis };
+pub fn read(files: &[PathBuf], reading: &Reading, console: &Console) -> Result<Sample> {
+    let columns = reading.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
+    let Reading { burn_in, independent, chain_axis, .. } = *reading;
+    let options = ReadOptions { columns, weights: reading.weights.clone(), burn_in, independent, chain_axis };
     // A decoder that panics on a corrupt file becomes an error, so its own message would only confuse.
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let draws = read_draws_with(&files.files, &options, console);
+    let draws = read_draws_with(files, &options, console);
     std::panic::set_hook(report_panic);
     Ok(draws?.into_sample()?)
 }
 
 pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {
-    let draws = read(&command.draws, console)?;
+    let draws = read(&command.draws.files, &command.draws.reading, console)?;
     let inspection = gibbsquad::inspect(&draws)?;
     let text = if command.json { json(serde_json::to_string_pretty(&inspection)) } else { report(&draws, &inspection) };
     console.print(text.as_bytes())?;
@@ -79,7 +81,7 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let old_records: Vec<_> = command.extend.iter().flat_map(|old| Nodes::record_places(old)).collect();
     let inputs = command.draws.files.iter().chain(&command.extend).chain(&old_records);
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
-    let draws = read(&command.draws, console)?;
+    let draws = read(&command.draws.files, &command.draws.reading, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
     let kept = earlier
         .as_ref()

@@ -15,4 +15,6 @@ pub enum Remedy {
     Overwrite,
     /// Leave a column out.
     Columns,
+    /// Give the draws again.
+    Draws,
 }

@@ -77,6 +77,13 @@ impl Standardiser {
         if self.is_constant() { 0.0 } else { (value / self.unit - self.mean) / self.sd }
     }
 
+    /// The [`score`](Self::score) of each value, to within rounding.
+    pub fn scores(&self, mut values: Vec<f64>) -> Vec<f64> {
+        let inverse = if self.is_constant() { 0.0 } else { 1.0 / self.sd };
+        values.iter_mut().for_each(|value| *value = (*value / self.unit - self.mean) * inverse);
+        values
+    }
+
     /// The value that has this score.
     pub fn value(&self, score: f64) -> f64 {
         (self.mean + score * self.sd) * self.unit

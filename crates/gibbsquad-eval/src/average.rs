@@ -1,44 +1,96 @@
 //! The paper's estimator: the plain average over equally weighted nodes. A surrogate gives its error.
 
+use std::collections::BTreeMap;
+
 use gibbsquad_core::linalg::{Mat, dot};
-use gibbsquad_core::{BatchLayout, Error, MeanError, Monitor, Standardiser};
+use gibbsquad_core::{Error, Monitor, Silent, Standardiser};
 use rayon::prelude::*;
 
+use crate::errors::{DrawsError, rescale, satterthwaite};
 use crate::surrogate::{Fit, Smoother};
-use crate::{Assessment, AverageTuning, Budget, Estimand, Estimator, Sorted, Summary, check_request};
+use crate::{Assessment, AverageTuning, Budget, Ends, Estimand, Estimator, Outcome, Sorted, Summary};
+
+/// Means and quantiles assessed together. It bounds the memory, and keeps the matrix products efficient.
+const ESTIMATES_AT_ONCE: usize = 256;
 
 /// The average over the nodes that have results, corrected by the surrogate if some have none.
-pub struct NodeAverage {
-    smoothers: Vec<Smoother>,
-    batches: BatchLayout,
-    /// n, the nodes that have results.
-    count: f64,
-    missing: f64,
-    /// 1 − n/N for nodes among N draws, as the draws that are nodes leave no doubt.
-    unsampled: f64,
-    effective_draws: f64,
-    tuning: AverageTuning,
+pub struct NodeAverage<'a> {
+    outcomes: &'a [Outcome<'a>],
+    /// The outputs, by the nodes at which they have values.
+    patterns: BTreeMap<Vec<usize>, Vec<usize>>,
+    /// For the commonest of those.
+    usual: Average<'a>,
 }
 
-impl NodeAverage {
-    /// For those of the summary's nodes that are `present`.
+impl<'a> NodeAverage<'a> {
+    /// For `outcomes` at the summary's nodes.
     ///
     /// # Errors
     ///
-    /// If they are fewer than three, the summary is not sound, or `monitor` cancels.
+    /// If one has fewer than three values, the summary is not sound, or `monitor` cancels.
     pub fn new(
-        summary: &Summary,
-        present: &[usize],
+        summary: &'a Summary,
+        outcomes: &'a [Outcome<'a>],
         tuning: &AverageTuning,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        check_request(present.len(), 0.5, &[])?;
-        let nodes = summary.nodes.len();
-        if !summary.is_consistent() || present.len() > nodes || present.iter().any(|&node| node >= nodes) {
-            return Err(Error::Settings("the nodes, kernels and batches do not fit together".into()));
+        Outcome::check_all(outcomes, summary.nodes.len())?;
+        let mut patterns: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+        for (output, outcome) in outcomes.iter().enumerate() {
+            patterns.entry(outcome.present()).or_default().push(output);
         }
+        let commonest = patterns.iter().max_by_key(|(_, outputs)| outputs.len()).filter(|_| summary.is_consistent());
+        let Some((present, _)) = commonest else {
+            return Err(Error::Settings("the nodes, kernels, batches and results do not fit together".into()));
+        };
+        Ok(Self { usual: Average::new(summary, present.clone(), tuning, monitor)?, outcomes, patterns })
+    }
+}
+
+impl Estimator for NodeAverage<'_> {
+    /// Each node's residual, each batch of draws, and the imbalance.
+    fn sources(&self) -> usize {
+        self.usual.summary.nodes.len() + self.usual.summary.batches.weights.len() + 1
+    }
+
+    fn blocks(&self, quantiles: usize) -> Vec<Vec<usize>> {
+        let size = ESTIMATES_AT_ONCE.div_ceil(1 + quantiles);
+        self.patterns.values().flat_map(|outputs| outputs.chunks(size)).map(<[usize]>::to_vec).collect()
+    }
+
+    fn assess(&self, block: &[usize], quantiles: &[f64]) -> Result<Vec<Assessment>, Error> {
+        let outcomes: Vec<Outcome<'_>> = block.iter().map(|&output| self.outcomes[output]).collect();
+        let present = outcomes[0].present();
+        if present == self.usual.present {
+            return Ok(self.usual.assess(&outcomes, quantiles));
+        }
+        Ok(Average::new(self.usual.summary, present, &self.usual.tuning, &Silent)?.assess(&outcomes, quantiles))
+    }
+}
+
+/// The average over some of the nodes.
+struct Average<'a> {
+    summary: &'a Summary,
+    present: Vec<usize>,
+    smoothers: Vec<Smoother>,
+    /// n, their number.
+    count: f64,
+    /// The gaps before the last of them. The first so many nodes are a design in their own right.
+    missing: f64,
+    /// 1 − n/N for nodes among N draws, as the draws that are nodes leave no doubt.
+    unsampled: f64,
+    tuning: AverageTuning,
+}
+
+impl<'a> Average<'a> {
+    fn new(
+        summary: &'a Summary,
+        present: Vec<usize>,
+        tuning: &AverageTuning,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         monitor.begin("fitting surrogates", tuning.marginal_shares.len());
-        let (smooth, marginal) = (summary.at(&summary.smooth, present), summary.at(&summary.marginal, present));
+        let (smooth, marginal) = (summary.at(&summary.smooth, &present), summary.at(&summary.marginal, &present));
         let smoother = |&share: &f64| {
             monitor.advance(0)?;
             let gram = &smooth.gram + &marginal.gram * share;
@@ -48,43 +100,85 @@ impl NodeAverage {
         };
         let count = present.len() as f64;
         Ok(Self {
+            summary,
             smoothers: tuning.marginal_shares.par_iter().map(smoother).collect::<Result<_, _>>()?,
-            batches: summary.batches.clone(),
             count,
-            missing: (nodes - present.len()) as f64,
+            missing: present.last().map_or(0, |last| last + 1 - present.len()) as f64,
             unsampled: summary.subset_of.map_or(1.0, |draws| (1.0 - count / draws as f64).max(0.0)),
-            effective_draws: summary.effective_draws,
+            present,
             tuning: *tuning,
         })
     }
 
+    fn assess(&self, outcomes: &[Outcome<'_>], quantiles: &[f64]) -> Vec<Assessment> {
+        // The functions whose means are needed: each output standardised, and then an indicator for each quantile.
+        let mut columns: Vec<Vec<f64>> = Vec::new();
+        let mut descriptions = Vec::new();
+        for outcome in outcomes {
+            // Each node counts alike, however often it was run.
+            let most = self.present.iter().map(|&node| outcome.at(node).count()).max().unwrap_or(1);
+            let values: Vec<f64> = self.present.iter().flat_map(|&node| outcome.at(node).cycle().take(most)).collect();
+            let (scale, sorted) = (Standardiser::uniform(&values), Sorted::new(&values));
+            let column = |function: &dyn Fn(f64) -> f64| {
+                self.present.iter().map(|&node| outcome.mean_at(node, function)).collect()
+            };
+            columns.push(column(&|value| scale.score(value)));
+            columns.extend(quantiles.iter().map(|&p| column(&sorted.indicator(p))));
+            descriptions.push((outcome, scale, if quantiles.is_empty() { Sorted::default() } else { sorted }));
+        }
+        let matrix = Mat::from_fn(self.present.len(), columns.len(), |node, column| columns[column][node]);
+        let fits = Smoother::best_fits(&self.smoothers, matrix.as_ref(), &self.tuning.ridges);
+
+        let per_output = 1 + quantiles.len();
+        let mut assessments = Vec::with_capacity(outcomes.len());
+        for (output, (outcome, scale, distribution)) in descriptions.into_iter().enumerate() {
+            let first = output * per_output;
+            let share = |(&p, at): (&f64, usize)| self.share_below(p, &fits[at], &columns[at], outcome);
+            let mut mean = self.correction(&fits[first], &columns[first], outcome);
+            if !outcome.replicates.is_empty() {
+                mean.value += columns[first].iter().sum::<f64>() / self.count;
+            }
+            assessments.push(Assessment {
+                mean,
+                scale,
+                ends: Ends::of(outcome, None),
+                trials: self.count.min(self.summary.effective_draws),
+                distribution,
+                shares: quantiles.iter().zip(first + 1..).map(share).collect(),
+                fit: None,
+            });
+        }
+        assessments
+    }
+
     /// The mean of a standardised output or an indicator, less its node average.
-    fn correction(&self, fit: &Fit, column: &[f64]) -> Estimand {
-        let errors = Errors::new(self, fit, column);
+    fn correction(&self, fit: &Fit, column: &[f64], outcome: &Outcome<'_>) -> Estimand {
+        let errors = Errors::new(self, fit, column, outcome.has_clustered_gaps);
         let total = errors.total();
-        let mut loadings = errors.loadings(fit);
+        let mut loadings = errors.loadings(self, fit);
         // The third cumulant of a sum of independent terms, over its variance. The last source is not such a term.
         let seen_skew = loadings[..loadings.len() - 1].iter().map(|term| term.powi(3)).sum::<f64>() / total;
         let unseen_skew = self.unseen_tail(column) / self.count;
         rescale(&mut loadings, f64::from(total > 0.0));
         let budget = Budget {
             node_variance: errors.rough_nodes + errors.imbalance,
+            gap_variance: if self.missing > 0.0 { errors.imbalance } else { 0.0 },
             draws_variance: errors.smooth_draws.variance + errors.rough_draws,
             freedom: errors.freedom(self.count),
-            growth: (-seen_skew.min(unseen_skew), seen_skew.max(unseen_skew)),
+            growth: (-seen_skew.min(unseen_skew).min(0.0), seen_skew.max(unseen_skew).max(0.0)),
         };
         Estimand { value: if self.missing > 0.0 { fit.gap } else { 0.0 }, budget, loadings }
     }
 
     /// The share of the nodes below the true `p` quantile, from the indicator of being below the nodes' own.
-    fn share_below(&self, p: f64, fit: &Fit, indicator: &[f64]) -> Estimand {
-        let Estimand { value: correction, mut budget, loadings } = self.correction(fit, indicator);
+    fn share_below(&self, p: f64, fit: &Fit, indicator: &[f64], outcome: &Outcome<'_>) -> Estimand {
+        let Estimand { value: correction, mut budget, loadings } = self.correction(fit, indicator, outcome);
         // However well the surrogate does, about one node is in doubt.
         let least = (p * (1.0 - p) / self.count).min(0.5 / (self.count * self.count));
         budget.node_variance += (least - budget.variance()).max(0.0);
         // A count of rare events is skewed; a third of the binomial growth is Cornish and Fisher's correction.
         let growth = (1.0 - 2.0 * p) / self.count / 3.0;
-        budget.growth = (-growth, growth);
+        budget.growth = ((-growth).max(0.0), growth.max(0.0));
         Estimand { value: p - correction, budget, loadings }
     }
 
@@ -100,49 +194,6 @@ impl NodeAverage {
     }
 }
 
-impl Estimator for NodeAverage {
-    fn nodes(&self) -> usize {
-        self.count as usize
-    }
-
-    /// Each node's residual, each batch of draws, and the imbalance.
-    fn sources(&self) -> usize {
-        self.nodes() + self.batches.weights.len() + 1
-    }
-
-    fn assess(&self, outputs: &[Vec<f64>], quantiles: &[f64]) -> Vec<Assessment> {
-        // The functions whose means are needed: each output standardised, and then an indicator for each quantile.
-        let mut columns: Vec<Vec<f64>> = Vec::new();
-        let mut descriptions = Vec::new();
-        for values in outputs {
-            let scale = Standardiser::uniform(values);
-            let sorted = Sorted::new(if quantiles.is_empty() { &[] } else { values });
-            columns.push(values.iter().map(|&value| scale.score(value)).collect());
-            columns.extend(quantiles.iter().map(|&p| sorted.indicator(values, p)));
-            let is_event = values.iter().all(|&value| value == 0.0 || value == 1.0);
-            descriptions.push((scale, sorted, if is_event { (0.0, 1.0) } else { (f64::NEG_INFINITY, f64::INFINITY) }));
-        }
-        let matrix = Mat::from_fn(self.nodes(), columns.len(), |node, column| columns[column][node]);
-        let fits = Smoother::best_fits(&self.smoothers, matrix.as_ref(), &self.tuning.ridges);
-
-        let per_output = 1 + quantiles.len();
-        let mut assessments = Vec::with_capacity(outputs.len());
-        for (output, (scale, distribution, range)) in descriptions.into_iter().enumerate() {
-            let first = output * per_output;
-            let share = |(&p, at): (&f64, usize)| self.share_below(p, &fits[at], &columns[at]);
-            assessments.push(Assessment {
-                mean: self.correction(&fits[first], &columns[first]),
-                scale,
-                range,
-                trials: self.count.min(self.effective_draws),
-                distribution,
-                shares: quantiles.iter().zip(first + 1..).map(share).collect(),
-            });
-        }
-        assessments
-    }
-}
-
 /// The variances in the error of one column's mean. The column is its surrogate plus a rough rest.
 struct Errors {
     /// The rest, averaged over the nodes and not over all draws.
@@ -152,22 +203,28 @@ struct Errors {
     /// The rest, averaged over the draws and not over the posterior.
     rough_draws: f64,
     /// The surrogate, likewise.
-    smooth_draws: MeanError,
+    smooth_draws: DrawsError,
+    /// Its loadings.
+    by_batch: Vec<f64>,
 }
 
 impl Errors {
-    fn new(average: &NodeAverage, fit: &Fit, column: &[f64]) -> Self {
-        let NodeAverage { count, missing, .. } = *average;
+    fn new(average: &Average<'_>, fit: &Fit, column: &[f64], has_clustered_gaps: bool) -> Self {
+        let Average { count, missing, .. } = *average;
         let mean_square = dot(&fit.residuals, &fit.residuals) / count;
         // Noise does not average out between nodes, and a flexible kernel takes part of it for structure.
         let real_share = (average.tuning.between_nodes + fit.noise_share).min(1.0);
         // The correction for missing nodes is trusted no further than its own usual size: m·(sd/(n + m))².
-        let holes = missing * (Standardiser::uniform(column).sd() / (count + missing)).powi(2);
+        // Gaps that lie together share their error, so then m counts twice.
+        let shared = if has_clustered_gaps { missing } else { 1.0 };
+        let mut by_batch = fit.batch_sums.clone();
+        let holes = shared * missing * (Standardiser::uniform(column).sd() / (count + missing)).powi(2);
         Self {
             rough_nodes: mean_square * real_share * average.unsampled / count,
             imbalance: fit.gap * fit.gap + holes,
-            rough_draws: mean_square / average.effective_draws,
-            smooth_draws: average.batches.error(&fit.batch_sums),
+            rough_draws: mean_square / average.summary.effective_draws,
+            smooth_draws: DrawsError::new(&average.summary.batches, &mut by_batch),
+            by_batch,
         }
     }
 
@@ -175,28 +232,19 @@ impl Errors {
         self.rough_nodes + self.imbalance + self.rough_draws + self.smooth_draws.variance
     }
 
-    /// Satterthwaite's (Σvᵢ)²/Σ(vᵢ²/νᵢ), where all but the batches' variance rests on the nodes.
+    /// All but the batches' variance rests on the nodes.
     fn freedom(&self, nodes: f64) -> f64 {
-        let MeanError { variance: of_batches, freedom: batch_freedom } = self.smooth_draws;
-        let of_nodes = self.total() - of_batches;
-        let uncertainty = of_nodes.powi(2) / (nodes - 1.0) + of_batches.powi(2) / batch_freedom;
-        if uncertainty > 0.0 { self.total().powi(2) / uncertainty } else { nodes - 1.0 }
+        let DrawsError { variance, freedom } = self.smooth_draws;
+        satterthwaite(&[(self.total() - variance, nodes - 1.0), (variance, freedom)])
     }
 
     /// The error as a sum of independent terms, one for each of the estimator's sources.
-    fn loadings(&self, fit: &Fit) -> Vec<f64> {
-        let mut by_node = fit.residuals.clone();
+    fn loadings(&self, average: &Average<'_>, fit: &Fit) -> Vec<f64> {
+        let mut by_node = vec![0.0; average.summary.nodes.len()];
+        for (&node, &residual) in average.present.iter().zip(&fit.residuals) {
+            by_node[node] = residual;
+        }
         rescale(&mut by_node, self.rough_nodes + self.rough_draws);
-        let mut by_batch = fit.batch_sums.clone();
-        rescale(&mut by_batch, self.smooth_draws.variance);
-        [by_node, by_batch, vec![self.imbalance.sqrt().copysign(fit.gap)]].concat()
-    }
-}
-
-/// Scales the terms so that their squares sum to `variance`.
-fn rescale(terms: &mut [f64], variance: f64) {
-    let factor = if variance > 0.0 { (variance / dot(terms, terms)).sqrt() } else { 0.0 };
-    for term in terms {
-        *term *= factor;
+        [&by_node[..], &self.by_batch, &[self.imbalance.sqrt().copysign(fit.gap)]].concat()
     }
 }

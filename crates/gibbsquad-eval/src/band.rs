@@ -9,15 +9,18 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 const MOST_FREEDOM: usize = 1000;
 
 /// The error of one estimate, by source.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Budget {
     /// The variance from using the nodes in place of all draws.
     pub node_variance: f64,
+    /// The part of it that is due to nodes without a result.
+    pub gap_variance: f64,
     /// The draws' own Monte Carlo variance.
     pub draws_variance: f64,
     /// The degrees of freedom behind their sum.
     pub freedom: f64,
-    /// How much the variance grows for each unit by which the truth is below the estimate, and above it.
+    /// How much the variance grows for each unit by which the truth is below the estimate, and above it. A negative
+    /// growth shortens that side.
     pub growth: (f64, f64),
 }
 
@@ -64,7 +67,7 @@ impl Band {
         let freedom = (budget.freedom as usize).min(MOST_FREEDOM);
         let critical = *self.criticals[freedom].get_or_init(|| student_critical(self.tail, freedom as f64));
         let towards = |growth: f64| {
-            let shift = 0.5 * critical * critical * growth.max(0.0);
+            let shift = 0.5 * critical * critical * growth;
             shift + (shift * shift + critical * critical * budget.variance()).sqrt()
         };
         (towards(budget.growth.0), towards(budget.growth.1))

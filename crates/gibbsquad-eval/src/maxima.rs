@@ -25,7 +25,8 @@ impl Noise {
     /// The seed is fixed, so that the same results always give the same intervals.
     pub fn new(sources: usize) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        Self(Mat::from_fn(TRIALS, sources, |_, _| normal_quantile(rng.sample(Open01))))
+        let quantiles = NormalQuantiles::new();
+        Self(Mat::from_fn(TRIALS, sources, |_, _| quantiles.at(rng.sample(Open01))))
     }
 
     /// For errors with these loadings on the sources, each of length 1 or 0.
@@ -68,5 +69,45 @@ impl Maxima {
         }
         let (_, critical, _) = self.largest.select_nth_unstable_by(beyond as usize - 1, |a, b| b.total_cmp(a));
         Band::with_tail((2.0 * Normal::standard().sf(*critical)).clamp(bonferroni.tail(), together))
+    }
+}
+
+/// The normal quantile z at the middle of equal cells, with its slope 1/φ(z). The exact function would take most of the
+/// time of a small job.
+struct NormalQuantiles(Vec<(f64, f64)>);
+
+impl NormalQuantiles {
+    const CELLS: usize = 4096;
+
+    fn new() -> Self {
+        let knot = |cell: usize| {
+            let z = normal_quantile((cell as f64 + 0.5) / Self::CELLS as f64);
+            (z, std::f64::consts::TAU.sqrt() * libm::exp(0.5 * z * z))
+        };
+        Self((0..Self::CELLS).map(knot).collect())
+    }
+
+    /// To within 10⁻⁷, by Taylor's series everywhere but in the far tails.
+    fn at(&self, p: f64) -> f64 {
+        if !(0.005..0.995).contains(&p) {
+            return normal_quantile(p);
+        }
+        let cell = (p * Self::CELLS as f64) as usize;
+        let (z, slope) = self.0[cell];
+        let step = slope * (p - (cell as f64 + 0.5) / Self::CELLS as f64);
+        z + step * (1.0 + step * (0.5 * z + step * (z * z + 0.5) * (1.0 / 3.0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_gives_the_exact_quantiles() {
+        let quantiles = NormalQuantiles::new();
+        for p in (1..10_007).map(|k| f64::from(k) / 10_007.0) {
+            assert!((quantiles.at(p) - normal_quantile(p)).abs() < 1e-7, "{p}");
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::{Band, Estimand};
+
 /// One quantile of an output.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Quantile {
@@ -16,7 +18,7 @@ pub struct Quantile {
 }
 
 /// Values of equal weight, from the smallest up.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Sorted(Vec<f64>);
 
 impl Sorted {
@@ -27,24 +29,65 @@ impl Sorted {
         Self(sorted)
     }
 
-    /// 1 for the values below the `p` quantile and 0 for those above. Those at it share what brings the mean to `p`.
-    pub(crate) fn indicator(&self, values: &[f64], p: f64) -> Vec<f64> {
+    /// So many `levels` that stand for values with weights.
+    pub(crate) fn of_weighted(mut weighted: Vec<(f64, f64)>, levels: usize) -> Self {
+        weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
+        let (mut values, mut reached) = (Vec::with_capacity(levels), 0.0);
+        for (value, weight) in weighted {
+            reached += weight * levels as f64 / total;
+            values.resize(((reached + 0.5) as usize).min(levels), value);
+        }
+        Self(values)
+    }
+
+    /// The values.
+    pub fn values(&self) -> &[f64] {
+        &self.0
+    }
+
+    pub(crate) fn into_values(self) -> Vec<f64> {
+        self.0
+    }
+
+    /// The function that is 1 below the `p` quantile and 0 above. At it, it is what brings its mean to `p`.
+    pub(crate) fn indicator(&self, p: f64) -> impl Fn(f64) -> f64 + use<> {
         let wanted = p * self.0.len() as f64;
         let cut = self.0[(wanted as usize).min(self.0.len() - 1)];
         let (below, through) = (self.0.partition_point(|&v| v < cut), self.0.partition_point(|&v| v <= cut));
         let share = (wanted - below as f64) / (through - below) as f64;
-        values.iter().map(|&value| if value == cut { share } else { f64::from(value < cut) }).collect()
+        move |value| if value == cut { share } else { f64::from(value < cut) }
     }
 
-    /// The quantile for `p`, given that the share of nodes below it is `share`, less or more by these margins.
-    pub(crate) fn quantile(&self, p: f64, share: f64, (less, more): (f64, f64)) -> Quantile {
+    /// The value with this share below it. Each value stands for the middle of its part of the probability.
+    pub(crate) fn at(&self, share: f64) -> f64 {
         let count = self.0.len() as f64;
-        // Each node stands for the middle of its 1/n of the probability.
         let position = (share * count - 0.5).clamp(0.0, count - 1.0);
         let (low, high) = (self.0[position.floor() as usize], self.0[position.ceil() as usize]);
-        let estimate = (low * (1.0 - position.fract()) + high * position.fract()).clamp(low, high);
-        let at = |rank: f64| (0.0..count).contains(&rank).then(|| self.0[rank as usize]);
-        let (fewest, most) = (((share - less) * count).ceil(), ((share + more) * count).floor());
-        Quantile { p, estimate, lower: at(fewest.min(count) - 1.0), upper: at(most.max(0.0)) }
+        (low * (1.0 - position.fract()) + high * position.fract()).clamp(low, high)
+    }
+
+    /// A threshold beside the `p` quantile that no value lies on. Where many values are that quantile, the doubt is all
+    /// in the nearer end of their pile.
+    pub(crate) fn edge_near(&self, p: f64) -> f64 {
+        let wanted = p * self.0.len() as f64;
+        let pile = self.0[(wanted as usize).min(self.0.len() - 1)];
+        let ends = [self.0.partition_point(|&value| value < pile), self.0.partition_point(|&value| value <= pile)];
+        let inner = ends.into_iter().filter(|&rank| 0 < rank && rank < self.0.len());
+        let nearer = inner.min_by(|&a, &b| (a as f64 - wanted).abs().total_cmp(&(b as f64 - wanted).abs()));
+        nearer.map_or(pile, |rank| self.0[rank - 1].midpoint(self.0[rank]))
+    }
+
+    /// The quantile for `p`, given the `share` of the values that lie below it.
+    pub(crate) fn quantile(&self, p: f64, share: &Estimand, band: &Band) -> Quantile {
+        let (count, (less, more)) = (self.0.len() as f64, band.reach(&share.budget));
+        let ranked = |rank: f64| (0.0..count).contains(&rank).then(|| self.0[rank as usize]);
+        let (fewest, most) = (((share.value - less) * count).ceil(), ((share.value + more) * count).floor());
+        Quantile {
+            p,
+            estimate: self.at(share.value),
+            lower: ranked(fewest.min(count) - 1.0),
+            upper: ranked(most.max(0.0)),
+        }
     }
 }

@@ -6,7 +6,7 @@ use gibbsquad_kernel::{DrawKernel, DrawSpace, Embedding, Kernel, Space};
 use rayon::prelude::*;
 
 /// The batches whose means give the draws' own error: enough for an autocorrelation sum, and few enough to save.
-const BATCHES: usize = 256;
+pub(crate) const BATCHES: usize = 256;
 
 /// A sample as some nodes see it through the two parts of its kernel.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,6 +68,25 @@ impl Summary {
             batches: batches.layout,
             subset_of: is_subset.then_some(draws),
             effective_draws: median(&sizes).min(draws as f64),
+        }
+    }
+
+    /// The same for the first `count` nodes.
+    ///
+    /// # Panics
+    ///
+    /// If there are fewer.
+    pub fn first(&self, count: usize) -> Self {
+        let first = |part: &KernelSums| KernelSums {
+            kernel: part.kernel,
+            batch_sums: part.batch_sums.iter().map(|sums| sums[..count].to_vec()).collect(),
+        };
+        Self {
+            nodes: self.nodes.select(&(0..count).collect::<Vec<_>>()),
+            smooth: first(&self.smooth),
+            marginal: first(&self.marginal),
+            batches: self.batches.clone(),
+            ..*self
         }
     }
 

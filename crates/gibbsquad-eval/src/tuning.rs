@@ -1,4 +1,38 @@
-//! The constants of the node average's intervals, each with its reason.
+//! The constants of the estimators' intervals, each with its reason.
+
+use gibbsquad_emulator::ProcessTuning;
+
+/// The constants of [`Emulated`](crate::Emulated).
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct EmulatorTuning {
+    /// The Gaussian process's priors and sizes.
+    pub process: ProcessTuning,
+    /// How far its folds are trusted.
+    pub calibration: Calibration,
+}
+
+/// The calibrated constants of [`Emulated`](crate::Emulated). The study `emulator` regenerates each.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Calibration {
+    /// With n runs that leave a share u of the variance unexplained, the node average has the weight n·u/(n·u + this).
+    /// It gives the most accurate means.
+    pub trust: f64,
+    /// Predictive sds are multiplied by the root mean square of the held-out standard errors, to this power. It gives
+    /// the most accurate quantiles.
+    pub widening: f64,
+    /// The weight in a variance of the mean squared residual over n, and of the folds' mean squared shift. It is the
+    /// least with which the intervals hold.
+    pub error_weight: f64,
+    /// Where failures cluster, the emulator's error there over how far it strays from the usual result. It is the least
+    /// with which the intervals hold then.
+    pub extrapolation: f64,
+}
+
+impl Default for Calibration {
+    fn default() -> Self {
+        Self { trust: 30.0, widening: 0.5, error_weight: 0.5, extrapolation: 0.25 }
+    }
+}
 
 /// The constants of [`NodeAverage`](crate::NodeAverage). Those that are calibrated were set on the study `intervals`.
 #[derive(Debug, Clone, Copy, PartialEq)]

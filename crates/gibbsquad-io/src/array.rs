@@ -34,6 +34,8 @@ pub enum Cells {
     Numbers(Vec<f64>),
     /// Numbers of an integer or Boolean type, with NaN for a missing one.
     Whole(Vec<f64>),
+    /// Results that are true (1) or false (0), with NaN for a missing one.
+    Logical(Vec<f64>),
     /// Text. As in a file, it is read as numbers if that is what it holds.
     Text(Vec<String>),
     /// Nothing, as the values were not read.
@@ -55,7 +57,7 @@ impl Axis {
 impl Cells {
     fn len(&self) -> usize {
         match self {
-            Self::Numbers(values) | Self::Whole(values) => values.len(),
+            Self::Numbers(values) | Self::Whole(values) | Self::Logical(values) => values.len(),
             Self::Text(cells) => cells.len(),
             Self::LeftOut(_) => 0,
         }
@@ -63,7 +65,7 @@ impl Cells {
 
     pub(crate) fn numbers(&self) -> Option<&[f64]> {
         match self {
-            Self::Numbers(values) | Self::Whole(values) => Some(values),
+            Self::Numbers(values) | Self::Whole(values) | Self::Logical(values) => Some(values),
             Self::Text(_) | Self::LeftOut(_) => None,
         }
     }
@@ -72,6 +74,7 @@ impl Cells {
         match self {
             Self::Numbers(values) => Self::Numbers(positions.map(|at| values[at]).collect()),
             Self::Whole(values) => Self::Whole(positions.map(|at| values[at]).collect()),
+            Self::Logical(values) => Self::Logical(positions.map(|at| values[at]).collect()),
             Self::Text(cells) => Self::Text(positions.map(|at| cells[at].clone()).collect()),
             Self::LeftOut(_) => self,
         }

@@ -131,7 +131,8 @@ impl Tabular for Frame {
         let position = self.position(row, column);
         match self.cells(column) {
             Cells::Numbers(values) => format!("{:?}", values[position]).into(),
-            Cells::Whole(values) => values[position].to_string().into(),
+            Cells::Logical(values) if values[position].is_finite() => (values[position] != 0.0).to_string().into(),
+            Cells::Whole(values) | Cells::Logical(values) => values[position].to_string().into(),
             Cells::Text(cells) => cells[position].trim().into(),
             Cells::LeftOut(_) => "".into(),
         }

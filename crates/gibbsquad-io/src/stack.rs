@@ -1,6 +1,6 @@
 //! Stacking the arrays of many runs into rows, matched by name and label and never by position.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gibbsquad_core::Column;
 
@@ -40,10 +40,17 @@ pub fn stack(file: &str, noun: &str, rows: &[Option<Vec<Array>>]) -> Result<Vec<
             rest = &rest[width..];
         }
     }
+    let arrays = rows.iter().flatten().flatten();
+    let logical: HashSet<&str> =
+        arrays.filter(|array| matches!(array.cells, Cells::Logical(_))).map(|array| array.name.as_str()).collect();
+    let is_logical = |array: &Array, values: &[f64]| {
+        logical.contains(array.name.as_str())
+            && values.iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan())
+    };
     let with_rows = |(array, values): (&Array, Vec<f64>)| Array {
         name: array.name.clone(),
         axes: [&[Axis::plain(rows.len())], &array.axes[..]].concat(),
-        cells: Cells::Numbers(values),
+        cells: if is_logical(array, &values) { Cells::Logical(values) } else { Cells::Numbers(values) },
     };
     Ok(first.iter().zip(stacked).map(with_rows).collect())
 }

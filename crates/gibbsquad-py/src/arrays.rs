@@ -7,9 +7,10 @@ use pyo3::prelude::*;
 /// What messages call results that are in memory.
 const RESULTS: &str = "the results";
 
-/// The fields of the Python `Array`: a name, each axis's length, name and labels, the cells, and whether they are whole.
+/// The fields of the Python `Array`: a name, each axis's length, name and labels, the cells, and whether they are whole
+/// and logical.
 #[derive(FromPyObject)]
-struct Fields(String, Vec<(usize, Option<String>, Option<Vec<String>>)>, Option<PyCells>, bool);
+struct Fields(String, Vec<(usize, Option<String>, Option<Vec<String>>)>, Option<PyCells>, bool, bool);
 
 #[derive(FromPyObject)]
 enum PyCells {
@@ -24,9 +25,10 @@ impl FromPyObject<'_, '_> for Copied {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let Fields(name, axes, cells, is_whole) = object.extract()?;
+        let Fields(name, axes, cells, is_whole, is_logical) = object.extract()?;
         let cells = match cells {
             None => return Ok(Self(Array::left_out(name, Reason::Unselected))),
+            Some(PyCells::Numbers(buffer)) if is_logical => Cells::Logical(buffer.to_vec(object.py())?),
             Some(PyCells::Numbers(buffer)) if is_whole => Cells::Whole(buffer.to_vec(object.py())?),
             Some(PyCells::Numbers(buffer)) => Cells::Numbers(buffer.to_vec(object.py())?),
             Some(PyCells::Text(cells)) => Cells::Text(cells),

@@ -38,7 +38,7 @@ fn layout_named(name: &str) -> PyResult<Layout> {
 }
 
 #[pyclass(frozen, module = "gibbsquad._native")]
-pub struct Draws(Arc<Sample>);
+pub struct Draws(pub Arc<Sample>);
 
 impl Draws {
     fn of(py: Python<'_>, arrays: Vec<Array>, layout: Layout, options: ReadOptions) -> PyResult<Self> {

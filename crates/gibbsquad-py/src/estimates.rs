@@ -1,7 +1,7 @@
 //! Estimates as plain dictionaries, with the keys of `estimate --json`, so that Python can select from and pickle them.
 
 use gibbsquad::eval::{Interval, Quantile};
-use gibbsquad::{Column, Label, Output, plots};
+use gibbsquad::{Column, EstimatorKind, Label, Output, plots};
 use pyo3::prelude::*;
 
 use crate::figure::Figure;
@@ -10,6 +10,7 @@ use crate::figure::Figure;
 #[pyo3(from_item_all)]
 pub struct Estimates {
     level: f64,
+    is_emulated: bool,
     outputs: Vec<OutputItems>,
     missing: Vec<usize>,
     advice: String,
@@ -28,44 +29,66 @@ struct OutputItems {
     upper: f64,
     node_se: f64,
     draws_se: f64,
+    fit: Option<f64>,
+    noise: Option<f64>,
     /// The probability, the estimate and its two ends.
     quantiles: Vec<(f64, f64, Option<f64>, Option<f64>)>,
 }
 
 impl From<gibbsquad::Estimates> for Estimates {
     fn from(estimates: gibbsquad::Estimates) -> Self {
-        let gibbsquad::Estimates { level, outputs, missing, advice, notes } = estimates;
-        Self { level, outputs: outputs.into_iter().map(OutputItems::from).collect(), missing, advice, notes }
+        let gibbsquad::Estimates { level, estimator, outputs, missing, advice, notes } = estimates;
+        let is_emulated = estimator == EstimatorKind::Emulator;
+        Self {
+            level,
+            is_emulated,
+            outputs: outputs.into_iter().map(OutputItems::from).collect(),
+            missing,
+            advice,
+            notes,
+        }
     }
 }
 
 impl From<Output> for OutputItems {
     fn from(Output { name, column, interval }: Output) -> Self {
-        let Interval { estimate, lower, upper, node_se, draws_se, quantiles, .. } = interval;
+        let Interval { estimate, lower, upper, node_se, draws_se, fit, noise, quantiles, .. } = interval;
         let quantiles = quantiles.iter().map(|q| (q.p, q.estimate, q.lower, q.upper)).collect();
         let index = column.index.into_iter().map(|label| (label.text, label.position)).collect();
-        Self { name, variable: column.variable, index, estimate, lower, upper, node_se, draws_se, quantiles }
+        Self {
+            name,
+            variable: column.variable,
+            index,
+            estimate,
+            lower,
+            upper,
+            node_se,
+            draws_se,
+            fit,
+            noise,
+            quantiles,
+        }
     }
 }
 
 impl From<OutputItems> for Output {
     fn from(items: OutputItems) -> Self {
-        let OutputItems { name, variable, index, estimate, lower, upper, node_se, draws_se, quantiles } = items;
+        let OutputItems { name, variable, index, estimate, lower, upper, node_se, draws_se, fit, noise, quantiles } =
+            items;
         let index = index.into_iter().map(|(text, position)| Label { text, position }).collect();
         let column = Column { variable, index, is_whole: false };
         let quantile = |(p, estimate, lower, upper)| Quantile { p, estimate, lower, upper };
         let quantiles = quantiles.into_iter().map(quantile).collect();
-        Self {
-            name,
-            column,
-            interval: Interval { estimate, lower, upper, node_se, draws_se, is_flat: false, quantiles },
-        }
+        let interval =
+            Interval { estimate, lower, upper, node_se, draws_se, fit, noise, quantiles, ..Interval::default() };
+        Self { name, column, interval }
     }
 }
 
 #[pyfunction]
 pub fn plot_estimates(estimates: Estimates) -> Figure {
-    let Estimates { level, outputs, missing, advice, notes } = estimates;
+    let Estimates { level, is_emulated, outputs, missing, advice, notes } = estimates;
+    let estimator = if is_emulated { EstimatorKind::Emulator } else { EstimatorKind::Average };
     let outputs = outputs.into_iter().map(Output::from).collect();
-    Figure(plots::estimates(&gibbsquad::Estimates { level, outputs, missing, advice, notes }))
+    Figure(plots::estimates(&gibbsquad::Estimates { level, estimator, outputs, missing, advice, notes }))
 }

@@ -8,9 +8,22 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Entry, results_frame};
 use crate::columns::{Description, describe};
+use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::worker::run;
+
+/// The fields of the Python `Settings`.
+#[derive(FromPyObject)]
+struct Settings(f64, Vec<f64>, bool, Option<String>);
+
+impl Settings {
+    fn parse(self) -> PyResult<EstimateSettings> {
+        let Self(level, quantiles, allow_missing, estimator) = self;
+        let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
+        Ok(EstimateSettings { level, quantiles, allow_missing, estimator })
+    }
+}
 
 /// Files of results, or tables of them.
 #[derive(FromPyObject)]
@@ -74,19 +87,21 @@ impl Nodes {
         &self.0.rows().chains
     }
 
-    fn check_settings(&self, level: f64, quantiles: Vec<f64>) -> PyResult<()> {
-        EstimateSettings { level, quantiles, ..EstimateSettings::default() }.check(&self.0).map_err(exception)
+    fn first(&self, count: usize) -> PyResult<Self> {
+        self.0.first(count).map(Self::from).map_err(exception)
     }
 
-    fn estimate(
-        &self,
-        py: Python<'_>,
-        outputs: Outputs,
-        level: f64,
-        quantiles: Vec<f64>,
-        allow_missing: bool,
-    ) -> PyResult<Estimates> {
-        let (nodes, settings) = (Arc::clone(&self.0), EstimateSettings { level, quantiles, allow_missing });
+    fn with_draws(&self, py: Python<'_>, draws: &Draws) -> PyResult<Self> {
+        let (nodes, sample) = (Arc::clone(&self.0), Arc::clone(&draws.0));
+        run(py, move |_| nodes.with_draws(&*sample).map(Self::from))
+    }
+
+    fn check_settings(&self, settings: Settings) -> PyResult<()> {
+        settings.parse()?.check(&self.0).map_err(exception)
+    }
+
+    fn estimate(&self, py: Python<'_>, outputs: Outputs, settings: Settings) -> PyResult<Estimates> {
+        let (nodes, settings) = (Arc::clone(&self.0), settings.parse()?);
         run(py, move |caller| {
             let runs = match outputs {
                 Outputs::Files(paths) => Runs::read_all(&paths, &nodes, caller)?,

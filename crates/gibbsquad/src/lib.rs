@@ -47,7 +47,7 @@ mod thin;
 
 pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit, fit_with};
 pub use error::{Error, Result};
-pub use estimate::{EstimateSettings, Estimates, Output, estimate, estimate_with};
+pub use estimate::{EstimateSettings, Estimates, EstimatorKind, Output, estimate, estimate_with};
 pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
 pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with};
 pub use inspect::{ColumnSummary, Inspection, inspect};
@@ -56,8 +56,8 @@ pub use runs::{Results, Runs};
 pub use sample::{SampleSettings, Sampled, sample, sample_with};
 pub use thin::{ThinSettings, Thinned, thin, thin_with};
 pub use {
-    gibbsquad_core as core, gibbsquad_eval as eval, gibbsquad_io as io, gibbsquad_kernel as kernel,
-    gibbsquad_model as model, gibbsquad_sampler as sampler,
+    gibbsquad_core as core, gibbsquad_emulator as emulator, gibbsquad_eval as eval, gibbsquad_io as io,
+    gibbsquad_kernel as kernel, gibbsquad_model as model, gibbsquad_sampler as sampler,
 };
 
 /// The seed of everything random, unless another is given.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gibbsquad_core::{Column, Remedy, Sample};
 use gibbsquad_eval::gain_over_random;
-use gibbsquad_sampler::{FreeNodes, Pick, Request, Selector, Stream, Subset, stream};
+use gibbsquad_sampler::{FreeNodes, Request, Selector, Subset, stream};
 
 use crate::error::listed;
 use crate::mixing::{disagreement, rhats};
@@ -78,7 +78,8 @@ pub fn thin_with(
 ) -> Result<Thinned> {
     let sample = &*draws.to_sample()?;
     check_settings(sample, settings)?;
-    let earlier = settings.earlier.as_ref().map_or(Ok(Vec::new()), |rows| picks_of(rows, sample))?;
+    let earlier =
+        settings.earlier.as_ref().map_or(Ok(Vec::new()), |rows| rows.picks_in(sample, "the earlier nodes"))?;
     let request = Request::new(sample, settings.nodes - earlier.len()).beside(&earlier);
     let rng = &mut stream(settings.seed, 0);
 
@@ -87,7 +88,10 @@ pub fn thin_with(
 
     let gain = gain_over_random(sample, nodes.points(), rng);
     nodes.warnings.extend(disagreement(sample, &rhats(sample)));
-    nodes.warnings.extend(settings.earlier.as_ref().and_then(|rows| misfit(sample, rows, rng)));
+    if settings.earlier.as_ref().is_some_and(|rows| !rows.stand_for(sample, rng)) {
+        let misfit = "the earlier nodes do not stand for these draws, as if chosen under other weights";
+        nodes.warnings.push(format!("{misfit}; new ones would do better"));
+    }
     let mut notes = [&sample.remarks.notes[..], &nodes.warnings].concat();
     notes.extend(repeats(nodes.rows()));
     notes.extend(fractions(sample, nodes.rows()));
@@ -98,9 +102,7 @@ fn check_settings(sample: &Sample, settings: &ThinSettings) -> Result<()> {
     let wanted = settings.nodes;
     let available = sample.points().len();
     let earlier = settings.earlier.as_ref().map_or(0, |rows| rows.points.len());
-    if sample.remarks.unmarked_burn_in {
-        return Err(Error::Undecided("this format does not mark its burn-in".into(), Remedy::BurnIn));
-    }
+    check_burn_in(sample)?;
     if wanted > available {
         return Err(Error::Input(format!("cannot choose {wanted} nodes from only {available} draws")));
     }
@@ -113,29 +115,11 @@ fn check_settings(sample: &Sample, settings: &ThinSettings) -> Result<()> {
     Ok(())
 }
 
-/// Earlier nodes, once they are seen to come from this sample.
-fn picks_of(earlier: &NodeRows, sample: &Sample) -> Result<Vec<Pick>> {
-    let refuse = |detail: &str| Error::Input(format!("the earlier nodes were not chosen from these draws{detail}"));
-    if earlier.names != sample.names() {
-        let columns = listed(&earlier.names.iter().map(|name| name.escape_debug()).collect::<Vec<_>>());
-        return Err(refuse(&format!(": their columns are {columns}")));
+pub(crate) fn check_burn_in(sample: &Sample) -> Result<()> {
+    if sample.remarks.unmarked_burn_in {
+        return Err(Error::Undecided("this format does not mark its burn-in".into(), Remedy::BurnIn));
     }
-    let points = sample.points();
-    let pick = |(node, draw): (&[f64], &Option<usize>)| match *draw {
-        None => Some(Pick::Point(node.to_vec())),
-        Some(row) => (row < points.len() && points.row(row) == node).then_some(Pick::Draw(row)),
-    };
-    let picks: Option<Vec<Pick>> = earlier.points.rows().zip(&earlier.draws).map(pick).collect();
-    picks.filter(|_| earlier.is_consistent()).ok_or_else(|| refuse(""))
-}
-
-/// The same rows under other weights pass every check of their values, but are no better than random.
-fn misfit(sample: &Sample, earlier: &NodeRows, rng: &mut Stream) -> Option<String> {
-    const FAR_WORSE_THAN_RANDOM: f64 = 0.5;
-    gain_over_random(sample, &earlier.points, rng).filter(|&gain| gain < FAR_WORSE_THAN_RANDOM).map(|_| {
-        "the earlier nodes do not stand for these draws, as if chosen under other weights; new ones would do better"
-            .into()
-    })
+    Ok(())
 }
 
 fn repeats(rows: &NodeRows) -> Option<String> {

@@ -45,7 +45,7 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
             let chunk = Chunk { field, rows };
             match column {
                 Cells::LeftOut(_) => {}
-                Cells::Numbers(values) | Cells::Whole(values) => {
+                Cells::Numbers(values) | Cells::Whole(values) | Cells::Logical(values) => {
                     values.extend(chunk.numbers(group.get_column_reader(position)?)?);
                 }
                 Cells::Text(cells) => cells.extend(chunk.texts(group.get_column_reader(position)?)?),

@@ -1,4 +1,4 @@
-//! The exponential of numbers that are not positive, eight at a time.
+//! The exponential, eight numbers at a time.
 
 use std::f64::consts::LOG2_E;
 
@@ -10,15 +10,15 @@ pub fn exponentiate(values: &mut [f64]) {
     let (whole, rest) = values.as_chunks_mut::<LANES>();
     dispatch!(super::level(), simd => {
         for chunk in whole {
-            exp_negative(simd, f64x8::load_array_ref(simd, chunk)).store_array(chunk);
+            exp_lanes(simd, f64x8::load_array_ref(simd, chunk)).store_array(chunk);
         }
     });
     rest.iter_mut().for_each(|value| *value = libm::exp(*value));
 }
 
-/// eˣ for x ≤ 0, as 2ᵏ·eʳ with |r| ≤ ½ ln 2, where 13 Taylor terms leave less than a rounding error.
+/// eˣ for x ≤ 700, as 2ᵏ·eʳ with |r| ≤ ½ ln 2, where 13 Taylor terms leave less than a rounding error.
 #[inline(always)]
-pub fn exp_negative<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
+pub fn exp_lanes<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     // Adding 1.5·2⁵² rounds to a whole number and leaves it in the lowest bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
     // ln 2 in two parts. The first has few bits, so its product with k is exact.

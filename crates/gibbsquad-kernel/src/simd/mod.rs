@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use fearless_simd::Level;
 
 /// The best level of this CPU, unless `GIBBSQUAD_SIMD` caps it.
-fn level() -> Level {
+pub fn level() -> Level {
     static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var("GIBBSQUAD_SIMD").as_deref() {
         Ok("baseline") => Level::baseline(),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 use gibbsquad_core::tiles::LANES;
 
-use super::exponential::exp_negative;
+use super::exponential::exp_lanes;
 use crate::Smoothness;
 
 pub type Tile<S> = [f64x8<S>; LANES];
@@ -120,7 +120,7 @@ pub struct Gaussian {
 impl Pointwise for Gaussian {
     #[inline(always)]
     fn at<S: Simd>(self, simd: S, squared: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
-        let value = exp_negative(simd, squared * (-0.5 * self.precision));
+        let value = exp_lanes(simd, squared * (-0.5 * self.precision));
         (value, value)
     }
 
@@ -139,7 +139,7 @@ impl Pointwise for Matern {
     #[inline(always)]
     fn at<S: Simd>(self, simd: S, squared: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
         let t = squared.sqrt() * self.rate;
-        let decay = exp_negative(simd, -t);
+        let decay = exp_lanes(simd, -t);
         match self.smoothness {
             Smoothness::Half => (decay, t.simd_gt(0.0).select(decay / t, f64x8::splat(simd, 0.0))),
             Smoothness::ThreeHalves => ((t + 1.0) * decay, decay),

@@ -28,6 +28,7 @@ class Array(NamedTuple):
     axes: list[Axis]
     cells: Floats | list[str] | None
     is_whole: bool = False
+    is_logical: bool = False
 
 
 def whole(name: str, value: object) -> int:
@@ -62,6 +63,11 @@ def as_numpy(value: Any) -> NDArray[Any]:
         if kinds <= set(REAL_KINDS):
             return np.asarray(value.astype("Float64").to_numpy(dtype=np.float64, na_value=np.nan))
     return array
+
+
+def is_logical(value: Any) -> bool:
+    """Whether it holds true and false. pandas' own Booleans, which may be missing, have that kind too."""
+    return getattr(getattr(value, "dtype", None), "kind", None) == "b" or as_numpy(value).dtype.kind == "b"
 
 
 def _holds_a_mask(value: Any) -> bool:

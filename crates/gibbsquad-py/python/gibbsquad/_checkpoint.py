@@ -42,7 +42,7 @@ class Checkpoint:
 
     def add(self, node: Node, outputs: dict[str, Floats]) -> None:
         lists = {name: part.tolist() for name, part in outputs.items()}
-        shapes = {"shapes": outputs.shapes} if isinstance(outputs, Outputs) else {}
+        shapes = {"shapes": outputs.shapes, "logical": sorted(outputs.logical)} if isinstance(outputs, Outputs) else {}
         self._append({"node": node.number, "fingerprint": fingerprint(node), "outputs": lists, **shapes})
 
     def _append(self, record: dict[str, object]) -> None:
@@ -85,6 +85,7 @@ def _outputs_of(run: dict[str, Any]) -> dict[str, Floats]:
         return values
     outputs = Outputs()
     outputs.update(values)
+    outputs.logical.update(run.get("logical", []))
     for name, (variable, axes) in run["shapes"].items():
         outputs.shapes[name] = Shape(variable, [Axis(*axis) for axis in axes])
     return outputs

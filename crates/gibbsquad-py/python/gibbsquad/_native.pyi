@@ -4,6 +4,7 @@ from typing import Literal, Self, TypeAlias, TypedDict, final, type_check_only
 
 from ._arrays import Array, Floats
 from ._draws import Options
+from ._result import Settings
 from ._sample import Target
 from ._tables import Table
 
@@ -39,11 +40,14 @@ class Output(TypedDict):
     upper: float
     node_se: float
     draws_se: float
+    fit: float | None
+    noise: float | None
     quantiles: list[tuple[float, float, float | None, float | None]]
 
 @type_check_only
 class Estimates(TypedDict):
     level: float
+    is_emulated: bool
     outputs: list[Output]
     missing: list[int]
     advice: str
@@ -99,10 +103,10 @@ class Nodes:
     def draws(self) -> list[int | None]: ...
     @property
     def chains(self) -> list[int | None]: ...
-    def check_settings(self, level: float, quantiles: list[float]) -> None: ...
-    def estimate(
-        self, outputs: Sequence[_Path] | list[Table], level: float, quantiles: list[float], allow_missing: bool
-    ) -> Estimates: ...
+    def first(self, count: int) -> Nodes: ...
+    def with_draws(self, draws: Draws) -> Nodes: ...
+    def check_settings(self, settings: Settings) -> None: ...
+    def estimate(self, outputs: Sequence[_Path] | list[Table], settings: Settings) -> Estimates: ...
 
 @final
 class Classifier:

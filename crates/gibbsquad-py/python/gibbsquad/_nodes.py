@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _display, _draws, _native, _tables
-from ._arrays import FilePath, Floats, floats, whole
+from ._arrays import FilePath, Floats, whole
 from ._checkpoint import Checkpoint
 from ._native import DEFAULT_SEED
 from ._node import Node, Variables
 from ._notes import warn
-from ._result import Result
+from ._result import Result, Settings
 from ._runner import Runner, Simulator
 from ._runs import Runs, RunsFailed
 
@@ -73,7 +73,7 @@ def _choose(
 class Nodes:
     """Equally weighted nodes, from `thin`, `sample` or `Nodes.load`. Any first part of them is itself well spread.
 
-    Iterating gives each `Node`, as does `nodes[0]`, and `nodes["mu"]` is a column.
+    Iterating gives each `Node`, as does `nodes[0]`. `nodes["mu"]` is a column, and `nodes[:40]` the first 40 nodes.
 
     Attributes:
         names: The model columns.
@@ -120,6 +120,7 @@ class Nodes:
         level: float = 0.95,
         quantiles: ArrayLike = (),
         allow_missing: bool = False,
+        estimator: str | None = None,
     ) -> Result:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
@@ -132,7 +133,7 @@ class Nodes:
             checkpoint: A file that gets each run as it finishes. Runs that it already holds are not repeated.
             resume: Earlier `runs` of these nodes, or of the nodes that these extend, which are not repeated.
             progress: Shows a bar on stderr.
-            level, quantiles, allow_missing: As in `estimate`.
+            level, quantiles, allow_missing, estimator: As in `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
@@ -146,7 +147,8 @@ class Nodes:
                 "for a Dask client, pass client.get_executor()"
             )
         # Settings that the estimator would refuse must not cost any runs.
-        self._native.check_settings(level, floats("quantiles", quantiles).ravel().tolist())
+        settings = Settings.of(level, quantiles, allow_missing, estimator)
+        self._native.check_settings(settings)
         runner = self._prepare(simulate, checkpoint, resume)
         try:
             runner.run(executor, progress)
@@ -160,7 +162,7 @@ class Nodes:
                     "nodes.estimate(nodes.runs, allow_missing=True)."
                 )
             raise
-        estimates = self._estimate(self.runs, level, quantiles, allow_missing)
+        estimates = self._estimate(self.runs, settings)
         warn(estimates["notes"])
         return Result(estimates)
 
@@ -180,36 +182,63 @@ class Nodes:
         return Runner(simulate, self.runs, checkpoint)
 
     def estimate(
-        self, values: Any, *, level: float = 0.95, quantiles: ArrayLike = (), allow_missing: bool = False
+        self,
+        values: Any,
+        *,
+        level: float = 0.95,
+        quantiles: ArrayLike = (),
+        allow_missing: bool = False,
+        estimator: str | None = None,
     ) -> Result:
         """Estimates each output's mean from results that you already have.
 
         Args:
             values: In node order: an array, a list with each run's number, array or dict, a dict of arrays, or a
                 frame. In any order: `runs`, one or more results files, or a frame, Series, DataArray or dict with
-                `.node` or `.draw`. NaN or a mask marks a failed run, as does None in a list.
+                `.node` or `.draw`. NaN or a mask marks a failed run, as does None in a list. A `.replicate`
+                column beside `.node` tells apart several runs of one node.
             level: The chance that all intervals hold at once.
             quantiles: The probabilities of quantiles to estimate too.
             allow_missing: Goes on without failed runs, correcting for the gaps.
+            estimator: "emulator", a Gaussian process that is averaged over all draws, or the plain "average". By
+                default the emulator, unless the nodes were saved by 0.1.0: see `with_draws`.
 
         Raises:
             ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
         """
-        estimates = self._estimate(values, level, quantiles, allow_missing)
+        estimates = self._estimate(values, Settings.of(level, quantiles, allow_missing, estimator))
         warn(estimates["notes"])
         return Result(estimates)
 
-    def _estimate(self, values: Any, level: float, quantiles: ArrayLike, allow_missing: bool) -> _native.Estimates:
-        settings = level, floats("quantiles", quantiles).ravel().tolist(), allow_missing
+    def _estimate(self, values: Any, settings: Settings) -> _native.Estimates:
         paths = values if isinstance(values, list | tuple) else [values]
         if paths and all(isinstance(path, str | PathLike) for path in paths):
-            return self._native.estimate(paths, *settings)
+            return self._native.estimate(paths, settings)
         if isinstance(values, Runs):
             finished = values.finished_for(list(self))
             tables = _tables.of_runs([finished.get(number) for number in range(1, len(self) + 1)])
         else:
             tables = _tables.of_values(values, self._native.draws)
-        return self._native.estimate(tables, *settings)
+        return self._native.estimate(tables, settings)
+
+    def with_draws(
+        self,
+        draws: Any,
+        *,
+        columns: str | Sequence[str] | None = None,
+        weights: str | None = None,
+        burn_in: float | str | None = None,
+        independent: bool = False,
+        chain_axis: int | None = None,
+    ) -> Nodes:
+        """The same nodes, holding the `draws` that `thin` was given, read with the same options.
+
+        Nodes that were saved by 0.1.0 need them for the emulator. Their runs stay valid.
+        """
+        source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis))
+        nodes = Nodes(self._native.with_draws(source), self._origin, source, self.gain)
+        nodes.runs = self.runs
+        return nodes
 
     def extend(
         self,
@@ -276,11 +305,18 @@ class Nodes:
     def __iter__(self) -> Iterator[Node]:
         return (Node(number, self.names, row, self._variables) for number, row in enumerate(self.rows, 1))
 
-    def __getitem__(self, key: int | str) -> Any:
+    def __getitem__(self, key: int | str | slice) -> Any:
+        if isinstance(key, slice):
+            return self._first(range(len(self))[key])
         if isinstance(key, str):
             return self._variables.take(self._points, self._variables.place(key))
         row = range(len(self))[operator.index(key)]
         return Node(row + 1, self.names, self._points[row].copy(), self._variables)
+
+    def _first(self, rows: range) -> Nodes:
+        if rows != range(len(rows)):
+            raise ValueError("only the first so many nodes are well spread by themselves, as in nodes[:40]")
+        return Nodes(self._native.first(len(rows)), self._origin, self._draws)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self._points.astype(dtype or np.float64)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from . import _labels
-from ._arrays import Array, Axis, Floats, floats
+from ._arrays import Array, Axis, Floats, floats, is_logical
 
 UNNAMED = "value"
 
@@ -23,6 +23,8 @@ class Outputs(dict[str, Floats]):
         super().__init__()
         self.shapes: dict[str, Shape] = {}
         """For the values that have labels."""
+        self.logical: set[str] = set()
+        """The values that were true and false."""
 
 
 def of_run(value: Any) -> Outputs:
@@ -47,6 +49,8 @@ def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()
     if name in outputs:
         raise ValueError(f"two outputs are named {name!r}")
     outputs[name] = floats(f"output {name!r}", value)
+    if is_logical(value):
+        outputs.logical.add(name)
     axes = _labels.axes_of(value) or [Axis(length) for length in outputs[name].shape]
     if outer or any(axis.name or axis.labels for axis in axes):
         outputs.shapes[name] = Shape(variable, [*outer_axes(outer), *axes])
@@ -79,7 +83,7 @@ def _children(value: Any) -> Iterator[tuple[str, Any]] | None:
 def arrays(run: dict[str, Floats], shapes: Mapping[str, Shape]) -> list[Array]:
     def array(name: str, values: Floats) -> Array:
         variable, axes = shapes.get(name) or (name, [Axis(length) for length in values.shape])
-        return Array(variable, axes, values.ravel())
+        return Array(variable, axes, values.ravel(), is_logical=isinstance(run, Outputs) and name in run.logical)
 
     return [array(name, values) for name, values in run.items()]
 

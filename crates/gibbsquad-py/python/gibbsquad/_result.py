@@ -5,12 +5,26 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _display, _native
-from ._arrays import FilePath, Floats
+from ._arrays import FilePath, Floats, floats
 
 if TYPE_CHECKING:
     import pandas
+
+
+class Settings(NamedTuple):
+    """What to estimate, as the native module takes it."""
+
+    level: float
+    quantiles: list[float]
+    allow_missing: bool
+    estimator: str | None
+
+    @classmethod
+    def of(cls, level: float, quantiles: ArrayLike, allow_missing: bool, estimator: str | None) -> Settings:
+        return cls(level, floats("quantiles", quantiles).ravel().tolist(), allow_missing, estimator)
 
 
 class Quantile(NamedTuple):
@@ -27,7 +41,10 @@ class Result:
     The arrays have one entry for each of `names`. `result["y"]` keeps only the output `y`, or `y[0]`, `y[1]`, ...
 
     Attributes:
-        estimate, lower, upper: The means and their intervals.
+        estimate, lower, upper: The means and their intervals. An end that the runs cannot bound is infinite.
+        fit: The share of each output's variance that the emulator explains on held-out runs, or NaN.
+        noise: The share that is the simulator's noise, where replicates show it, or NaN.
+        estimator: "emulator" or "average".
         node_se: The standard error from using the nodes in place of all draws.
         draws_se: The draws' own Monte Carlo standard error.
         quantiles: The quantiles that were asked for, by probability.
@@ -43,6 +60,9 @@ class Result:
         self.upper: Floats = np.array([output["upper"] for output in outputs])
         self.node_se: Floats = np.array([output["node_se"] for output in outputs])
         self.draws_se: Floats = np.array([output["draws_se"] for output in outputs])
+        self.fit: Floats = np.array([output["fit"] for output in outputs], dtype=np.float64)
+        self.noise: Floats = np.array([output["noise"] for output in outputs], dtype=np.float64)
+        self.estimator: str = "emulator" if estimates["is_emulated"] else "average"
         self.level: float = estimates["level"]
         self.missing: list[int] = estimates["missing"]
         self.advice: str = estimates["advice"]
@@ -53,16 +73,17 @@ class Result:
             self.quantiles[float(p[0])] = Quantile(estimate, *ends)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Also opens a pickle from 0.1.0, whose outputs had only names."""
+        """Also opens a pickle from 0.1.0, which had averages, and outputs with only names."""
         vars(self).update(state)
-        outputs = state["_estimates"]["outputs"]
-        if "variable" in outputs[0]:
+        estimates, outputs = state["_estimates"], state["_estimates"]["outputs"]
+        if "is_emulated" in estimates:
             return
         for output in outputs:
-            output.update(variable=output["name"], index=[])
+            output.update(variable=output["name"], index=[], fit=None, noise=None)
         for variable, columns, shape in _native.describe_names(self.names)[1]:
             for column, place in zip(columns, np.ndindex(*(shape or [len(columns)])), strict=True):
                 outputs[column].update(variable=variable, index=[(str(position), position) for position in place])
+        vars(self).update(vars(Result(estimates | {"is_emulated": False})))
 
     def __getitem__(self, name: str) -> Result:
         if not isinstance(name, str):
@@ -92,7 +113,7 @@ class Result:
         columns = {"output": self.names} | {field: getattr(self, field) for field in fields}
         for p, quantile in self.quantiles.items():
             columns |= {f"q{p}": quantile.estimate, f"q{p}_lower": quantile.lower, f"q{p}_upper": quantile.upper}
-        return columns
+        return columns | {name: share for name in ("fit", "noise") if not np.isnan(share := getattr(self, name)).all()}
 
     def _title(self) -> str:
         return f"Means with simultaneous {100 * self.level:g}% intervals"

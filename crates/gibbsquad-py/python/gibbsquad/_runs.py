@@ -19,10 +19,10 @@ class Runs:
     """Why each failed run failed."""
 
     def finished_for(self, nodes: Sequence[Node]) -> dict[int, dict[str, Floats]]:
-        """The finished runs, once `nodes` are seen to be these nodes or an extension of them."""
-        if list(map(fingerprint, self.nodes)) != list(map(fingerprint, nodes[: len(self.nodes)])):
+        """The finished runs, once `nodes` are seen to be these nodes, an extension or a first part of them."""
+        if any(fingerprint(ours) != fingerprint(theirs) for ours, theirs in zip(self.nodes, nodes, strict=False)):
             raise ValueError("these runs are stale: they come from other nodes")
-        return dict(self.finished)
+        return {number: run for number, run in self.finished.items() if number <= len(nodes)}
 
     def __repr__(self) -> str:
         return f"<Runs: {len(self.finished)} of {len(self.nodes)} finished, {len(self.errors)} failed>"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from . import _labels, _outputs
-from ._arrays import Array, Axis, Floats, as_numpy, to_array
+from ._arrays import Array, Axis, Floats, as_numpy, is_logical, to_array
 from ._outputs import UNNAMED, Outputs
 
 KEYS = (".node", ".draw")
@@ -144,7 +144,8 @@ def _entry(leaf: Leaf) -> Array | Rows:
         raise ValueError(f"output {variable!r} needs one value for each of the nodes, but is a single value")
     inner = (_labels.axes_of(value) or [])[1:] if array.ndim > 1 else []
     inner = inner or [Axis(length) for length in array.shape[1:]]
-    return to_array(variable, array, [Axis(len(array)), *_outputs.outer_axes(outer), *inner])
+    axes = [Axis(len(array)), *_outputs.outer_axes(outer), *inner]
+    return to_array(variable, array, axes)._replace(is_logical=is_logical(value))
 
 
 def _compound_cells(value: Any) -> list[Any] | None:

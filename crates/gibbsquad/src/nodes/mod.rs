@@ -3,15 +3,17 @@
 mod files;
 mod rows;
 
+use std::sync::Arc;
+
 use gibbsquad_core::Points;
-use gibbsquad_eval::Summary;
-use gibbsquad_sampler::{Pick, Request, spread_order};
+use gibbsquad_eval::{Population, Summary};
+use gibbsquad_sampler::{Pick, Request, spread_order, stream};
 
 pub use self::rows::NodeRows;
 pub(crate) use self::rows::{CHAIN, DRAW, NODE, node_of};
-use crate::{Error, Monitor, Result, saved};
+use crate::{DEFAULT_SEED, Error, Monitor, Result, ToSample, saved};
 
-/// The most nodes in a set. Intervals take time cubic in their number.
+/// The most nodes in a set. The average's intervals take time cubic in their number.
 pub const MAX_NODES: usize = 5000;
 
 pub(crate) fn check_count(count: usize) -> Result<()> {
@@ -27,6 +29,8 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
 pub struct Nodes {
     pub(crate) rows: NodeRows,
     pub(crate) summary: Summary,
+    /// The draws that the emulator is averaged over. A record of version 1 has none.
+    pub(crate) population: Option<Arc<Population>>,
     /// Doubts about the draws, which every estimate repeats.
     pub(crate) warnings: Vec<String>,
 }
@@ -38,14 +42,53 @@ impl Nodes {
         let rows = NodeRows::of(request.sample, request.points_of(&picks), picks.iter().map(Pick::draw).collect());
         let is_subset = rows.draws.iter().all(Option::is_some);
         let summary = Summary::new(request.sample, request.space()?, &rows.points, is_subset);
-        Ok(Self { rows, summary, warnings: Vec::new() })
+        Ok(Self { rows, summary, population: Some(Population::of(request.sample).into()), warnings: Vec::new() })
+    }
+
+    /// The same nodes, holding the `draws` that they were chosen from. Those of a version 1 record need this for the
+    /// emulator.
+    ///
+    /// # Errors
+    ///
+    /// If the draws are unsound, or the nodes were not chosen from them.
+    pub fn with_draws(&self, draws: &impl ToSample) -> Result<Self> {
+        let sample = &*draws.to_sample()?;
+        crate::thin::check_burn_in(sample)?;
+        self.rows.picks_in(sample, "the nodes")?;
+        let mut nodes = Self { population: Some(Population::of(sample).into()), ..self.clone() };
+        if !self.rows.stand_for(sample, &mut stream(DEFAULT_SEED, 0)) {
+            nodes.warnings.push("the nodes do not stand for these draws, as if chosen under other weights".into());
+        }
+        Ok(nodes)
+    }
+
+    /// The first `count` nodes, which are a design in their own right.
+    ///
+    /// # Errors
+    ///
+    /// Unless that is from 1 to all of them.
+    pub fn first(&self, count: usize) -> Result<Self> {
+        let NodeRows { names, columns, points, draws, chains } = &self.rows;
+        if !(1..=points.len()).contains(&count) {
+            return Err(Error::Input(format!("cannot take the first {count} of {} nodes", points.len())));
+        }
+        let rows = NodeRows {
+            names: names.clone(),
+            columns: columns.clone(),
+            points: points.select(0..count),
+            draws: draws[..count].to_vec(),
+            chains: chains[..count].to_vec(),
+        };
+        let (population, warnings) = (self.population.clone(), self.warnings.clone());
+        Ok(Self { rows, summary: self.summary.first(count), population, warnings })
     }
 
     /// Whether the parts fit together, so that using them cannot panic.
     pub(crate) fn is_consistent(&self) -> bool {
         let count = self.points().len();
         let has_summary = self.summary.nodes.len() == count && self.summary.is_consistent();
-        check_count(count).is_ok() && self.rows.is_consistent() && has_summary
+        let has_draws = self.population.as_deref().is_none_or(Population::is_consistent);
+        check_count(count).is_ok() && self.rows.is_consistent() && has_summary && has_draws
     }
 
     /// The nodes with their names and origins.

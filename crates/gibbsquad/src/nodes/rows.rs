@@ -3,9 +3,12 @@
 use std::path::Path;
 
 use gibbsquad_core::{Column, Points, Sample, Standardiser};
+use gibbsquad_eval::gain_over_random;
 use gibbsquad_io::{CsvWriter, Table, Tabular};
+use gibbsquad_sampler::{Pick, Stream};
 
-use crate::{Result, ToSample};
+use crate::error::listed;
+use crate::{Error, Result, ToSample};
 
 pub(crate) const NODE: &str = ".node";
 pub(crate) const DRAW: &str = ".draw";
@@ -57,6 +60,28 @@ impl NodeRows {
 
     fn varies(&self, k: usize) -> bool {
         self.points.rows().any(|point| point[k] != self.points.row(0)[k])
+    }
+
+    /// These nodes, once they are seen to come from the `sample`. Messages call them by `noun`.
+    pub(crate) fn picks_in(&self, sample: &Sample, noun: &str) -> Result<Vec<Pick>> {
+        let refuse = |detail: &str| Error::Input(format!("{noun} were not chosen from these draws{detail}"));
+        if self.names != sample.names() {
+            let columns = listed(&self.names.iter().map(|name| name.escape_debug()).collect::<Vec<_>>());
+            return Err(refuse(&format!(": their columns are {columns}")));
+        }
+        let points = sample.points();
+        let pick = |(node, draw): (&[f64], &Option<usize>)| match *draw {
+            None => Some(Pick::Point(node.to_vec())),
+            Some(row) => (row < points.len() && points.row(row) == node).then_some(Pick::Draw(row)),
+        };
+        let picks: Option<Vec<Pick>> = self.points.rows().zip(&self.draws).map(pick).collect();
+        picks.filter(|_| self.is_consistent()).ok_or_else(|| refuse(""))
+    }
+
+    /// The same rows under other weights pass every check of their values, but are no better than random.
+    pub(crate) fn stand_for(&self, sample: &Sample, rng: &mut Stream) -> bool {
+        const FAR_WORSE_THAN_RANDOM: f64 = 0.5;
+        gain_over_random(sample, &self.points, rng).is_none_or(|gain| gain >= FAR_WORSE_THAN_RANDOM)
     }
 
     /// Reads the nodes that an earlier run chose from `draws`, in order to extend them.

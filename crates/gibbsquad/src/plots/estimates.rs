@@ -54,17 +54,22 @@ fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Vec<Panel> {
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let x: Vec<f64> = points.iter().map(|point| point.0).collect();
     let along = |value: &dyn Fn(&Output) -> f64| points.iter().map(|point| value(point.1)).collect::<Vec<_>>();
-    let interval = Series::band(&x, &along(&|output| output.interval.lower), &along(&|output| output.interval.upper));
+    let interval = Series::band(&x, &along(&|output| finite_ends(output).0), &along(&|output| finite_ends(output).1));
+    let open: Vec<&(f64, &Output)> = points.iter().filter(|point| is_unbounded(point.1)).collect();
     let mean = Series::line(&x, &along(&|output| output.interval.estimate));
     let mut panel = Panel::new("index", name)
         .with(interval.colour(Colour::Palette(0)))
         .with(mean.colour(Colour::Palette(0)).label("mean"));
+    if !open.is_empty() {
+        let (x, y): (Vec<f64>, Vec<f64>) = open.iter().map(|(x, output)| (*x, output.interval.estimate)).unzip();
+        panel = panel.with(Series::points(&x, &y).colour(Colour::Palette(0)).label("unbounded"));
+    }
     for (k, quantile) in points[0].1.interval.quantiles.iter().enumerate() {
         let line = Series::line(&x, &along(&|output| output.interval.quantiles[k].estimate)).dashed();
         panel = panel.with(line.colour(Colour::Palette(k + 1)).label(format!("quantile {}", quantile.p)));
     }
-    let below = along(&|output| output.interval.lower - output.interval.estimate);
-    let above = along(&|output| output.interval.upper - output.interval.estimate);
+    let below = along(&|output| finite_ends(output).0 - output.interval.estimate);
+    let above = along(&|output| finite_ends(output).1 - output.interval.estimate);
     let (least, most) = extent(&along(&|output| output.interval.estimate));
     let closer = Panel::new("index", format!("{name}: interval less estimate")).with(Series::band(&x, &below, &above));
     if extent(&above).1 < 0.02 * (most - least) { vec![panel, closer] } else { vec![panel] }
@@ -73,8 +78,22 @@ fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Vec<Panel> {
 fn bars(outputs: &[&Output]) -> Panel {
     let along = |value: fn(&Output) -> f64| outputs.iter().rev().map(|output| value(output)).collect::<Vec<_>>();
     let y: Vec<f64> = (0..outputs.len()).map(|k| k as f64).collect();
-    let (lower, upper) = (along(|output| output.interval.lower), along(|output| output.interval.upper));
-    Panel::new("mean", "")
-        .y_categories(outputs.iter().rev().map(|output| output.name.clone()).collect())
-        .with(Series::horizontal_bars(&y, &along(|output| output.interval.estimate), &lower, &upper))
+    let (lower, upper) = (along(|output| finite_ends(output).0), along(|output| finite_ends(output).1));
+    let label = |output: &&Output| output.name.clone() + if is_unbounded(output) { " (unbounded)" } else { "" };
+    Panel::new("mean", "").y_categories(outputs.iter().rev().map(label).collect()).with(Series::horizontal_bars(
+        &y,
+        &along(|output| output.interval.estimate),
+        &lower,
+        &upper,
+    ))
+}
+
+/// An unbounded end cannot be drawn, so that side is left off.
+fn finite_ends(output: &Output) -> (f64, f64) {
+    let or_estimate = |end: f64| if end.is_finite() { end } else { output.interval.estimate };
+    (or_estimate(output.interval.lower), or_estimate(output.interval.upper))
+}
+
+fn is_unbounded(output: &Output) -> bool {
+    output.interval.lower.is_infinite() || output.interval.upper.is_infinite()
 }

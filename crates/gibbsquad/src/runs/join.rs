@@ -1,18 +1,20 @@
 //! The one join of results to nodes, for files and for frames.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gibbsquad_core::Column;
 use gibbsquad_io::{IndexName, Lookup, Tabular};
 
 use super::Runs;
-use super::keys::Keys;
+use super::keys::{Keys, REPLICATE, replicate_of};
 use crate::error::listed;
 use crate::{Error, NodeRows, Result};
 
 /// The outputs of the tables that were added so far.
 pub(super) struct Join<'a> {
     rows: &'a NodeRows,
+    /// Each run, by its node and its replicate, has a slot in every output.
+    slots: BTreeMap<(usize, String), usize>,
     outputs: Vec<Output>,
     positions: HashMap<String, usize>,
     files: Vec<String>,
@@ -21,7 +23,7 @@ pub(super) struct Join<'a> {
     confirmed: HashSet<String>,
     text: BTreeSet<String>,
     notes: BTreeSet<String>,
-    /// The nodes at which a column was empty throughout its table. That is a gap if it turns out to be an output.
+    /// The slots at which a column was empty throughout its table. That is a gap if it turns out to be an output.
     blanks: HashMap<String, Vec<usize>>,
 }
 
@@ -29,7 +31,8 @@ struct Output {
     name: String,
     element: Option<Column>,
     values: Vec<f64>,
-    /// For each node, whether its value is from a row with no gap.
+    is_logical: bool,
+    /// For each slot, whether its value is from a row with no gap.
     is_from_whole_row: Vec<bool>,
 }
 
@@ -37,6 +40,7 @@ impl<'a> Join<'a> {
     pub fn new(rows: &'a NodeRows) -> Self {
         Self {
             rows,
+            slots: BTreeMap::new(),
             outputs: Vec::new(),
             positions: HashMap::new(),
             files: Vec::new(),
@@ -57,10 +61,11 @@ impl<'a> Join<'a> {
         }
         self.files.push(file);
 
-        let respelled = self.respellings(table, keys);
-        let columns = self.numeric_columns(table, keys)?;
-        for node in columns.iter().filter_map(|(column, _)| self.blanks.remove(&table.names()[*column])).flatten() {
-            self.outputs.iter_mut().for_each(|output| output.is_from_whole_row[node] = false);
+        let slots = self.slots_of(table, keys);
+        let respelled = self.respellings(table, &slots);
+        let columns = self.numeric_columns(table, keys, &slots)?;
+        for slot in columns.iter().filter_map(|(column, _)| self.blanks.remove(&table.names()[*column])).flatten() {
+            self.outputs.iter_mut().for_each(|output| output.is_from_whole_row[slot] = false);
         }
         let is_whole = |row: usize| columns.iter().all(|(_, numbers)| numbers[row].is_finite());
         let is_whole: Vec<bool> = (0..table.rows()).map(is_whole).collect();
@@ -74,9 +79,11 @@ impl<'a> Join<'a> {
                     output.name
                 ));
             }
-            for &(row, node) in &keys.nodes {
-                if !output.take(node, numbers[row], is_whole[row]) {
-                    let message = format!("node {} is repeated, and already has a value", node + 1);
+            output.is_logical |= is_logical(table, column, &numbers);
+            for (&(row, node), &slot) in keys.nodes.iter().zip(&slots) {
+                if !output.take(slot, numbers[row], is_whole[row]) {
+                    let remedy = format!("if it was run again on purpose, number its runs in a column {REPLICATE}");
+                    let message = format!("node {} is repeated, and already has a value; {remedy}", node + 1);
                     return Err(table.error(Some(row), Some(column), &message).into());
                 }
             }
@@ -84,8 +91,22 @@ impl<'a> Join<'a> {
         Ok(())
     }
 
+    /// The slot of each keyed row.
+    fn slots_of(&mut self, table: &dyn Tabular, keys: &Keys) -> Vec<usize> {
+        let slot = |&(row, node): &(usize, usize)| {
+            let next = self.slots.len();
+            *self.slots.entry((node, replicate_of(table, row))).or_insert(next)
+        };
+        let slots = keys.nodes.iter().map(slot).collect();
+        for output in &mut self.outputs {
+            output.values.resize(self.slots.len(), f64::NAN);
+            output.is_from_whole_row.resize(self.slots.len(), false);
+        }
+        slots
+    }
+
     /// The columns that are outputs, each with its numbers.
-    fn numeric_columns(&mut self, table: &dyn Tabular, keys: &Keys) -> Result<Vec<(usize, Vec<f64>)>> {
+    fn numeric_columns(&mut self, table: &dyn Tabular, keys: &Keys, slots: &[usize]) -> Result<Vec<(usize, Vec<f64>)>> {
         let mut columns = Vec::new();
         for (column, name) in table.names().iter().enumerate().filter(|&(column, _)| !keys.is_key[column]) {
             let is_unnamed = IndexName::of(name) == Some(IndexName::Certain);
@@ -95,7 +116,7 @@ impl<'a> Join<'a> {
                     columns.push((column, numbers));
                 }
                 Ok(_) => {
-                    self.blanks.entry(name.clone()).or_default().extend(keys.nodes.iter().map(|&(_, node)| node));
+                    self.blanks.entry(name.clone()).or_default().extend(slots);
                     self.text.insert(format!("{name:?}"));
                 }
                 Err(error) if !table.is_text(column) => {
@@ -110,7 +131,7 @@ impl<'a> Join<'a> {
     /// The earlier outputs that this table spells in another way, by its columns.
     ///
     /// One that has a value at all of the table's nodes already is another output.
-    fn respellings(&self, table: &dyn Tabular, keys: &Keys) -> HashMap<usize, usize> {
+    fn respellings(&self, table: &dyn Tabular, slots: &[usize]) -> HashMap<usize, usize> {
         let is_known = |name: &String| self.positions.contains_key(name);
         // The frames of one call are one source, in which `R` and `r` are two outputs.
         if self.files.iter().all(|file| file == table.file()) || table.names().iter().all(is_known) {
@@ -120,7 +141,7 @@ impl<'a> Join<'a> {
         let lookup = Lookup::new(&names);
         let as_earlier = |(column, name): (usize, &String)| {
             let position = lookup.find(name)?;
-            let has_room = keys.nodes.iter().any(|&(_, node)| !self.outputs[position].values[node].is_finite());
+            let has_room = slots.iter().any(|&slot| !self.outputs[position].values[slot].is_finite());
             (has_room && table.find(&names[position]) == Some(column)).then_some((column, position))
         };
         table.names().iter().enumerate().filter(|(_, name)| !is_known(name)).filter_map(as_earlier).collect()
@@ -131,16 +152,19 @@ impl<'a> Join<'a> {
         if let Some(&position) = self.positions.get(name) {
             return position;
         }
-        let values = vec![f64::NAN; self.rows.points.len()];
+        let values = vec![f64::NAN; self.slots.len()];
         let is_from_whole_row = vec![false; values.len()];
         self.positions.insert(name.clone(), self.outputs.len());
-        self.outputs.push(Output { name: name.clone(), element: table.element(column), values, is_from_whole_row });
+        let element = table.element(column);
+        self.outputs.push(Output { name: name.clone(), element, values, is_logical: false, is_from_whole_row });
         self.outputs.len() - 1
     }
 
     pub fn finish(mut self) -> Result<Runs> {
+        let count = self.rows.points.len();
         let mut notes = Vec::from_iter(self.notes);
-        let (indices, outputs): (Vec<Output>, Vec<Output>) = self.outputs.into_iter().partition(Output::is_row_index);
+        let (indices, outputs): (Vec<Output>, Vec<Output>) =
+            self.outputs.into_iter().partition(|output| output.is_row_index(count));
         notes.extend(
             indices.iter().map(|index| format!("column {:?} numbers the rows, so it is no output", index.name)),
         );
@@ -162,7 +186,15 @@ impl<'a> Join<'a> {
         }
         let names: Vec<String> = outputs.iter().map(|output| output.name.clone()).collect();
         let columns = Column::complete(&names, |k| outputs[k].element.clone());
-        Ok(Runs { names, columns, values: outputs.into_iter().map(|output| output.values).collect(), notes })
+        let has_failed = |&slot: &usize| outputs.iter().all(|output| !output.values[slot].is_finite());
+        let failed =
+            self.slots.iter().filter(|((_, replicate), slot)| !replicate.is_empty() && has_failed(slot)).count();
+        notes.extend(
+            (failed > 0).then(|| format!("{failed} of {} replicates failed, and are left out", self.slots.len())),
+        );
+        let (values, replicates) = outputs.iter().map(|output| output.by_node(&self.slots, count)).unzip();
+        let is_logical = outputs.iter().map(|output| output.is_logical).collect();
+        Ok(Runs { names, columns, values, replicates, is_logical, notes })
     }
 }
 
@@ -171,21 +203,40 @@ fn is_blank(table: &dyn Tabular, column: usize, numbers: &[f64]) -> bool {
     numbers.iter().enumerate().all(|(row, number)| number.is_nan() && table.spelling(row, column).is_empty())
 }
 
+/// Whether its first value is spelled as true or false.
+fn is_logical(table: &dyn Tabular, column: usize, numbers: &[f64]) -> bool {
+    let first = numbers.iter().position(|number| number.is_finite());
+    first.is_some_and(|row| ["true", "false"].iter().any(|word| table.spelling(row, column).eq_ignore_ascii_case(word)))
+}
+
 impl Output {
-    /// Takes a node's value, unless two whole runs are rivals. A run that partly failed gives way to any later one.
-    fn take(&mut self, node: usize, value: f64, is_from_whole_row: bool) -> bool {
-        if self.is_from_whole_row[node] {
+    /// A value for each of `count` nodes, and the further ones.
+    fn by_node(&self, slots: &BTreeMap<(usize, String), usize>, count: usize) -> (Vec<f64>, Vec<(usize, f64)>) {
+        let (mut values, mut replicates) = (vec![f64::NAN; count], Vec::new());
+        for (&(node, _), &slot) in slots.iter().filter(|&(_, &slot)| self.values[slot].is_finite()) {
+            if values[node].is_nan() {
+                values[node] = self.values[slot];
+            } else {
+                replicates.push((node, self.values[slot]));
+            }
+        }
+        (values, replicates)
+    }
+
+    /// Takes a slot's value, unless two whole runs are rivals. A run that partly failed gives way to any later one.
+    fn take(&mut self, slot: usize, value: f64, is_from_whole_row: bool) -> bool {
+        if self.is_from_whole_row[slot] {
             return !is_from_whole_row;
         }
         if value.is_finite() {
-            (self.values[node], self.is_from_whole_row[node]) = (value, is_from_whole_row);
+            (self.values[slot], self.is_from_whole_row[slot]) = (value, is_from_whole_row);
         }
         true
     }
 
     /// Whether it is named like an index, and its values are different row numbers.
-    fn is_row_index(&self) -> bool {
-        let mut seen = vec![false; self.values.len() + 1];
+    fn is_row_index(&self, nodes: usize) -> bool {
+        let mut seen = vec![false; self.values.len().max(nodes) + 1];
         let is_new_row = |&value: &f64| {
             let is_row = value.fract() == 0.0 && (0.0..seen.len() as f64).contains(&value);
             is_row && !std::mem::replace(&mut seen[value as usize], true)

@@ -1,6 +1,6 @@
 //! Which node each row of results belongs to, and checking that against what the table copied from the nodes.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use gibbsquad_core::Column;
 use gibbsquad_io::Tabular;
@@ -8,6 +8,7 @@ use gibbsquad_io::Tabular;
 use crate::nodes::{CHAIN, DRAW, NODE, node_of};
 use crate::{Error, NodeRows, Result};
 
+pub(super) const REPLICATE: &str = ".replicate";
 const STALE: &str = "these results are stale: they come from other nodes";
 
 pub(super) struct Keys {
@@ -27,7 +28,7 @@ impl Keys {
         };
         rows.check_draws(table, &nodes, STALE)?;
         let mut keys = Self { nodes, is_key: vec![false; table.names().len()], is_unconfirmed: true };
-        for column in [NODE, DRAW, CHAIN].into_iter().filter_map(|name| table.find(name)) {
+        for column in [NODE, DRAW, CHAIN, REPLICATE].into_iter().filter_map(|name| table.find(name)) {
             keys.is_key[column] = true;
         }
         for (k, column) in model_columns(table, rows) {
@@ -47,7 +48,7 @@ impl Keys {
 
     /// In node order every column is an output, also one that is named like a parameter.
     pub fn or_node_order(table: &dyn Tabular, rows: &NodeRows) -> Result<Self> {
-        if table.find(NODE).or(table.find(DRAW)).is_some() {
+        if [NODE, DRAW, REPLICATE].into_iter().any(|name| table.find(name).is_some()) {
             return Self::require(table, rows);
         }
         let count = rows.points.len();
@@ -86,20 +87,28 @@ fn by_number(table: &dyn Tabular, column: usize, rows: &NodeRows) -> Result<Vec<
     keyed_rows(table, column)?.into_iter().map(with_node).collect()
 }
 
+/// What tells a row apart from other runs of its node: nothing, unless the table has a column for that.
+pub(super) fn replicate_of(table: &dyn Tabular, row: usize) -> String {
+    let label = table.find(REPLICATE).map(|column| table.spelling(row, column)).unwrap_or_default();
+    // 1 and 1.0 are the same run.
+    label.parse::<f64>().map_or_else(|_| label.into_owned(), |number| number.to_string())
+}
+
 /// Nodes that are copies of one draw take its rows in turn.
 fn by_draw(table: &dyn Tabular, column: usize, rows: &NodeRows) -> Result<Vec<(usize, usize)>> {
-    let mut copies: HashMap<u64, VecDeque<usize>> = HashMap::new();
+    let mut copies: HashMap<u64, Vec<usize>> = HashMap::new();
     for (node, draw) in rows.draws.iter().enumerate() {
         if let Some(draw) = draw {
-            copies.entry((*draw as f64 + 1.0).to_bits()).or_default().push_back(node);
+            copies.entry((*draw as f64 + 1.0).to_bits()).or_default().push(node);
         }
     }
+    let mut turns: HashMap<(u64, String), usize> = HashMap::new();
     let with_node = |(row, draw): (usize, f64)| {
         let unknown = || table.error(Some(row), Some(column), &format!("no node is draw {draw}; {STALE}"));
-        let nodes = copies.get_mut(&draw.to_bits()).ok_or_else(unknown)?;
-        let node = nodes[0];
-        nodes.rotate_left(1);
-        Ok::<_, Error>((row, node))
+        let nodes = copies.get(&draw.to_bits()).ok_or_else(unknown)?;
+        let turn = turns.entry((draw.to_bits(), replicate_of(table, row))).or_default();
+        *turn += 1;
+        Ok::<_, Error>((row, nodes[(*turn - 1) % nodes.len()]))
     };
     keyed_rows(table, column)?.into_iter().map(with_node).collect()
 }

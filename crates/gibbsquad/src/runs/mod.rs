@@ -6,6 +6,7 @@ mod keys;
 use std::path::Path;
 
 use gibbsquad_core::Column;
+use gibbsquad_eval::{Outcome, check_request};
 use gibbsquad_io::{Frame, Table};
 
 use self::join::Join;
@@ -22,6 +23,11 @@ pub struct Runs {
     pub columns: Vec<Column>,
     /// For each output, its values in node order. A value that is not finite marks a failed or missing run.
     pub values: Vec<Vec<f64>>,
+    /// For each output, further values at nodes that were run again: each with its node from 0, in node order. May be
+    /// empty.
+    pub replicates: Vec<Vec<(usize, f64)>>,
+    /// For each output, whether it was given as true and false. May be empty.
+    pub is_logical: Vec<bool>,
     /// What the user should know about how they were read.
     pub notes: Vec<String>,
 }
@@ -46,7 +52,7 @@ impl Runs {
     }
 
     /// Reads tables with a `.node` or `.draw` column and one column for each output. They may share out the nodes,
-    /// the outputs or both, in any order.
+    /// the outputs or both, in any order. A `.replicate` column tells apart several runs of one node.
     ///
     /// # Errors
     ///
@@ -89,10 +95,14 @@ impl Runs {
                 "the results need an output, with one value for each of the {nodes} nodes"
             )));
         }
-        match self.values.iter().position(|values| !values.iter().any(|value| value.is_finite())) {
-            Some(empty) => Err(Error::Input(format!("output {:?} has no value at any node", self.names[empty]))),
-            None => Ok(()),
+        for (name, values) in self.names.iter().zip(&self.values) {
+            let count = values.iter().filter(|value| value.is_finite()).count();
+            if count == 0 {
+                return Err(Error::Input(format!("output {name:?} has no value at any node")));
+            }
+            check_request(count, 0.5, &[]).map_err(|cause| Error::Input(format!("output {name:?}: {cause}")))?;
         }
+        Ok(())
     }
 
     /// Whether a node has a value for every output.
@@ -100,8 +110,13 @@ impl Runs {
         self.values.iter().all(|values| values[node].is_finite())
     }
 
-    /// Each output's values at these nodes.
-    pub(crate) fn at(&self, nodes: &[usize]) -> Vec<Vec<f64>> {
-        self.values.iter().map(|values| nodes.iter().map(|&node| values[node]).collect()).collect()
+    /// Each output as estimators take it.
+    pub fn outcomes(&self) -> Vec<Outcome<'_>> {
+        let outcome = |k: usize| Outcome {
+            replicates: self.replicates.get(k).map_or(&[], Vec::as_slice),
+            is_logical: self.is_logical.get(k) == Some(&true),
+            ..Outcome::of(&self.values[k])
+        };
+        (0..self.values.len()).map(outcome).collect()
     }
 }

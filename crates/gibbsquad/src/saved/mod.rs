@@ -5,6 +5,7 @@
 
 mod classifier_v1;
 mod nodes_v1;
+mod nodes_v2;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -14,23 +15,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Classifier, Error, Nodes, Result};
 
-const NODES: Format = Format { name: "gibbsquad-nodes", newest: 1 };
+const NODES: Format = Format { name: "gibbsquad-nodes", newest: 2 };
 const CLASSIFIER: Format = Format { name: "gibbsquad-classifier", newest: 1 };
 
+/// Nodes without their draws are all that version 1 holds, so they stay in it.
 pub(crate) fn write_nodes(nodes: &Nodes) -> Vec<u8> {
-    NODES.write(nodes_v1::Record::from(nodes))
+    match &nodes.population {
+        Some(population) => NODES.write(2, nodes_v2::Record::new(nodes, population)),
+        None => NODES.write(1, nodes_v1::Record::from(nodes)),
+    }
 }
 
 pub(crate) fn read_nodes(json: &[u8]) -> Result<Nodes> {
-    let record: nodes_v1::Record = match NODES.version_of(json)? {
-        1 => NODES.parse(json)?,
+    let nodes = match NODES.version_of(json)? {
+        1 => NODES.parse::<nodes_v1::Record>(json)?.restore(),
+        2 => NODES.parse::<nodes_v2::Record>(json)?.restore(),
         version => return Err(NODES.unknown(version)),
     };
-    record.restore().filter(Nodes::is_consistent).ok_or_else(|| NODES.inconsistent())
+    nodes.filter(Nodes::is_consistent).ok_or_else(|| NODES.inconsistent())
 }
 
 pub(crate) fn write_classifier(classifier: &Classifier) -> Vec<u8> {
-    CLASSIFIER.write(classifier_v1::Model::from(classifier))
+    CLASSIFIER.write(1, classifier_v1::Model::from(classifier))
 }
 
 pub(crate) fn read_classifier(json: &[u8]) -> Result<Classifier> {
@@ -68,8 +74,8 @@ struct Tagged<T> {
 }
 
 impl Format {
-    fn write(&self, body: impl Serialize) -> Vec<u8> {
-        let tagged = Tagged { tag: Tag { format: self.name.into(), version: self.newest }, body };
+    fn write(&self, version: u64, body: impl Serialize) -> Vec<u8> {
+        let tagged = Tagged { tag: Tag { format: self.name.into(), version }, body };
         let mut json = serde_json::to_vec(&tagged).expect("saved files hold only lists, numbers and text");
         json.push(b'\n');
         json

@@ -75,7 +75,7 @@ struct Batches {
 
 impl From<&Nodes> for Record {
     fn from(nodes: &Nodes) -> Self {
-        let Nodes { rows, summary, warnings } = nodes.clone();
+        let Nodes { rows, summary, warnings, .. } = nodes.clone();
         let columns =
             (rows.columns != evident_columns(&rows)).then(|| rows.columns.iter().map(SavedColumn::of).collect());
         let axes = summary.smooth.kernel.axes;
@@ -115,7 +115,7 @@ impl Record {
             subset_of,
             effective_draws,
         };
-        Some(Nodes { rows, summary, warnings: self.warnings })
+        Some(Nodes { rows, summary, population: None, warnings: self.warnings })
     }
 }
 

@@ -1,0 +1,95 @@
+//! What the emulator says of one output at some points.
+
+use std::sync::LazyLock;
+
+use gibbsquad_core::normal_quantile;
+
+use crate::Limits;
+use crate::simd::{normal_cdf, vectorised};
+use crate::warp::Warp;
+
+/// For each point, the distribution of one more run there.
+#[derive(Debug, Clone)]
+pub struct Forecast {
+    pub(crate) warp: Warp,
+    pub(crate) means: Vec<f64>,
+    pub(crate) sds: Vec<f64>,
+}
+
+impl Forecast {
+    /// The number of points.
+    pub fn points(&self) -> usize {
+        self.means.len()
+    }
+
+    /// The output at each point, so many of its sds from its middle as `deviation` says for that point.
+    pub fn values(&self, deviation: impl Fn(usize) -> f64) -> Vec<f64> {
+        let at = |(point, (mean, sd)): (usize, (&f64, &f64))| mean + sd * deviation(point);
+        let mut values: Vec<f64> = vectorised!(self.means.iter().zip(&self.sds).enumerate().map(at).collect());
+        self.warp.undo(&mut values);
+        values
+    }
+
+    /// The expected output at each point.
+    ///
+    /// It averages over one sd either way. That is exact for a quadratic warp, and keeps a doubtful tail from ruling
+    /// the mean. A kink at a limit takes more points.
+    pub fn expected(&self) -> Vec<f64> {
+        static EIGHTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
+            let middles: Vec<f64> = (0..8).map(|k| normal_quantile((f64::from(k) + 0.5) / 8.0)).collect();
+            let sd = (middles.iter().map(|middle| middle * middle).sum::<f64>() / 8.0).sqrt();
+            middles.iter().map(|middle| middle / sd).collect()
+        });
+        let deviations: &[f64] = match (self.warp.limits.floor, self.warp.limits.ceiling) {
+            (Some(floor), Some(ceiling)) if self.warp.limits.is_two_valued => {
+                return self.at_most(floor).iter().map(|low| low * floor + (1.0 - low) * ceiling).collect();
+            }
+            (None, None) => &[-1.0, 1.0],
+            _ => &EIGHTHS,
+        };
+        let (mut means, share) = (vec![0.0; self.points()], 1.0 / deviations.len() as f64);
+        for &deviation in deviations {
+            means.iter_mut().zip(self.values(|_| deviation)).for_each(|(mean, value)| *mean += share * value);
+        }
+        means
+    }
+
+    /// The chance at each point that the output is at most `value`.
+    pub fn at_most(&self, value: f64) -> Vec<f64> {
+        let threshold = self.warp.threshold(value);
+        let score = |(mean, sd): (&f64, &f64)| ((threshold - mean) / sd).clamp(-10.0, 10.0);
+        let mut chances: Vec<f64> = vectorised!(self.means.iter().zip(&self.sds).map(score).collect());
+        normal_cdf(&mut chances);
+        chances
+    }
+
+    /// By how many sds a `value` at a point lies from the middle there. `None` on a limit, which hides that.
+    pub fn surprise(&self, point: usize, value: f64) -> Option<f64> {
+        let score = (self.warp.forward(value) - self.means[point]) / self.sds[point];
+        (self.warp.limits.side_of(value).is_none() && score.is_finite()).then_some(score)
+    }
+
+    /// A polynomial can say anything at an outlying draw. So a prediction leaves the latent range that was `seen` only
+    /// as far as it is sure, by [`reach`](crate::ProcessTuning::reach), and no sd exceeds the output's own.
+    pub(crate) fn restrain(&mut self, seen: (f64, f64), (if_steep, if_straight): (f64, f64)) {
+        let Limits { floor, ceiling, is_two_valued, .. } = self.warp.limits;
+        // Beyond a limit, the latent value only says how surely the output lies on it.
+        let (least, most) = (floor.map_or(seen.0, |_| f64::MIN), ceiling.map_or(seen.1, |_| f64::MAX));
+        let [down, up] = [-1.0, 1.0].map(|side| if_steep + (if_straight - if_steep) * self.warp.straightness(side));
+        for (mean, sd) in self.means.iter_mut().zip(&mut self.sds) {
+            if *mean < least || *mean > most {
+                let (edge, reach) = if *mean < least { (least, down) } else { (most, up) };
+                let excess = *mean - edge;
+                *mean = edge + excess / (1.0 + (excess * *sd / reach).powi(2)).sqrt();
+            }
+            if !is_two_valued {
+                *sd = sd.min(1.0);
+            }
+        }
+    }
+
+    /// Multiplies each sd.
+    pub fn widen(&mut self, factor: f64) {
+        self.sds.iter_mut().for_each(|sd| *sd *= factor);
+    }
+}

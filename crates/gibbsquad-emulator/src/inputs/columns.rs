@@ -1,0 +1,80 @@
+//! Each column by itself: its centred logarithm if it has one sign, and otherwise its standard score.
+
+use gibbsquad_core::linalg::Mat;
+use gibbsquad_core::{Points, Standardiser, WeightedPoints};
+
+use super::Feature;
+use crate::ProcessTuning;
+use crate::simd::{box_cox_of_logs, logarithms};
+
+/// A column that varies by less than this share is linear under any power.
+const LEAST_VARIATION: f64 = 0.01;
+
+/// A column that varies.
+#[derive(Debug, Clone)]
+pub(super) struct Scaled {
+    pub column: usize,
+    pub feature: Feature,
+    scale: Standardiser,
+}
+
+impl Scaled {
+    /// `None` if the column is constant.
+    pub fn fit(draws: &WeightedPoints, sites: &Points, column: usize, tuning: &ProcessTuning) -> Option<Self> {
+        let (mut values, weights) = (draws.points().column(column), draws.weights());
+        let scale_of = |values: &[f64]| Standardiser::of(values.iter().copied().zip(weights.iter().copied()));
+        let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
+        let all = || values.iter().copied().chain(sites.rows().map(|site| site[column]));
+        let has_one_sign = all().all(|value| value > 0.0) || all().all(|value| value < 0.0);
+        if !has_one_sign || scale.sd() < LEAST_VARIATION * scale.mean().abs() {
+            return Some(Self { column, feature: Feature::standard(0.0), scale });
+        }
+        logarithms(&mut values);
+        let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
+        values.iter_mut().for_each(|value| *value -= scale.mean());
+        let (if_logs_are_even, if_values_are) = tuning.input_powers;
+        let power = if_logs_are_even + (if_values_are - if_logs_are_even) * least_skewed_power(&values, weights);
+        Some(Self { column, feature: Feature { power: Some(power), spread: scale.sd(), relevance: 0.0 }, scale })
+    }
+}
+
+/// The feature of each of these columns at each point, and then so many `spare` columns.
+pub(super) fn features(columns: &[Scaled], points: &Points, spare: usize) -> Mat<f64> {
+    let mut features = Mat::zeros(points.len(), columns.len() + spare);
+    for (k, Scaled { column, feature, scale }) in columns.iter().enumerate() {
+        let mut values = points.column(*column);
+        if feature.power.is_some() {
+            logarithms(&mut values);
+            values.iter_mut().for_each(|value| *value -= scale.mean());
+        } else {
+            values = scale.scores(values);
+        }
+        features.col_as_slice_mut(k).copy_from_slice(&values);
+    }
+    features
+}
+
+/// The [features], each with sd 1.
+pub(super) fn scores(columns: &[Scaled], mut features: Mat<f64>) -> Mat<f64> {
+    for (k, scaled) in columns.iter().enumerate() {
+        features.col_as_slice_mut(k).iter_mut().for_each(|value| *value /= scaled.feature.spread);
+    }
+    features
+}
+
+/// The Box–Cox power from 0 to 1 that leaves a column least skewed, given its centred logarithms.
+fn least_skewed_power(logs: &[f64], weights: &[f64]) -> f64 {
+    let skewness = |power: f64| {
+        let mut values = logs.to_vec();
+        box_cox_of_logs(&mut values, power);
+        let moment = |centre: f64, order: i32| -> f64 {
+            values.iter().zip(weights).map(|(value, weight)| weight * (value - centre).powi(order)).sum()
+        };
+        let mean = moment(0.0, 1);
+        moment(mean, 3) / moment(mean, 2).powf(1.5)
+    };
+    // Skewness rises with the power, and nearly in a line.
+    let (at_zero, at_half) = (skewness(0.0), skewness(0.5));
+    let root = 0.5 * at_zero / (at_zero - at_half);
+    if root.is_finite() { root.clamp(0.0, 1.0) } else { 0.0 }
+}

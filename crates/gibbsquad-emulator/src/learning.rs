@@ -1,0 +1,86 @@
+//! The search for the kernel and the output's power that explain some runs best.
+
+use gibbsquad_core::linalg::{Mat, MatRef, product};
+use gibbsquad_core::{Error, Monitor, Uncounted, lbfgs};
+
+use crate::censoring::Censoring;
+use crate::factor::Factor;
+use crate::kernel::{Coordinates, Kernel};
+use crate::parameters::Parameters;
+use crate::posterior::Posterior;
+use crate::process::Design;
+use crate::warp::{Latent, Warps};
+use crate::{Limits, Observations};
+
+/// Stand-ins for censored runs depend on the kernel, so the two take turns: so many in each climb, of so many sweeps.
+const TURNS: usize = 3;
+const SWEEPS: usize = 3;
+
+/// The mode of the posterior for one output.
+#[derive(Debug, Clone)]
+pub(crate) struct Learnt {
+    pub kernel: Kernel,
+    pub power: f64,
+}
+
+/// Climbs from the prior's mode, so that no run outside `runs` has any say.
+///
+/// No direction is a saddle, so it first climbs without one, and then goes on from that fit's own slope.
+pub(crate) fn learn(
+    design: Design<'_>,
+    runs: &Observations,
+    limits: Limits,
+    monitor: &dyn Monitor,
+) -> Result<Learnt, Error> {
+    let mut posterior = Posterior {
+        parameters: Parameters::new(design.features, design.tuning),
+        features: design.features,
+        sites: design.features_at(runs),
+        runs,
+        warps: Warps::new(runs, limits),
+        censoring: Censoring::new(runs, &limits),
+    };
+    let mut point = posterior.parameters.start();
+    let (without_direction, with_direction) = design.tuning.evaluations;
+    climb(&mut posterior, &mut point, without_direction, monitor)?;
+    let (sites, factor, latent) = settle(&mut posterior, &point)?;
+    point.extend(slope(&sites, &factor.solve(&latent.means)));
+    climb(&mut posterior, &mut point, with_direction, monitor)?;
+    Ok(Learnt { kernel: posterior.parameters.kernel(&point), power: posterior.parameters.output_power(&point) })
+}
+
+fn climb(
+    posterior: &mut Posterior<'_>,
+    point: &mut [f64],
+    evaluations: usize,
+    monitor: &dyn Monitor,
+) -> Result<(), Error> {
+    let turns = if posterior.censoring.is_empty() { 1 } else { TURNS };
+    for turn in 0..turns {
+        if turn > 0 {
+            settle(posterior, point)?;
+        }
+        let evaluate = |point: &[f64], gradient: &mut [f64]| posterior.evaluate(point, gradient);
+        lbfgs::maximise(evaluate, point, evaluations / turns, &Uncounted(monitor))?;
+    }
+    Ok(())
+}
+
+/// Fits the stand-ins to the kernel at `point`.
+fn settle(posterior: &mut Posterior<'_>, point: &[f64]) -> Result<(Coordinates, Factor, Latent), Error> {
+    let kernel = posterior.parameters.kernel(point);
+    let mut latent = posterior.warps.latent(posterior.parameters.output_power(point));
+    let sites = kernel.coordinates(posterior.features, posterior.sites.as_ref());
+    let mut covariance = kernel.between(&sites, &sites);
+    kernel.add_noise(&mut covariance, latent.noise, posterior.runs);
+    let factor = posterior.censoring.settle(&covariance, &mut latent, SWEEPS)?;
+    Ok((sites, factor, latent))
+}
+
+/// The direction Aᵀα of the fit's linear part, scaled so that the sites have a mean square of 1 along it.
+fn slope(sites: &Coordinates, coefficients: &[f64]) -> Vec<f64> {
+    let slope: Mat<f64> =
+        product(sites.values.transpose(), MatRef::from_column_major_slice(coefficients, coefficients.len(), 1));
+    let spread = product(sites.values.as_ref(), slope.as_ref()).norm_l2() / (coefficients.len() as f64).sqrt();
+    slope.col_as_slice(0).iter().map(|weight| if spread > 0.0 { weight / spread } else { 0.0 }).collect()
+}

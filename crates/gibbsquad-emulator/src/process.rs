@@ -1,0 +1,107 @@
+//! A Gaussian process with a given kernel: conditioning it on runs, and predicting.
+
+use gibbsquad_core::Error;
+use gibbsquad_core::linalg::{Mat, MatRef, dot, product};
+
+use crate::censoring::Censoring;
+use crate::factor::Factor;
+use crate::inputs::Feature;
+use crate::kernel::{Coordinates, Kernel};
+use crate::warp::{Latent, Warp};
+use crate::{Forecast, Observations, ProcessTuning};
+
+/// Points predicted at once, so that their covariances stay in the cache.
+const POINTS_AT_ONCE: usize = 256;
+
+/// The sweeps that settle the stand-ins for censored runs.
+const SWEEPS: usize = 10;
+
+/// The sites, with what is assumed of any output at them.
+#[derive(Clone, Copy)]
+pub(crate) struct Design<'a> {
+    pub features: &'a [Feature],
+    pub sites: &'a Mat<f64>,
+    pub tuning: &'a ProcessTuning,
+}
+
+/// A kernel that is conditioned on where the runs are. It serves any output that was run there.
+pub(crate) struct Process<'a> {
+    design: Design<'a>,
+    kernel: &'a Kernel,
+    sites: Coordinates,
+    factor: Factor,
+    log_determinant: f64,
+    noise: f64,
+}
+
+/// What one output adds to a process.
+pub(crate) struct Solution {
+    warp: Warp,
+    /// The least and the largest z.
+    seen: (f64, f64),
+    /// C⁻¹·z.
+    coefficients: Vec<f64>,
+    /// By how much the output varies more than the kernel says.
+    variance: f64,
+    /// Its log likelihood, at that variance.
+    pub log_likelihood: f64,
+}
+
+impl Design<'_> {
+    pub fn features_at(&self, runs: &Observations) -> Mat<f64> {
+        Mat::from_fn(runs.sites.len(), self.features.len(), |i, k| self.sites[(runs.sites[i], k)])
+    }
+}
+
+impl<'a> Process<'a> {
+    /// Conditions on the sites of `runs`, whose `latent` form gives the noise and takes any stand-ins.
+    pub fn new(
+        design: Design<'a>,
+        kernel: &'a Kernel,
+        runs: &Observations,
+        mut censoring: Censoring,
+        latent: &mut Latent,
+    ) -> Result<Self, Error> {
+        let sites = kernel.coordinates(design.features, design.features_at(runs).as_ref());
+        let mut covariance = kernel.between(&sites, &sites);
+        kernel.add_noise(&mut covariance, latent.noise, runs);
+        let factor = censoring.settle(&covariance, latent, SWEEPS)?;
+        Ok(Self { design, kernel, sites, log_determinant: factor.log_determinant(), factor, noise: latent.noise })
+    }
+
+    /// For an output that the kernel was learnt from, or else for one that borrows it.
+    pub fn solve(&self, latent: &Latent, is_borrowed: bool) -> Solution {
+        let coefficients = self.factor.solve(&latent.means);
+        let (count, square) = (coefficients.len() as f64, dot(&coefficients, &latent.means));
+        let variance = if is_borrowed { (square / count).max(1e-12) } else { 1.0 };
+        let misfit = square / variance + count * variance.ln() + self.log_determinant;
+        let seen = latent.means.iter().fold((f64::MAX, f64::MIN), |(least, most), &z| (least.min(z), most.max(z)));
+        Solution { warp: latent.warp, seen, coefficients, variance, log_likelihood: latent.log_rest - 0.5 * misfit }
+    }
+
+    /// The forecast of each output at the points with these features.
+    pub fn forecast(&self, solutions: &[Solution], points: MatRef<'_, f64>) -> Vec<Forecast> {
+        let coefficients = Mat::from_fn(self.sites.squares.len(), solutions.len(), |i, k| solutions[k].coefficients[i]);
+        let mut means: Vec<Vec<f64>> = solutions.iter().map(|_| Vec::with_capacity(points.nrows())).collect();
+        let mut sds = Vec::with_capacity(points.nrows());
+        for start in (0..points.nrows()).step_by(POINTS_AT_ONCE) {
+            let chunk = points.subrows(start, POINTS_AT_ONCE.min(points.nrows() - start));
+            let chunk = self.kernel.coordinates(self.design.features, chunk);
+            let covariances = self.kernel.between(&chunk, &self.sites);
+            let of_chunk = product(covariances.as_ref(), coefficients.as_ref());
+            for (output, means) in means.iter_mut().enumerate() {
+                means.extend(of_chunk.col_as_slice(output));
+            }
+            for (&square, explained) in chunk.squares.iter().zip(self.factor.explained(covariances.as_ref())) {
+                sds.push(((self.kernel.variance(square) - explained).max(self.kernel.nugget) + self.noise).sqrt());
+            }
+        }
+        let forecast = |(solution, means): (&Solution, Vec<f64>)| {
+            let mut forecast = Forecast { warp: solution.warp, means, sds: sds.clone() };
+            forecast.widen(solution.variance.sqrt());
+            forecast.restrain(solution.seen, self.design.tuning.reach);
+            forecast
+        };
+        solutions.iter().zip(means).map(forecast).collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! All that the emulator and its folds say of one output, and the assessment that follows from it.
+
+use gibbsquad_core::Standardiser;
+use gibbsquad_emulator::{Forecast, Observations};
+
+use super::Emulated;
+use super::distribution::{distribution, sketch};
+use super::functional::{Functional, Integral};
+use crate::{Assessment, Ends, Fit, Outcome, Sorted};
+
+/// What a process says that did not see some runs.
+pub(super) struct HeldOut {
+    /// Those runs' places among the output's sites.
+    pub places: Vec<usize>,
+    pub at_places: Forecast,
+    pub at_probes: Forecast,
+}
+
+pub(super) struct Evidence<'a> {
+    pub estimator: &'a Emulated<'a>,
+    pub outcome: &'a Outcome<'a>,
+    /// Each observed site with its values.
+    pub runs: Vec<(usize, &'a [f64])>,
+    /// Each site's place among those.
+    pub places: Vec<Option<usize>>,
+    pub scale: Standardiser,
+    pub at_draws: Forecast,
+    pub at_sites: Forecast,
+    pub at_probes: Forecast,
+    pub half: HeldOut,
+    pub folds: Vec<HeldOut>,
+}
+
+impl<'a> Evidence<'a> {
+    /// From the whole's forecasts at the draws, sites and probes; and those of the half and then of each fold.
+    pub fn new(
+        estimator: &'a Emulated<'a>,
+        outcome: &'a Outcome<'a>,
+        runs: &'a Observations,
+        [at_draws, at_sites, at_probes]: [Forecast; 3],
+        mut folds: Vec<HeldOut>,
+    ) -> Self {
+        let mut places = vec![None; estimator.sites.points.len()];
+        for (place, &site) in runs.sites().iter().enumerate() {
+            places[site] = Some(place);
+        }
+        let (scale, half) = (Standardiser::uniform(&outcome.all()), folds.remove(0));
+        let runs = runs.iter().collect();
+        let mut evidence = Self { estimator, outcome, runs, places, scale, at_draws, at_sites, at_probes, half, folds };
+        evidence.calibrate();
+        evidence
+    }
+
+    /// A kernel that was fitted to few runs is too sure of itself, so its sds are matched to the held-out errors.
+    fn calibrate(&mut self) {
+        /// So many runs' worth of belief that the sds are right, and the most that one wild run may count.
+        const PRIOR_RUNS: f64 = 4.0;
+        const WILDEST: f64 = 5.0;
+        let (mut squares, mut count) = (PRIOR_RUNS, PRIOR_RUNS);
+        for fold in &self.folds {
+            for (point, &place) in fold.places.iter().enumerate() {
+                for surprise in self.runs[place].1.iter().filter_map(|&value| fold.at_places.surprise(point, value)) {
+                    squares += surprise.abs().min(WILDEST).powi(2);
+                    count += 1.0;
+                }
+            }
+        }
+        let factor = (squares / count).sqrt().powf(self.estimator.tuning.calibration.widening);
+        let of_folds = self.folds.iter_mut().flat_map(|fold| [&mut fold.at_places, &mut fold.at_probes]);
+        for forecast in [&mut self.at_draws, &mut self.at_sites, &mut self.at_probes].into_iter().chain(of_folds) {
+            forecast.widen(factor);
+        }
+    }
+
+    pub fn assess(&self, quantiles: &[f64]) -> Assessment {
+        let mean = Integral::new(self, Functional::Score);
+        let count = self.runs.len() as f64;
+        let misfit = count * mean.held_out_square();
+        let fallback = misfit / (misfit + self.estimator.tuning.calibration.trust);
+        let distribution = if quantiles.is_empty() { Sorted::default() } else { distribution(self) };
+        let share = |&p: &f64| Integral::new(self, Functional::AtMost(distribution.edge_near(p))).share(p);
+        let explained = (1.0 - mean.run_square()).max(0.0);
+        Assessment {
+            mean: mean.mean(fallback),
+            scale: self.scale,
+            ends: Ends::of(self.outcome, Some(&sketch(self))),
+            trials: count,
+            shares: quantiles.iter().map(share).collect(),
+            distribution,
+            fit: Some(Fit { explained, noise: self.noise_share(), decay: self.decay(&mean) }),
+        }
+    }
+
+    /// The variance between replicates, as a share of the whole.
+    fn noise_share(&self) -> Option<f64> {
+        let scatter = |(_, values): &(usize, &[f64])| {
+            let scores: Vec<f64> = values.iter().map(|&value| self.scale.score(value)).collect();
+            (values.len() as f64 * Standardiser::uniform(&scores).sd().powi(2), values.len() as f64 - 1.0)
+        };
+        let (squares, freedom) = self.runs.iter().map(scatter).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        if freedom > 0.0 {
+            Some((squares / freedom).min(1.0))
+        } else {
+            (!self.outcome.replicates.is_empty()).then_some(0.0)
+        }
+    }
+
+    /// The b for which the held-out squared error falls as n⁻ᵇ, from the half against the folds on the same runs.
+    fn decay(&self, mean: &Integral<'_>) -> f64 {
+        /// Two points on a curve show little, and a steep fall does not last.
+        const STEEPEST: f64 = 1.5;
+        let (mut of_half, mut of_folds) = (0.0, 0.0);
+        for (&place, expected) in self.half.places.iter().zip(Functional::Score.expected(self, &self.half.at_places)) {
+            of_half += (mean.observed[place] - expected).powi(2);
+            of_folds += mean.residuals[place].powi(2);
+        }
+        let growth = 2.0 * (1.0 - 1.0 / self.estimator.tuning.process.folds as f64);
+        let decay = (of_half / of_folds).ln() / growth.ln();
+        if decay > 0.0 { decay.min(STEEPEST) } else { 0.0 }
+    }
+}

@@ -1,0 +1,190 @@
+//! The integral of an output, or of its being below a threshold, with its error budget.
+
+use gibbsquad_core::linalg::dot;
+use gibbsquad_emulator::Forecast;
+
+use super::BATCHES_IN_A_SOURCE;
+use super::evidence::Evidence;
+use crate::errors::{DrawsError, rescale, satterthwaite};
+use crate::{Budget, Estimand};
+
+/// A function of one run's result.
+#[derive(Clone, Copy)]
+pub(super) enum Functional {
+    /// Its standard score.
+    Score,
+    /// 1 if it is at most this, and otherwise 0.
+    AtMost(f64),
+}
+
+impl Functional {
+    fn of(self, evidence: &Evidence<'_>, value: f64) -> f64 {
+        match self {
+            Self::Score => evidence.scale.score(value),
+            Self::AtMost(threshold) => f64::from(value <= threshold),
+        }
+    }
+
+    pub fn expected(self, evidence: &Evidence<'_>, forecast: &Forecast) -> Vec<f64> {
+        match self {
+            Self::Score => evidence.scale.scores(forecast.expected()),
+            Self::AtMost(threshold) => forecast.at_most(threshold),
+        }
+    }
+}
+
+pub(super) struct Integral<'a> {
+    evidence: &'a Evidence<'a>,
+    functional: Functional,
+    /// At each observed site, its mean over the runs there, and that less what its fold expected.
+    pub observed: Vec<f64>,
+    pub residuals: Vec<f64>,
+    /// What the whole emulator expects.
+    at_draws: Vec<f64>,
+    at_sites: Vec<f64>,
+    /// Each fold's integral, less the whole's.
+    shifts: Vec<f64>,
+    /// For a threshold, the squared residual that the folds themselves expect.
+    doubt: f64,
+}
+
+impl<'a> Integral<'a> {
+    pub fn new(evidence: &'a Evidence<'a>, functional: Functional) -> Self {
+        let mean_of = |(_, values): &(usize, &[f64])| {
+            values.iter().map(|&value| functional.of(evidence, value)).sum::<f64>() / values.len() as f64
+        };
+        let observed: Vec<f64> = evidence.runs.iter().map(mean_of).collect();
+        let weights = &evidence.estimator.probe_weights;
+        let whole = dot(weights, &functional.expected(evidence, &evidence.at_probes));
+        let (mut residuals, mut shifts, mut doubt) = (observed.clone(), Vec::new(), 0.0);
+        for fold in &evidence.folds {
+            for (&place, expected) in fold.places.iter().zip(functional.expected(evidence, &fold.at_places)) {
+                residuals[place] -= expected;
+            }
+            let at_probes = functional.expected(evidence, &fold.at_probes);
+            shifts.push(dot(weights, &at_probes) - whole);
+            if let Functional::AtMost(_) = functional {
+                let chances = at_probes.iter().zip(weights);
+                doubt += chances.map(|(p, w)| w * p * (1.0 - p)).sum::<f64>() / evidence.folds.len() as f64;
+            }
+        }
+        let at_draws = functional.expected(evidence, &evidence.at_draws);
+        let at_sites = functional.expected(evidence, &evidence.at_sites);
+        Self { evidence, functional, observed, residuals, at_draws, at_sites, shifts, doubt }
+    }
+
+    /// The mean squared error of the folds at a site.
+    pub fn held_out_square(&self) -> f64 {
+        let seen = dot(&self.residuals, &self.residuals) / self.residuals.len() as f64;
+        // Few runs lie near a threshold, so their errors alone say little.
+        if self.doubt > 0.0 { self.doubt.midpoint(seen) } else { seen }
+    }
+
+    /// The same for a single run, which has the noise that a mean of replicates has lost.
+    pub fn run_square(&self) -> f64 {
+        let runs = self.evidence.runs.iter().zip(&self.observed);
+        let scatter = |((_, values), mean): (&(usize, &[f64]), &f64)| {
+            let squares = values.iter().map(|&value| (self.functional.of(self.evidence, value) - mean).powi(2));
+            squares.sum::<f64>() / values.len() as f64
+        };
+        self.held_out_square() + runs.map(scatter).sum::<f64>() / self.observed.len() as f64
+    }
+
+    fn fold_variance(&self) -> f64 {
+        dot(&self.shifts, &self.shifts) / self.shifts.len() as f64
+    }
+
+    /// The mean: the node average, plus all but the share `fallback` of what the emulator says that it misses.
+    ///
+    /// The emulator stands in at the nodes that have no run. As it is taken off again at the nodes, its bias cancels.
+    pub fn mean(&self, fallback: f64) -> Estimand {
+        let Evidence { estimator, outcome, places, .. } = self.evidence;
+        let sites = &estimator.sites.of_nodes[..outcome.design_size()];
+        let at_nodes = sites.iter().map(|&site| self.at_sites[site]).sum::<f64>() / sites.len() as f64;
+        let misses: Vec<f64> =
+            sites.iter().filter_map(|&site| Some(self.observed[places[site]?] - self.at_sites[site])).collect();
+        let bias = misses.iter().sum::<f64>() / misses.len() as f64;
+        let gap = dot(&estimator.draws.weights, &self.at_draws) - at_nodes;
+        self.estimand(at_nodes + bias + (1.0 - fallback) * gap)
+    }
+
+    /// The share of the emulator's distribution that lies below the true `p` quantile.
+    pub fn share(&self, p: f64) -> Estimand {
+        // Runs that the emulator does not rest on show its bias.
+        let unused =
+            self.evidence.runs.iter().zip(&self.observed).skip(self.evidence.estimator.tuning.process.sites_to_predict);
+        let misses: f64 = unused.map(|((site, _), observed)| observed - self.at_sites[*site]).sum();
+        let mut estimand = self.estimand(p - self.unsampled() * misses / self.observed.len() as f64);
+        // As in Wilson's interval, the variance goes with p·(1 − p) at the share that is in question.
+        let budget = &mut estimand.budget;
+        let growth = budget.variance() * (1.0 - 2.0 * p) / (p * (1.0 - p));
+        budget.growth = (-growth, growth);
+        estimand
+    }
+
+    /// The weight of the draws that were not run. Those that were leave no doubt but their noise.
+    fn unsampled(&self) -> f64 {
+        let Evidence { estimator, places, .. } = self.evidence;
+        let were_run = estimator.sites.among_draws.iter().filter(|&&(_, site)| places[site].is_some());
+        (1.0 - were_run.map(|&(draw, _)| estimator.draws.weights[draw]).sum::<f64>()).max(0.0)
+    }
+
+    fn estimand(&self, value: f64) -> Estimand {
+        let Evidence { estimator, runs, .. } = self.evidence;
+        let count = runs.len() as f64;
+        let (square, unsampled) = (self.held_out_square(), self.unsampled());
+        let (weight, holes) = (estimator.tuning.calibration.error_weight * unsampled, self.holes());
+        let between_nodes = weight * square / count + holes;
+        let of_folds = weight * self.fold_variance();
+        let rough_draws = square / estimator.effective_draws;
+        let mut by_batch = estimator.draws.batch_sums(&self.at_draws);
+        estimator.layout.centre(&mut by_batch);
+        let of_draws = DrawsError::new(&estimator.layout, &mut by_batch);
+
+        let mut by_site = vec![0.0; estimator.sites.points.len()];
+        for ((site, _), residual) in runs.iter().zip(&self.residuals) {
+            by_site[*site] = *residual;
+        }
+        let mut by_fold = self.shifts.clone();
+        by_fold.resize(estimator.tuning.process.folds, 0.0);
+        rescale(&mut by_site, between_nodes + rough_draws);
+        rescale(&mut by_fold, of_folds);
+        let skew = by_site.iter().chain(&by_batch).map(|term| term.powi(3)).sum::<f64>();
+        let mut by_batches: Vec<f64> = by_batch.chunks(BATCHES_IN_A_SOURCE).map(|sums| sums.iter().sum()).collect();
+        rescale(&mut by_batches, of_draws.variance);
+        let mut loadings = [by_site, by_batches, by_fold].concat();
+        rescale(&mut loadings, 1.0);
+
+        let (node_variance, draws_variance) = (between_nodes + of_folds, of_draws.variance + rough_draws);
+        let skew = skew / (node_variance + draws_variance).max(f64::MIN_POSITIVE);
+        let parts = [(node_variance + rough_draws, count - 1.0), (of_draws.variance, of_draws.freedom)];
+        let budget = Budget {
+            node_variance,
+            gap_variance: holes,
+            draws_variance,
+            freedom: satterthwaite(&parts),
+            growth: (-skew.min(0.0), skew.max(0.0)),
+        };
+        Estimand { value, budget, loadings }
+    }
+
+    /// The variance from the nodes that have no run, where the emulator stands in.
+    ///
+    /// Scattered gaps err independently. Gaps that lie together share their error, which grows with how far the
+    /// emulator strays there from the runs that it has.
+    fn holes(&self) -> f64 {
+        let Evidence { estimator, outcome, places, .. } = self.evidence;
+        let sites = &estimator.sites.of_nodes[..outcome.design_size()];
+        let guesses: Vec<f64> =
+            sites.iter().filter(|&&site| places[site].is_none()).map(|&site| self.at_sites[site]).collect();
+        let (missing, square) = (guesses.len() as f64, self.held_out_square());
+        let variance = if outcome.has_clustered_gaps {
+            let usual = self.observed.iter().sum::<f64>() / self.observed.len() as f64;
+            let stray: f64 = guesses.iter().map(|guess| guess - usual).sum();
+            missing * missing * square + (estimator.tuning.calibration.extrapolation * stray).powi(2)
+        } else {
+            missing * square
+        };
+        variance / (sites.len() as f64).powi(2)
+    }
+}

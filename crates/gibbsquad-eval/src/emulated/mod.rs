@@ -1,0 +1,163 @@
+//! The default estimator: an emulator averaged over all draws, with the node average to fall back on.
+
+mod distribution;
+mod evidence;
+mod functional;
+mod sites;
+
+use gibbsquad_core::linalg::Mat;
+use gibbsquad_core::{BatchLayout, Column, Error, Monitor, Points, Standardiser};
+use gibbsquad_emulator::{Emulator, Forecast, Inputs, Split};
+
+use self::evidence::{Evidence, HeldOut};
+use self::sites::Sites;
+use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, check_request};
+
+/// Predictions held at once, over all outputs of a block.
+const PREDICTIONS_AT_ONCE: usize = 1 << 19;
+
+/// Beyond this many predictions in all, the draws are compressed further, down to [`DRAWS_FOR_MANY`].
+const MOST_PREDICTIONS: usize = 1 << 24;
+const DRAWS_FOR_MANY: usize = 4096;
+
+/// The draws on which the folds' estimates are compared.
+const PROBES: usize = 1024;
+
+/// Fewer sources show as well how the errors go together, and are quicker to simulate.
+const BATCHES_IN_A_SOURCE: usize = 4;
+
+/// The nodes and the draws that they stand for.
+#[derive(Debug, Clone, Copy)]
+pub struct Quadrature<'a> {
+    /// The nodes, in their well-spread order.
+    pub nodes: &'a Points,
+    /// What their coordinates stand for.
+    pub columns: &'a [Column],
+    /// The draws.
+    pub population: &'a Population,
+    /// Their effective number for a typical function.
+    pub effective_draws: f64,
+}
+
+/// A Gaussian process for each output, averaged over all draws.
+pub struct Emulated<'a> {
+    outcomes: &'a [Outcome<'a>],
+    /// The outputs that vary, in the emulator's order.
+    varying: Vec<usize>,
+    emulator: Emulator,
+    sites: Sites,
+    draws: Population,
+    layout: BatchLayout,
+    features: Mat<f64>,
+    probe_features: Mat<f64>,
+    probe_weights: Vec<f64>,
+    effective_draws: f64,
+    /// Standard normal values in a fixed random order, one for each simulated run.
+    deviations: Vec<f64>,
+    tuning: EmulatorTuning,
+}
+
+impl<'a> Emulated<'a> {
+    /// Learns the `outcomes` of runs at the nodes.
+    ///
+    /// # Errors
+    ///
+    /// If the nodes, draws and results do not fit together, an output that varies has values at fewer than three
+    /// different points, or `monitor` cancels.
+    pub fn new(
+        quadrature: &Quadrature<'_>,
+        outcomes: &'a [Outcome<'a>],
+        tuning: &EmulatorTuning,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        let Quadrature { nodes, columns, population, effective_draws } = *quadrature;
+        Outcome::check_all(outcomes, nodes.len())?;
+        if !population.is_consistent() || population.points.dim() != nodes.dim() || columns.len() != nodes.dim() {
+            return Err(Error::Settings("the nodes and the draws do not fit together".into()));
+        }
+        let draws = population.compressed_to((MOST_PREDICTIONS / outcomes.len().max(1)).max(DRAWS_FOR_MANY));
+        let sites = Sites::new(nodes, &draws.points);
+        let varies = |&output: &usize| !Standardiser::uniform(&outcomes[output].all()).is_constant();
+        let varying: Vec<usize> = (0..outcomes.len()).filter(varies).collect();
+        let runs: Vec<_> = varying.iter().map(|&output| sites.observe(&outcomes[output])).collect();
+        runs.iter().try_for_each(|runs| check_request(runs.sites().len(), 0.5, &[]))?;
+
+        let inputs = Inputs::new(&draws.measure()?, columns, &sites.points, &tuning.process);
+        let probes = draws.compressed_to(PROBES);
+        Ok(Self {
+            outcomes,
+            varying,
+            features: inputs.features_of(&draws.points),
+            probe_features: inputs.features_of(&probes.points),
+            probe_weights: probes.weights,
+            emulator: Emulator::learn(inputs, &sites.points, runs, &tuning.process, monitor)?,
+            sites,
+            layout: draws.layout(),
+            deviations: distribution::deviations(draws.weights.len()),
+            draws,
+            effective_draws,
+            tuning: *tuning,
+        })
+    }
+
+    /// Takes other constants, with no need to learn again.
+    pub fn recalibrate(&mut self, calibration: Calibration) {
+        self.tuning.calibration = calibration;
+    }
+
+    /// For some of the emulator's outputs that are in one group.
+    fn evidence(&self, group: &[usize]) -> Result<Vec<Evidence<'_>>, Error> {
+        let whole = self.emulator.fit(group, Split::Whole)?;
+        let [at_draws, at_sites, at_probes] =
+            [self.features.as_ref(), self.emulator.sites(), self.probe_features.as_ref()].map(|at| whole.forecast(at));
+        let mut held_out: Vec<Vec<HeldOut>> = group.iter().map(|_| Vec::new()).collect();
+        let (observed, sites) = (self.emulator.runs(group[0]).sites(), self.emulator.sites());
+        for split in self.emulator.splits().into_iter().filter(|&split| split != Split::Whole) {
+            let places: Vec<usize> =
+                (0..observed.len()).filter(|&place| self.emulator.holds_out(group[0], split, place)).collect();
+            if places.is_empty() {
+                continue;
+            }
+            let fitted = self.emulator.fit(group, split)?;
+            let features = Mat::from_fn(places.len(), sites.ncols(), |i, k| sites[(observed[places[i]], k)]);
+            let probes =
+                self.probe_features.subrows(0, if split == Split::Half { 0 } else { self.probe_weights.len() });
+            let forecasts = fitted.forecast(features.as_ref()).into_iter().zip(fitted.forecast(probes));
+            for (splits, (at_places, at_probes)) in held_out.iter_mut().zip(forecasts) {
+                splits.push(HeldOut { places: places.clone(), at_places, at_probes });
+            }
+        }
+        let whole = at_draws.into_iter().zip(at_sites).zip(at_probes).map(|((a, b), c)| [a, b, c]);
+        let gather = |((&output, whole), held_out): ((&usize, [Forecast; 3]), Vec<HeldOut>)| {
+            Evidence::new(self, &self.outcomes[self.varying[output]], self.emulator.runs(output), whole, held_out)
+        };
+        Ok(group.iter().zip(whole).zip(held_out).map(gather).collect())
+    }
+}
+
+impl Estimator for Emulated<'_> {
+    /// Each site's residual, each few batches of draws, and each fold.
+    fn sources(&self) -> usize {
+        self.sites.points.len() + self.layout.weights.len().div_ceil(BATCHES_IN_A_SOURCE) + self.tuning.process.folds
+    }
+
+    fn blocks(&self, _: usize) -> Vec<Vec<usize>> {
+        let size = (PREDICTIONS_AT_ONCE / self.draws.weights.len()).max(1);
+        let outputs = |group: &[usize]| group.iter().map(|&output| self.varying[output]).collect();
+        let groups = self.emulator.groups();
+        let mut blocks: Vec<Vec<usize>> = groups.iter().flat_map(|group| group.chunks(size)).map(outputs).collect();
+        let flat: Vec<usize> = (0..self.outcomes.len()).filter(|k| self.varying.binary_search(k).is_err()).collect();
+        blocks.extend(flat.chunks(size).map(<[usize]>::to_vec));
+        blocks
+    }
+
+    fn assess(&self, block: &[usize], quantiles: &[f64]) -> Result<Vec<Assessment>, Error> {
+        let group: Vec<usize> = block.iter().filter_map(|output| self.varying.binary_search(output).ok()).collect();
+        if group.is_empty() {
+            let flat =
+                |&k: &usize| Assessment::flat(&self.outcomes[k], self.effective_draws, quantiles, self.sources());
+            return Ok(block.iter().map(flat).collect());
+        }
+        Ok(self.evidence(&group)?.iter().map(|evidence| evidence.assess(quantiles)).collect())
+    }
+}

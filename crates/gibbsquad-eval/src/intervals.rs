@@ -1,0 +1,153 @@
+//! From an estimator's assessments to intervals that hold all at once.
+
+use gibbsquad_core::{Error, Monitor};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::maxima::{Maxima, Noise};
+use crate::{Assessment, Band, Budget, Estimand, Estimator, Quantile, Unbounded, check_level};
+
+/// One output's mean.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Interval {
+    /// The estimate.
+    pub estimate: f64,
+    /// The lower end, which may be −∞.
+    pub lower: f64,
+    /// The upper end, which may be ∞.
+    pub upper: f64,
+    /// The standard error from using the nodes in place of all draws.
+    pub node_se: f64,
+    /// The draws' own Monte Carlo standard error.
+    pub draws_se: f64,
+    /// The share of the output's variance that the emulator explains on held-out runs.
+    pub fit: Option<f64>,
+    /// The share that is the simulator's noise, where replicates show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise: Option<f64>,
+    /// Why an end is infinite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unbounded: Option<Unbounded>,
+    /// Whether the output was the same in every run.
+    #[serde(skip)]
+    pub is_flat: bool,
+    /// For the mean and then each quantile, what more runs would do.
+    #[serde(skip)]
+    pub outlooks: Vec<Outlook>,
+    /// The quantiles that were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quantiles: Vec<Quantile>,
+}
+
+/// An estimate's error, and how it falls with more runs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outlook {
+    /// The error now.
+    pub budget: Budget,
+    /// The nodes' variance falls as n to the minus this.
+    pub rate: f64,
+}
+
+/// Checks what [`intervals`] would be asked, before any run is paid for.
+///
+/// # Errors
+///
+/// If there are fewer than three nodes, or a probability is out of range.
+pub fn check_request(nodes: usize, level: f64, quantiles: &[f64]) -> Result<(), Error> {
+    if nodes < 3 {
+        return Err(Error::Settings(format!("an interval needs results from at least 3 nodes, not {nodes}")));
+    }
+    check_probabilities(level, quantiles)
+}
+
+fn check_probabilities(level: f64, quantiles: &[f64]) -> Result<(), Error> {
+    check_level(level)?;
+    match quantiles.iter().find(|&&p| !(p > 0.0 && p < 1.0)) {
+        Some(p) => Err(Error::Settings(format!("a quantile is a probability between 0 and 1, such as 0.05, not {p}"))),
+        None => Ok(()),
+    }
+}
+
+/// Intervals for the mean and the `quantiles` of each output, which all hold at once with probability about `level`.
+///
+/// The coverage is measured, not proved.
+///
+/// # Errors
+///
+/// If a probability is out of range, the estimator fails, or `monitor` cancels.
+pub fn intervals(
+    estimator: &dyn Estimator,
+    level: f64,
+    quantiles: &[f64],
+    monitor: &dyn Monitor,
+) -> Result<Vec<Interval>, Error> {
+    check_probabilities(level, quantiles)?;
+    let (blocks, noise) = (estimator.blocks(quantiles.len()), Noise::new(estimator.sources()));
+    let assess = |block: &Vec<usize>| {
+        let mut assessments = estimator.assess(block, quantiles)?;
+        // Only their maxima are needed later, and they are most of the memory.
+        let loadings: Vec<Vec<f64>> = assessments.iter_mut().flat_map(Assessment::take_loadings).collect();
+        let maxima = noise.maxima(&loadings.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        monitor.advance(block.len()).map(|()| (assessments, maxima))
+    };
+    let outputs = blocks.iter().map(Vec::len).sum();
+    monitor.begin("estimating", outputs);
+    let assessed = blocks.par_iter().map(assess).collect::<Result<Vec<_>, Error>>()?;
+
+    let mut maxima = Maxima::none();
+    for (_, of_block) in &assessed {
+        maxima.merge(of_block);
+    }
+    // Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
+    let bonferroni = Band::new(level, outputs * (1 + quantiles.len()))?;
+    let band = maxima.band(&bonferroni);
+    let mut assessments: Vec<(&usize, &Assessment)> =
+        blocks.iter().flatten().zip(assessed.iter().flat_map(|(assessments, _)| assessments)).collect();
+    assessments.sort_unstable_by_key(|&(output, _)| output);
+    let interval = |(_, assessment): (&usize, &Assessment)| {
+        assessment.interval(if assessment.scale.is_constant() { &bonferroni } else { &band }, quantiles)
+    };
+    Ok(assessments.into_iter().map(interval).collect())
+}
+
+impl Assessment {
+    fn take_loadings(&mut self) -> impl Iterator<Item = Vec<f64>> {
+        [&mut self.mean].into_iter().chain(&mut self.shares).map(|estimand| std::mem::take(&mut estimand.loadings))
+    }
+
+    fn interval(&self, band: &Band, probabilities: &[f64]) -> Interval {
+        let Estimand { value, budget, .. } = &self.mean;
+        let is_flat = self.scale.is_constant();
+        let (below, above) = band.reach(budget);
+        // An event that never or always happened has the binomial bound. Any other flat output is unbounded.
+        let unseen = if is_flat { band.unseen(self.trials) } else { 0.0 };
+        let ends = [
+            self.scale.value(value - below) - unseen,
+            self.scale.value(*value),
+            self.scale.value(value + above) + unseen,
+        ];
+        let [lower, estimate, upper] = ends.map(|end| end.clamp(self.ends.range.0, self.ends.range.1));
+        let [no_lower, no_upper] = self.ends.unbounded;
+
+        // Half of a residual's fall reaches a quantile, as it acts through the runs near a threshold.
+        let decay = self.fit.map_or(0.0, |fit| fit.decay);
+        let of_shares = self.shares.iter().map(|share| Outlook { budget: share.budget, rate: 1.0 + 0.5 * decay });
+        let quantile = |(&p, share): (&f64, &Estimand)| self.distribution.quantile(p, share, band);
+        Interval {
+            estimate,
+            lower: no_lower.map_or(lower, |_| f64::NEG_INFINITY),
+            upper: no_upper.map_or(upper, |_| f64::INFINITY),
+            node_se: match (is_flat, no_upper) {
+                (true, None) => 1.0 / self.trials,
+                _ => self.scale.sd() * budget.node_variance.sqrt(),
+            },
+            draws_se: self.scale.sd() * budget.draws_variance.sqrt(),
+            fit: self.fit.map(|fit| fit.explained),
+            noise: self.fit.and_then(|fit| fit.noise),
+            unbounded: no_upper.or(no_lower),
+            is_flat,
+            outlooks: [Outlook { budget: *budget, rate: 1.0 + decay }].into_iter().chain(of_shares).collect(),
+            quantiles: probabilities.iter().zip(&self.shares).map(quantile).collect(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! One output's results, as estimators take them.
+
+use gibbsquad_core::Error;
+
+use crate::check_request;
+
+/// An output's results.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Outcome<'a> {
+    /// A value for each node. One that is not finite marks a gap.
+    pub values: &'a [f64],
+    /// Further finite values at nodes that have one: each with its node, in node order.
+    pub replicates: &'a [(usize, f64)],
+    /// Whether it was given as true and false, so that it is a probability even if it never varied.
+    pub is_logical: bool,
+    /// Whether its gaps lie together in the parameters, so that they share their error.
+    pub has_clustered_gaps: bool,
+}
+
+impl<'a> Outcome<'a> {
+    /// A number from one run at each node.
+    pub fn of(values: &'a [f64]) -> Self {
+        Self { values, ..Self::default() }
+    }
+
+    pub(crate) fn check_all(outcomes: &[Self], nodes: usize) -> Result<(), Error> {
+        for outcome in outcomes {
+            let Self { values, replicates, .. } = outcome;
+            let is_sound =
+                |&(node, value): &(usize, f64)| node < nodes && values[node].is_finite() && value.is_finite();
+            if values.len() != nodes || !replicates.iter().all(is_sound) || !replicates.is_sorted_by_key(|run| run.0) {
+                return Err(Error::Settings(format!("the results do not fit the {nodes} nodes")));
+            }
+            check_request(outcome.present().len(), 0.5, &[])?;
+        }
+        Ok(())
+    }
+
+    /// The nodes that have a value.
+    pub fn present(&self) -> Vec<usize> {
+        (0..self.values.len()).filter(|&node| self.values[node].is_finite()).collect()
+    }
+
+    /// The number of nodes up to the last that has a value. They are a design in their own right.
+    pub fn design_size(&self) -> usize {
+        self.values.iter().rposition(|value| value.is_finite()).map_or(0, |last| last + 1)
+    }
+
+    /// A node's values.
+    pub(crate) fn at(&self, node: usize) -> impl Iterator<Item = f64> + Clone + 'a {
+        let from = self.replicates.partition_point(|&(other, _)| other < node);
+        let replicates = self.replicates[from..].iter().take_while(move |&&(other, _)| other == node);
+        [self.values[node]].into_iter().filter(|value| value.is_finite()).chain(replicates.map(|&(_, value)| value))
+    }
+
+    /// The mean of a function over the runs of a node that has some.
+    pub(crate) fn mean_at(&self, node: usize, function: impl Fn(f64) -> f64) -> f64 {
+        let count = self.at(node).count() as f64;
+        self.at(node).map(|value| function(value) / count).sum()
+    }
+
+    /// Every value, node after node.
+    pub(crate) fn all(&self) -> Vec<f64> {
+        (0..self.values.len()).flat_map(|node| self.at(node)).collect()
+    }
+
+    /// Whether its mean is a probability.
+    pub(crate) fn is_event(&self) -> bool {
+        let all = self.all();
+        let has_both = all.contains(&0.0) && all.contains(&1.0);
+        (self.is_logical || has_both) && all.iter().all(|&value| value == 0.0 || value == 1.0)
+    }
+}

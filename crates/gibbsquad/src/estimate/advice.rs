@@ -1,0 +1,74 @@
+//! What would narrow the intervals.
+
+use gibbsquad_eval::Outlook;
+
+use super::Output;
+
+/// Gaps are worth a word once they cause this share of an estimate's variance.
+const NOTABLE_GAPS: f64 = 0.1;
+
+/// The runs behind some estimates.
+pub(super) struct Effort {
+    /// The nodes up to the last that has a result.
+    pub design: usize,
+    /// Those among them that lack one.
+    pub gaps: usize,
+    /// The most nodes that the draws allow.
+    pub most: usize,
+}
+
+/// A line for each remedy that would help, and one for what no interval covers.
+pub(super) fn advise(outputs: &[Output], effort: &Effort) -> String {
+    let varying = outputs.iter().filter(|output| !output.interval.is_flat);
+    let outlooks: Vec<&Outlook> = varying.flat_map(|output| &output.interval.outlooks).collect();
+    let (by_nodes, by_draws): (Vec<&Outlook>, Vec<&Outlook>) =
+        outlooks.iter().partition(|outlook| node_variance(outlook) > outlook.budget.draws_variance);
+    let asked = outputs.iter().map(|output| output.interval.outlooks.len()).sum::<usize>();
+    let noun = if asked > outputs.len() { "estimates" } else { "outputs" };
+    let share = |part: usize| if asked == 1 { "this output".to_owned() } else { format!("{part} of {asked} {noun}") };
+
+    let mut lines = Vec::new();
+    let gap_shares = outlooks.iter().map(|outlook| outlook.budget.gap_variance / outlook.budget.variance());
+    let worst = gap_shares.fold(0.0, f64::max);
+    if effort.gaps > 0 && worst > NOTABLE_GAPS {
+        let runs =
+            if effort.gaps == 1 { "the failed run".to_owned() } else { format!("the {} failed runs", effort.gaps) };
+        lines.push(format!("Repeat {runs} first: gaps cause up to {:.0}% of an error's variance.", 100.0 * worst));
+    }
+    if !by_nodes.is_empty() {
+        let (share, plan) = (share(by_nodes.len()), plan(&by_nodes, effort));
+        lines.push(format!("More runs would help {share}, where the nodes' error is the larger: {plan}."));
+    }
+    if !by_draws.is_empty() {
+        let share = share(by_draws.len());
+        let plan = "four times the draws would halve it";
+        lines.push(format!("Longer chains would help {share}, where the draws' own error is the larger: {plan}."));
+    }
+    let unseen = (300.0 / (effort.design - effort.gaps) as f64).min(100.0);
+    let digits = usize::from(unseen < 1.0) + usize::from(unseen < 0.1);
+    lines.push(format!("A feature on less than about {unseen:.digits$}% of the posterior can be missed by every run."));
+    lines.join("\n")
+}
+
+/// What is left once the failed runs are repeated.
+fn node_variance(outlook: &Outlook) -> f64 {
+    outlook.budget.node_variance - outlook.budget.gap_variance
+}
+
+/// The runs that halve each of these errors, or make it no larger than the draws' own.
+fn plan(outlooks: &[&Outlook], effort: &Effort) -> String {
+    let excess = |outlook: &Outlook| node_variance(outlook) / outlook.budget.draws_variance;
+    let growth = |outlook: &&Outlook| excess(outlook).min(4.0).powf(1.0 / outlook.rate);
+    let runs = effort.design as f64 * outlooks.iter().map(growth).fold(1.0, f64::max);
+    let runs = (runs as usize + 1).next_multiple_of(10);
+    let effect = match outlooks.iter().filter(|outlook| excess(outlook) > 4.0).count() {
+        0 => "bring it down to the draws' own",
+        all if all == outlooks.len() => "halve it",
+        _ => "halve it, or bring it down to the draws' own",
+    };
+    if runs <= effort.most {
+        format!("about {runs} runs in all would {effect}")
+    } else {
+        format!("these draws allow {}", effort.most)
+    }
+}

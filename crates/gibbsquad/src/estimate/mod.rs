@@ -1,0 +1,219 @@
+//! Estimates with simultaneous intervals, and what would narrow them.
+
+mod advice;
+mod gaps;
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use gibbsquad_core::{Column, Remedy};
+use gibbsquad_eval::{
+    AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, Quadrature, check_request, intervals,
+};
+use serde::Serialize;
+
+use self::advice::{Effort, advise};
+use self::gaps::Gaps;
+use crate::error::listed;
+use crate::{Error, MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
+
+/// How the runs become estimates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EstimatorKind {
+    /// A Gaussian process that is fitted to the runs, and averaged over all draws.
+    Emulator,
+    /// The paper's plain average over the nodes.
+    Average,
+}
+
+impl FromStr for EstimatorKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "emulator" => Ok(Self::Emulator),
+            "average" => Ok(Self::Average),
+            _ => Err(Error::Input(format!("the estimator is emulator or average, not {name:?}"))),
+        }
+    }
+}
+
+/// What to estimate.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EstimateSettings {
+    /// The chance that all intervals hold at once. By default 0.95.
+    pub level: f64,
+    /// The probabilities of the quantiles to estimate, besides the means.
+    pub quantiles: Vec<f64>,
+    /// Corrects for failed runs, which are otherwise an error.
+    pub allow_missing: bool,
+    /// By default the emulator, or the average for nodes that do not [hold their draws](Nodes::with_draws).
+    pub estimator: Option<EstimatorKind>,
+}
+
+impl Default for EstimateSettings {
+    fn default() -> Self {
+        Self { level: 0.95, quantiles: Vec::new(), allow_missing: false, estimator: None }
+    }
+}
+
+impl EstimateSettings {
+    /// Checks that these nodes could give such estimates, before any run is paid for.
+    ///
+    /// # Errors
+    ///
+    /// If a probability is out of range, there are fewer than three nodes, or the emulator is asked for without draws.
+    pub fn check(&self, nodes: &Nodes) -> Result<()> {
+        if self.estimator == Some(EstimatorKind::Emulator) && nodes.population.is_none() {
+            return Err(Error::Undecided(
+                "the emulator needs the draws, which this record lacks".into(),
+                Remedy::Draws,
+            ));
+        }
+        Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
+    }
+}
+
+/// What [`estimate`] returns.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Estimates {
+    /// The level of the intervals.
+    pub level: f64,
+    /// The estimator that was used.
+    pub estimator: EstimatorKind,
+    /// The outputs, in the order given.
+    pub outputs: Vec<Output>,
+    /// The numbers, from 1, of the nodes whose run failed or is missing.
+    pub missing: Vec<usize>,
+    /// Whether more runs or longer chains would help, and what the runs can have missed.
+    pub advice: String,
+    /// What else the user should know.
+    pub notes: Vec<String>,
+}
+
+/// One output.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Output {
+    /// Its name.
+    pub name: String,
+    /// What that name stands for.
+    #[serde(skip)]
+    pub column: Column,
+    /// Its mean and quantiles.
+    #[serde(flatten)]
+    pub interval: Interval,
+}
+
+/// Each output's mean under the distribution behind the nodes, with intervals that hold for all outputs at once.
+///
+/// The intervals cover the error of the nodes and of the draws. Their coverage is measured, not proved.
+///
+/// # Errors
+///
+/// If the settings are out of range, there is not one value for each node, runs are missing and that is not allowed,
+/// or fewer than three are left.
+pub fn estimate(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings) -> Result<Estimates> {
+    estimate_with(nodes, runs, settings, &Silent)
+}
+
+/// As [`estimate`], reporting to a `monitor`.
+///
+/// # Errors
+///
+/// As [`estimate`], and if `monitor` cancels.
+pub fn estimate_with(
+    nodes: &Nodes,
+    runs: &Runs,
+    settings: &EstimateSettings,
+    monitor: &dyn Monitor,
+) -> Result<Estimates> {
+    let count = nodes.points().len();
+    settings.check(nodes)?;
+    runs.check(count)?;
+    let missing: Vec<usize> = (0..count).filter(|&node| !runs.is_complete(node)).map(|node| node + 1).collect();
+    if !missing.is_empty() && !settings.allow_missing {
+        let gaps = format!("{} of {count} runs failed or are missing (node {})", missing.len(), listed(&missing));
+        return Err(Error::Undecided(gaps, Remedy::AllowMissing));
+    }
+    let mut outcomes = runs.outcomes();
+    let gaps = Gaps::all_of(&outcomes, nodes.rows());
+    for &output in gaps.iter().filter(|gaps| gaps.cluster.is_some()).flat_map(|gaps| &gaps.outputs) {
+        outcomes[output].has_clustered_gaps = true;
+    }
+
+    let (estimator, intervals) = intervals_of(nodes, &outcomes, settings, monitor)?;
+    let columns = Column::complete(&runs.names, |k| runs.columns.get(k).cloned());
+    let described = runs.names.iter().cloned().zip(columns).zip(intervals);
+    let outputs: Vec<Output> = described.map(|((name, column), interval)| Output { name, column, interval }).collect();
+
+    let mut notes = [&runs.notes[..], &nodes.warnings].concat();
+    if settings.estimator.is_none() && nodes.population.is_none() {
+        notes.push(
+            "this record holds no draws, so these are plain averages; with its draws, the emulator does better".into(),
+        );
+    }
+    notes.extend(gap_notes(&gaps, runs, nodes));
+    notes.extend(unbounded_notes(&outputs));
+    let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
+    let effort = Effort {
+        design,
+        gaps: missing.iter().filter(|&&number| number <= design).count(),
+        most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
+    };
+    Ok(Estimates { level: settings.level, estimator, advice: advise(&outputs, &effort), outputs, missing, notes })
+}
+
+fn intervals_of(
+    nodes: &Nodes,
+    outcomes: &[Outcome<'_>],
+    settings: &EstimateSettings,
+    monitor: &dyn Monitor,
+) -> Result<(EstimatorKind, Vec<Interval>)> {
+    let EstimateSettings { level, quantiles, estimator, .. } = settings;
+    let can_learn = || outcomes.iter().all(|outcome| has_three_points(nodes, outcome));
+    let is_emulated = estimator.map_or_else(can_learn, |kind| kind == EstimatorKind::Emulator);
+    let Some(population) = nodes.population.as_deref().filter(|_| is_emulated) else {
+        let average = NodeAverage::new(&nodes.summary, outcomes, &AverageTuning::default(), monitor)?;
+        return Ok((EstimatorKind::Average, intervals(&average, *level, quantiles, monitor)?));
+    };
+    let (columns, effective_draws) = (&nodes.rows.columns, nodes.summary.effective_draws);
+    let quadrature = Quadrature { nodes: nodes.points(), columns, population, effective_draws };
+    let emulated = Emulated::new(&quadrature, outcomes, &EmulatorTuning::default(), monitor)?;
+    Ok((EstimatorKind::Emulator, intervals(&emulated, *level, quantiles, monitor)?))
+}
+
+/// Under very heavy weights all nodes can be copies of one or two draws, from which nothing can be learnt.
+fn has_three_points(nodes: &Nodes, outcome: &Outcome<'_>) -> bool {
+    let mut seen = Vec::new();
+    outcome.present().into_iter().map(|node| nodes.points().row(node)).any(|point| {
+        if !seen.contains(&point) {
+            seen.push(point);
+        }
+        seen.len() == 3
+    })
+}
+
+/// The few that matter most: clusters first, and then those that touch the most outputs.
+fn gap_notes(gaps: &[Gaps], runs: &Runs, nodes: &Nodes) -> Vec<String> {
+    const SHOWN: usize = 5;
+    let mut gaps: Vec<&Gaps> = gaps.iter().collect();
+    gaps.sort_by_key(|gaps| std::cmp::Reverse((gaps.cluster.is_some(), gaps.outputs.len())));
+    let mut notes: Vec<String> = gaps.iter().take(SHOWN).map(|gaps| gaps.note(&runs.names, nodes.rows())).collect();
+    let others: usize = gaps.iter().skip(SHOWN).map(|gaps| gaps.outputs.len()).sum();
+    notes.extend((others > 0).then(|| format!("{others} more outputs have gaps")));
+    notes
+}
+
+fn unbounded_notes(outputs: &[Output]) -> Vec<String> {
+    let mut names: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for Output { name, interval, .. } in outputs {
+        if let Some(reason) = interval.unbounded {
+            names.entry(reason).or_default().push(name.escape_debug());
+        }
+    }
+    names
+        .iter()
+        .map(|(reason, names)| format!("{}: the runs cannot bound the mean, as {reason}", listed(names)))
+        .collect()
+}

@@ -1,0 +1,59 @@
+//! A node set's record, in format version 2: that of version 1, and the draws.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use gibbsquad_core::Points;
+use gibbsquad_eval::Population;
+use serde::{Deserialize, Serialize};
+
+use super::nodes_v1;
+use crate::Nodes;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    nodes: nodes_v1::Record,
+    draws: Draws,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Draws {
+    compressed: bool,
+    per_chain: Vec<usize>,
+    batch_sizes: Vec<usize>,
+    /// Both are little-endian doubles in Base64. The points are in rows.
+    weights: String,
+    points: String,
+}
+
+impl Record {
+    pub fn new(nodes: &Nodes, population: &Population) -> Self {
+        let draws = Draws {
+            compressed: population.is_compressed,
+            per_chain: population.per_chain.clone(),
+            batch_sizes: population.batch_sizes.clone(),
+            weights: encode(&population.weights),
+            points: encode(population.points.values()),
+        };
+        Self { nodes: nodes.into(), draws }
+    }
+
+    /// `None` if a table in it is ragged.
+    pub fn restore(self) -> Option<Nodes> {
+        let nodes = self.nodes.restore()?;
+        let Draws { compressed, per_chain, batch_sizes, weights, points } = self.draws;
+        let points = Points::new(nodes.points().dim(), decode(&points)?).ok()?;
+        let population =
+            Population { points, weights: decode(&weights)?, batch_sizes, per_chain, is_compressed: compressed };
+        Some(Nodes { population: Some(population.into()), ..nodes })
+    }
+}
+
+fn encode(values: &[f64]) -> String {
+    BASE64_STANDARD.encode(values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>())
+}
+
+fn decode(text: &str) -> Option<Vec<f64>> {
+    let bytes = BASE64_STANDARD.decode(text).ok()?;
+    let (whole, rest) = bytes.as_chunks();
+    rest.is_empty().then(|| whole.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect())
+}
