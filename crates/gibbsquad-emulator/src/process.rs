@@ -105,3 +105,54 @@ impl<'a> Process<'a> {
         solutions.iter().zip(means).map(forecast).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use faer::linalg::solvers::Solve;
+
+    use super::*;
+    use crate::Limits;
+    use crate::warp::Warps;
+
+    #[test]
+    fn forecasts_match_the_textbook_formulas() {
+        let tuning = ProcessTuning { reach: (1e9, 1e9), ..ProcessTuning::default() };
+        let kernel = Kernel {
+            linear: 0.4,
+            quadratic: 0.05,
+            smooth: 0.7,
+            sharpness: 1.3,
+            nugget: 0.01,
+            relevances: vec![0.25, 0.75],
+            powers: vec![1.0; 2],
+            direction: vec![0.5, -0.2],
+        };
+        let grid = |count: usize, step: f64| Mat::from_fn(count, 2, |i, k| (step * (i * (k + 2)) as f64).sin());
+        let (sites, points) = (grid(13, 0.9), grid(POINTS_AT_ONCE + 3, 0.37));
+        let mut runs = Observations::default();
+        (0..13).for_each(|i| runs.push(i, &[sites[(i, 0)] - sites[(i, 1)].powi(3) + 0.1]));
+        let mut latent = Warps::new(&runs, Limits::of(runs.values())).latent(1.0);
+        let design = Design { features: &[Feature::standard(0.0); 2], sites: &sites, tuning: &tuning };
+        let process = Process::new(design, &kernel, &runs, Censoring::default(), &mut latent).unwrap();
+        let forecast = process.forecast(&[process.solve(&latent, false)], points.as_ref()).remove(0);
+
+        let embed = |points: &Mat<f64>, i: usize| {
+            let [a, b] = [0, 1].map(|k| points[(i, k)] * kernel.relevances[k].sqrt());
+            [a, b, 0.5 * a - 0.2 * b]
+        };
+        let covariance = |a: [f64; 3], b: [f64; 3]| {
+            let square: f64 = a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum();
+            10.0 + 0.4 * dot(&a, &b) + 0.05 * dot(&a, &b).powi(2) + 0.7 / (1.0 + 1.3 * square).sqrt()
+        };
+        let gram =
+            Mat::from_fn(13, 13, |i, j| covariance(embed(&sites, i), embed(&sites, j)) + 0.01 * f64::from(i == j));
+        for point in 0..points.nrows() {
+            let here = embed(&points, point);
+            let between = Mat::from_fn(13, 1, |i, _| covariance(embed(&sites, i), here));
+            let weights = gram.partial_piv_lu().solve(&between);
+            let variance = covariance(here, here) + 0.01 - dot(weights.col_as_slice(0), between.col_as_slice(0));
+            assert!((forecast.means[point] - dot(weights.col_as_slice(0), &latent.means)).abs() < 1e-9);
+            assert!((forecast.sds[point] - variance.sqrt()).abs() < 1e-9);
+        }
+    }
+}

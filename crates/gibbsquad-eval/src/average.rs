@@ -164,6 +164,7 @@ impl<'a> Average<'a> {
             node_variance: errors.rough_nodes + errors.imbalance,
             gap_variance: if self.missing > 0.0 { errors.imbalance } else { 0.0 },
             draws_variance: errors.smooth_draws.variance + errors.rough_draws,
+            margin: 0.0,
             freedom: errors.freedom(self.count),
             growth: (-seen_skew.min(unseen_skew).min(0.0), seen_skew.max(unseen_skew).max(0.0)),
         };

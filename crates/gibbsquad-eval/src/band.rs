@@ -17,6 +17,8 @@ pub struct Budget {
     pub gap_variance: f64,
     /// The draws' own Monte Carlo variance.
     pub draws_variance: f64,
+    /// A variance that is added for safety, and is reported under neither source.
+    pub margin: f64,
     /// The degrees of freedom behind their sum.
     pub freedom: f64,
     /// How much the variance grows for each unit by which the truth is below the estimate, and above it. A negative
@@ -27,7 +29,7 @@ pub struct Budget {
 impl Budget {
     /// The whole variance.
     pub fn variance(&self) -> f64 {
-        self.node_variance + self.draws_variance
+        self.node_variance + self.draws_variance + self.margin
     }
 }
 

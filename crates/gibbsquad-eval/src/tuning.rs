@@ -3,12 +3,22 @@
 use gibbsquad_emulator::ProcessTuning;
 
 /// The constants of [`Emulated`](crate::Emulated).
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct EmulatorTuning {
     /// The Gaussian process's priors and sizes.
     pub process: ProcessTuning,
     /// How far its folds are trusted.
     pub calibration: Calibration,
+    /// The share of the draws' own variance that an interval adds for safety. It is chosen, not calibrated: under a good
+    /// fit that variance is the whole error, and without a margin the intervals would hold no more than just as often
+    /// as they claim.
+    pub draws_margin: f64,
+}
+
+impl Default for EmulatorTuning {
+    fn default() -> Self {
+        Self { process: ProcessTuning::default(), calibration: Calibration::default(), draws_margin: 0.15 }
+    }
 }
 
 /// The calibrated constants of [`Emulated`](crate::Emulated). The study `emulator` regenerates each.

@@ -44,7 +44,8 @@ fn random_nodes_gain_nothing_and_stratified_ones_much() {
 }
 
 /// An average that knows nothing about its nodes, so that its intervals should be Student's.
-fn blind(count: usize) -> NodeAverage {
+fn blind(outcomes: &[Outcome], level: f64, quantiles: &[f64]) -> Vec<Interval> {
+    let count = outcomes[0].values.len();
     let kernel = DrawKernel { axes: 1, distance: 0.0, offset: 1.0, moments: 0.0, marginals: 0.0 };
     let nothing = KernelSums { kernel, batch_sums: vec![vec![0.0; count]; 2] };
     let summary = Summary {
@@ -55,7 +56,12 @@ fn blind(count: usize) -> NodeAverage {
         subset_of: None,
         effective_draws: 1e12,
     };
-    NodeAverage::new(&summary, &(0..count).collect::<Vec<_>>(), &AverageTuning::default(), &Silent).unwrap()
+    let average = NodeAverage::new(&summary, outcomes, &AverageTuning::default(), &Silent).unwrap();
+    intervals(&average, level, quantiles, &Silent).unwrap()
+}
+
+fn outcomes(outputs: &[Vec<f64>]) -> Vec<Outcome<'_>> {
+    outputs.iter().map(|values| Outcome::of(values)).collect()
 }
 
 #[test]
@@ -63,7 +69,7 @@ fn copies_of_an_output_cost_no_width_and_independent_ones_cost_bonferroni() {
     let rng = &mut ChaCha8Rng::seed_from_u64(3);
     let symmetric = |rng: &mut ChaCha8Rng| (0..100).map(|_| normal(rng)).flat_map(|x| [x, -x]).collect::<Vec<_>>();
     let critical = |outputs: &[Vec<f64>]| {
-        let first = &intervals(&blind(200), outputs, 0.95, &[], &Silent).unwrap()[0];
+        let first = &blind(&outcomes(outputs), 0.95, &[])[0];
         (first.upper - first.estimate) / first.node_se
     };
     close(critical(&vec![symmetric(rng); 300]), student_critical(0.05, 199.0), 0.1);
@@ -74,9 +80,8 @@ fn copies_of_an_output_cost_no_width_and_independent_ones_cost_bonferroni() {
 fn skewed_means_and_quantiles_are_covered() {
     let rng = &mut ChaCha8Rng::seed_from_u64(4);
     let outputs: Vec<Vec<f64>> = (0..5000).map(|_| (0..100).map(|_| normal(rng).exp()).collect()).collect();
-    let average = blind(100);
     let held = outputs.chunks(5).filter(|outputs| {
-        intervals(&average, outputs, 0.9, &[0.25, 0.99], &Silent).unwrap().iter().all(|interval| {
+        blind(&outcomes(outputs), 0.9, &[0.25, 0.99]).iter().all(|interval| {
             assert_eq!(interval.quantiles[1].upper, None);
             let holds =
                 |q: &Quantile| (q.lower.unwrap()..=q.upper.unwrap_or(f64::MAX)).contains(&normal_quantile(q.p).exp());
@@ -91,7 +96,7 @@ fn skewed_means_and_quantiles_are_covered() {
 
 #[test]
 fn an_event_that_never_happened_gets_the_exact_binomial_bound() {
-    let never = &intervals(&blind(100), &[vec![0.0; 100]], 0.95, &[], &Silent).unwrap()[0];
+    let never = &blind(&[Outcome { is_logical: true, ..Outcome::of(&[0.0; 100]) }], 0.95, &[])[0];
     assert_eq!((never.lower, never.estimate), (0.0, 0.0));
     close((1.0 - never.upper).powi(100), 0.025, 1e-12);
 }
@@ -100,9 +105,10 @@ fn an_event_that_never_happened_gets_the_exact_binomial_bound() {
 fn an_interval_does_not_depend_on_the_order_of_the_outputs() {
     let rng = &mut ChaCha8Rng::seed_from_u64(5);
     // Above 1,000 nodes, an output has as many degrees of freedom as the critical values are tabled for.
-    let (design, varying) = (blind(1050), (0..1050).map(|_| normal(rng)).collect::<Vec<_>>());
-    let before = intervals(&design, &[vec![7.0; 1050], varying.clone()], 0.95, &[], &Silent).unwrap();
-    let after = intervals(&design, &[varying, vec![7.0; 1050]], 0.95, &[], &Silent).unwrap();
+    let varying: Vec<f64> = (0..1050).map(|_| normal(rng)).collect();
+    let never = Outcome { is_logical: true, ..Outcome::of(&[0.0; 1050]) };
+    let before = blind(&[never, Outcome::of(&varying)], 0.95, &[]);
+    let after = blind(&[Outcome::of(&varying), never], 0.95, &[]);
     close(before[1].upper, after[0].upper, 1e-12);
     close(before[0].upper, after[1].upper, 1e-12);
 }

@@ -169,3 +169,15 @@ fn intervals_from_gibbs_nodes_are_the_narrowest() {
     assert!((0.15..0.32).contains(&(width("thin") / width("iid"))), "{text}");
     assert!((0.03..0.08).contains(&(width("sample") / width("iid"))), "{text}");
 }
+
+#[test]
+fn the_emulator_beats_the_average_and_its_constants_matter() {
+    let output = Output::of("emulator", &["emulator.png"]);
+    let (worths, constants) = (output.csv("emulator.csv"), output.csv("emulator-constants.csv"));
+    let worth = |column: &str| worths.numbers(&["all", "30"], column)[0];
+    assert!(worth("means") > 1.5 * worth("average_means") && worth("quantiles") > 5.0 * worth("average_quantiles"));
+    let by_trust = constants.numbers(&["trust"], "means");
+    assert!(by_trust.len() == 5 && by_trust[0] != by_trust[4], "{by_trust:?}");
+    let by_level = output.csv("emulator-coverage.csv").numbers(&["30"], "coverage");
+    assert!(by_level.is_sorted() && by_level[4] > 0.8, "{by_level:?}");
+}

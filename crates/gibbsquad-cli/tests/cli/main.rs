@@ -1,6 +1,7 @@
 //! The real binary, as a user runs it.
 
 mod classify;
+mod emulator;
 mod files;
 mod manual;
 mod results;

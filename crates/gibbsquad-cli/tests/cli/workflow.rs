@@ -83,7 +83,8 @@ fn results_join_by_node_and_survive_a_spreadsheet() {
             format!("{},{},{},{},ok", row[0], row[1], row[3], row[4])
         }),
     );
-    let clean = json(&folder, "estimate nodes.csv results.csv --json --quantiles 0.5,0.999");
+    let line = "estimate nodes.csv results.csv --json --quantiles 0.5,0.999 --estimator average";
+    let clean = json(&folder, line);
     let mean = folder.rows("nodes.csv")[1..].iter().map(|row| row[4].parse::<f64>().unwrap()).sum::<f64>() / 30.0;
     let [output] = &clean["outputs"].as_array().unwrap()[..] else { panic!("{clean}") };
     assert!((output["estimate"].as_f64().unwrap() - mean).abs() < 1e-12 && output["quantiles"][1]["upper"].is_null());
@@ -91,12 +92,13 @@ fn results_join_by_node_and_survive_a_spreadsheet() {
     folder.run("thin draws.csv --extend nodes.csv -n 50 -o more.csv");
     assert!(folder.read("more.csv").starts_with(&folder.read("nodes.csv")));
     folder.refuses("estimate more.csv results.csv", &["20 of 50", "31, 32"]);
-    assert!(folder.run("estimate more.csv results.csv --allow-missing").1.contains("bias"));
+    assert!(!folder.run("estimate more.csv results.csv --allow-missing").1.contains("bias"));
 
     let rounded = |cell: &String| format!("{:.5}", cell.parse::<f64>().unwrap()).replace('.', ",");
-    let line = |row: &[String]| format!("{};{};{};{};{}\r", row[0], row[1], row[2], rounded(&row[3]), rounded(&row[4]));
-    folder.write("nodes.csv", for_each_node(&folder, "\u{FEFF}.node;.draw;.chain;mu;sigma\r", line));
-    assert_eq!(json(&folder, "estimate nodes.csv results.csv --json --quantiles 0.5,0.999"), clean);
+    let saved =
+        |row: &[String]| format!("{};{};{};{};{}\r", row[0], row[1], row[2], rounded(&row[3]), rounded(&row[4]));
+    folder.write("nodes.csv", for_each_node(&folder, "\u{FEFF}.node;.draw;.chain;mu;sigma\r", saved));
+    assert_eq!(json(&folder, line), clean);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! All that the emulator and its folds say of one output, and the assessment that follows from it.
 
 use gibbsquad_core::Standardiser;
-use gibbsquad_emulator::{Forecast, Observations};
+use gibbsquad_emulator::{Forecast, Limits, Observations};
 
 use super::Emulated;
 use super::distribution::{distribution, sketch};
@@ -24,6 +24,7 @@ pub(super) struct Evidence<'a> {
     /// Each site's place among those.
     pub places: Vec<Option<usize>>,
     pub scale: Standardiser,
+    pub limits: Limits,
     pub at_draws: Forecast,
     pub at_sites: Forecast,
     pub at_probes: Forecast,
@@ -45,8 +46,9 @@ impl<'a> Evidence<'a> {
             places[site] = Some(place);
         }
         let (scale, half) = (Standardiser::uniform(&outcome.all()), folds.remove(0));
-        let runs = runs.iter().collect();
-        let mut evidence = Self { estimator, outcome, runs, places, scale, at_draws, at_sites, at_probes, half, folds };
+        let (limits, runs) = (Limits::of(runs.values()), runs.iter().collect());
+        let mut evidence =
+            Self { estimator, outcome, runs, places, scale, limits, at_draws, at_sites, at_probes, half, folds };
         evidence.calibrate();
         evidence
     }

@@ -1,7 +1,7 @@
 //! The integral of an output, or of its being below a threshold, with its error budget.
 
 use gibbsquad_core::linalg::dot;
-use gibbsquad_emulator::Forecast;
+use gibbsquad_emulator::{Forecast, Limits};
 
 use super::BATCHES_IN_A_SOURCE;
 use super::evidence::Evidence;
@@ -31,6 +31,17 @@ impl Functional {
             Self::AtMost(threshold) => forecast.at_most(threshold),
         }
     }
+
+    /// Its lower and its higher value, if it has only two.
+    fn two_values(self, evidence: &Evidence<'_>) -> Option<(f64, f64)> {
+        match (self, evidence.limits) {
+            (Self::AtMost(_), _) => Some((0.0, 1.0)),
+            (Self::Score, Limits { floor: Some(floor), ceiling: Some(ceiling), is_two_valued: true, .. }) => {
+                Some((evidence.scale.score(floor), evidence.scale.score(ceiling)))
+            }
+            (Self::Score, _) => None,
+        }
+    }
 }
 
 pub(super) struct Integral<'a> {
@@ -44,7 +55,7 @@ pub(super) struct Integral<'a> {
     at_sites: Vec<f64>,
     /// Each fold's integral, less the whole's.
     shifts: Vec<f64>,
-    /// For a threshold, the squared residual that the folds themselves expect.
+    /// Where there are only two values, the squared residual that the folds themselves expect.
     doubt: f64,
 }
 
@@ -63,9 +74,9 @@ impl<'a> Integral<'a> {
             }
             let at_probes = functional.expected(evidence, &fold.at_probes);
             shifts.push(dot(weights, &at_probes) - whole);
-            if let Functional::AtMost(_) = functional {
-                let chances = at_probes.iter().zip(weights);
-                doubt += chances.map(|(p, w)| w * p * (1.0 - p)).sum::<f64>() / evidence.folds.len() as f64;
+            if let Some((low, high)) = functional.two_values(evidence) {
+                let variances = at_probes.iter().zip(weights).map(|(mean, w)| w * (mean - low) * (high - mean));
+                doubt += variances.sum::<f64>() / evidence.folds.len() as f64;
             }
         }
         let at_draws = functional.expected(evidence, &evidence.at_draws);
@@ -105,7 +116,16 @@ impl<'a> Integral<'a> {
             sites.iter().filter_map(|&site| Some(self.observed[places[site]?] - self.at_sites[site])).collect();
         let bias = misses.iter().sum::<f64>() / misses.len() as f64;
         let gap = dot(&estimator.draws.weights, &self.at_draws) - at_nodes;
-        self.estimand(at_nodes + bias + (1.0 - fallback) * gap)
+        let mut estimand = self.estimand(at_nodes + bias + (1.0 - fallback) * gap);
+        if let Some((low, high)) = self.functional.two_values(self.evidence) {
+            // The runs show on which side of a jump they lie, and not how near. So about one of them is in doubt.
+            let one_run = (high - low) / self.observed.len() as f64;
+            let budget = &mut estimand.budget;
+            budget.node_variance += 0.5 * self.unsampled() * one_run * one_run;
+            let growth = wilson_growth(budget, estimand.value.max(low + one_run).min(high - one_run), (low, high));
+            budget.growth = (budget.growth.0.max(-growth), budget.growth.1.max(growth));
+        }
+        estimand
     }
 
     /// The share of the emulator's distribution that lies below the true `p` quantile.
@@ -115,10 +135,8 @@ impl<'a> Integral<'a> {
             self.evidence.runs.iter().zip(&self.observed).skip(self.evidence.estimator.tuning.process.sites_to_predict);
         let misses: f64 = unused.map(|((site, _), observed)| observed - self.at_sites[*site]).sum();
         let mut estimand = self.estimand(p - self.unsampled() * misses / self.observed.len() as f64);
-        // As in Wilson's interval, the variance goes with p·(1 − p) at the share that is in question.
-        let budget = &mut estimand.budget;
-        let growth = budget.variance() * (1.0 - 2.0 * p) / (p * (1.0 - p));
-        budget.growth = (-growth, growth);
+        let growth = wilson_growth(&estimand.budget, p, (0.0, 1.0));
+        estimand.budget.growth = (-growth, growth);
         estimand
     }
 
@@ -162,6 +180,7 @@ impl<'a> Integral<'a> {
             node_variance,
             gap_variance: holes,
             draws_variance,
+            margin: estimator.tuning.draws_margin * of_draws.variance,
             freedom: satterthwaite(&parts),
             growth: (-skew.min(0.0), skew.max(0.0)),
         };
@@ -187,4 +206,9 @@ impl<'a> Integral<'a> {
         };
         variance / (sites.len() as f64).powi(2)
     }
+}
+
+/// The slope of a variance that goes with p·(1 − p), as in Wilson's interval, for a `mean` of two values.
+fn wilson_growth(budget: &Budget, mean: f64, (low, high): (f64, f64)) -> f64 {
+    budget.variance() * (low + high - 2.0 * mean) / ((mean - low) * (high - mean))
 }

@@ -128,6 +128,7 @@ impl Classifier {
             let budget = Budget {
                 node_variance: 0.0,
                 gap_variance: 0.0,
+                margin: 0.0,
                 draws_variance: error.variance,
                 freedom: error.freedom.max(tuning::least_freedom(effective)),
                 // A draw that was not seen could be at 0 or at 1.

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use gibbsquad_core::{Column, Remedy};
 use gibbsquad_eval::{
-    AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, Quadrature, check_request, intervals,
+    AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, check_request, intervals,
 };
 use serde::Serialize;
 
@@ -173,12 +173,10 @@ fn intervals_of(
     let EstimateSettings { level, quantiles, estimator, .. } = settings;
     let can_learn = || outcomes.iter().all(|outcome| has_three_points(nodes, outcome));
     let is_emulated = estimator.map_or_else(can_learn, |kind| kind == EstimatorKind::Emulator);
-    let Some(population) = nodes.population.as_deref().filter(|_| is_emulated) else {
+    let Some(quadrature) = nodes.quadrature().filter(|_| is_emulated) else {
         let average = NodeAverage::new(&nodes.summary, outcomes, &AverageTuning::default(), monitor)?;
         return Ok((EstimatorKind::Average, intervals(&average, *level, quantiles, monitor)?));
     };
-    let (columns, effective_draws) = (&nodes.rows.columns, nodes.summary.effective_draws);
-    let quadrature = Quadrature { nodes: nodes.points(), columns, population, effective_draws };
     let emulated = Emulated::new(&quadrature, outcomes, &EmulatorTuning::default(), monitor)?;
     Ok((EstimatorKind::Emulator, intervals(&emulated, *level, quantiles, monitor)?))
 }

@@ -6,7 +6,7 @@ mod rows;
 use std::sync::Arc;
 
 use gibbsquad_core::Points;
-use gibbsquad_eval::{Population, Summary};
+use gibbsquad_eval::{Population, Quadrature, Summary};
 use gibbsquad_sampler::{Pick, Request, spread_order, stream};
 
 pub use self::rows::NodeRows;
@@ -99,6 +99,16 @@ impl Nodes {
     /// The nodes.
     pub fn points(&self) -> &Points {
         &self.rows.points
+    }
+
+    /// The nodes with their draws, as the emulator takes them. `None` for those of a version 1 record.
+    pub fn quadrature(&self) -> Option<Quadrature<'_>> {
+        Some(Quadrature {
+            nodes: self.points(),
+            columns: &self.rows.columns,
+            population: self.population.as_deref()?,
+            effective_draws: self.summary.effective_draws,
+        })
     }
 
     /// The record, which holds everything.

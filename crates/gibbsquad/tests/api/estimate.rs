@@ -1,24 +1,8 @@
 use gibbsquad::core::normal_quantile;
-use gibbsquad::eval::Interval;
 use gibbsquad::model::targets::Gaussian;
 use gibbsquad::*;
 
-use crate::{close, draws, normal};
-
-type Function = fn(&[f64]) -> f64;
-
-fn results(nodes: &Nodes, functions: &[Function]) -> Results {
-    let output = |(k, function): (usize, &Function)| (format!("f{k}"), nodes.points().rows().map(function).collect());
-    Results::new(functions.iter().enumerate().map(output).collect())
-}
-
-fn nodes(draws: &Draws, count: usize) -> Nodes {
-    thin(draws, &ThinSettings::new(count), &Silent).unwrap().nodes
-}
-
-fn holds(interval: &Interval, truth: f64) -> bool {
-    (interval.lower..=interval.upper).contains(&truth)
-}
+use crate::{BOTH, Function, by, close, draws, holds, intervals, nodes, normal, results};
 
 /// Four stationary AR(1) chains on the standard normal in three dimensions.
 fn chains(seed: u64, rho: f64) -> Draws {
@@ -33,23 +17,24 @@ fn chains(seed: u64, rho: f64) -> Draws {
 fn smooth_skewed_rare_and_noisy_outputs_and_quantiles_are_covered_at_once() {
     let functions: [Function; 4] = [|x| x[0], |x| (x[1] + x[2]).cos(), |x| x[2].exp(), |x| f64::from(x[0] > 3.090_232)];
     let truths = [0.0, (-1.0_f64).exp(), 0.5_f64.exp(), 0.001, 1.0];
-    let settings = EstimateSettings { quantiles: vec![0.3], ..EstimateSettings::default() };
-    let held = (0..400).filter(|&seed| {
+    let mut held = [0; 2];
+    for seed in 0..400 {
         let nodes = nodes(&chains(seed, if seed % 2 == 0 { 0.0 } else { 0.8 }), 40);
         let mut results = results(&nodes, &functions);
         results.names.push("noisy".into());
         results.values.push(
             nodes.points().rows().zip(normal(seed + 1000, 40, 1).values()).map(|(x, e)| x[0] * x[0] + e).collect(),
         );
-        let outputs = estimate(&nodes, &results, &settings).unwrap().outputs;
-        let quantile = &outputs[0].interval.quantiles[0];
-        let has_quantile =
-            (quantile.lower.unwrap_or(f64::MIN)..=quantile.upper.unwrap()).contains(&normal_quantile(0.3));
-        has_quantile && outputs.iter().zip(truths).all(|(output, truth)| holds(&output.interval, truth))
-    });
+        for (held, estimator) in held.iter_mut().zip(BOTH) {
+            let intervals = intervals(&nodes, &results, &EstimateSettings { quantiles: vec![0.3], ..by(estimator) });
+            let quantile = &intervals[0].quantiles[0];
+            let has_quantile =
+                (quantile.lower.unwrap_or(f64::MIN)..=quantile.upper.unwrap()).contains(&normal_quantile(0.3));
+            *held += usize::from(has_quantile && intervals.iter().zip(truths).all(|(i, truth)| holds(i, truth)));
+        }
+    }
     // A true 95% passes 49 times in 50, and a true 88% less than once in 500.
-    let held = held.count();
-    assert!(held >= 371, "{held} of 400");
+    assert!(held.iter().all(|&held| held >= 371), "{held:?} of 400");
 }
 
 #[test]
@@ -76,23 +61,6 @@ fn the_two_errors_are_told_apart() {
 }
 
 #[test]
-fn missing_runs_are_refused_or_corrected_for() {
-    let draws = chains(2, 0.0);
-    let nodes = nodes(&draws, 60);
-    let mut results = results(&nodes, &[|x| x[0]]);
-    let whole = estimate(&nodes, &results, &EstimateSettings::default()).unwrap().outputs.remove(0).interval;
-    results.values[0].iter_mut().filter(|value| **value > 1.0).for_each(|value| *value = f64::NAN);
-    let refused = estimate(&nodes, &results, &EstimateSettings::default());
-    assert!(matches!(refused, Err(Error::Undecided(_, Remedy::AllowMissing))));
-    let partial =
-        estimate(&nodes, &results, &EstimateSettings { allow_missing: true, ..EstimateSettings::default() }).unwrap();
-    let interval = &partial.outputs[0].interval;
-    // The plain average of what is left is about −0.29.
-    close(interval.estimate, whole.estimate, 0.06);
-    assert!(interval.upper - interval.lower > whole.upper - whole.lower && partial.notes[0].contains("bias"));
-}
-
-#[test]
 fn free_and_sampled_nodes_get_narrow_intervals_that_hold() {
     let free = thin(&draws(normal(3, 8000, 3).rows()), &ThinSettings { free: true, ..ThinSettings::new(60) }, &Silent)
         .unwrap()
@@ -113,10 +81,12 @@ fn free_and_sampled_nodes_get_narrow_intervals_that_hold() {
 fn units_do_not_matter_and_no_interval_is_empty() {
     let nodes = nodes(&chains(4, 0.0), 30);
     let functions: [Function; 5] = [|x| x[0].sin(), |x| 1e300 * x[0].sin(), |x| 1e-300 * x[0].sin(), |_| 0.0, |_| 7.0];
-    let outputs = estimate(&nodes, &results(&nodes, &functions), &EstimateSettings::default()).unwrap().outputs;
-    close(outputs[1].interval.upper / 1e300, outputs[0].interval.upper, 1e-9);
-    close(outputs[2].interval.upper / 1e-300, outputs[0].interval.upper, 1e-9);
-    assert!(outputs.iter().all(|output| output.interval.upper > output.interval.lower));
+    for (estimator, tolerance) in BOTH.into_iter().zip([1e-6, 1e-9]) {
+        let intervals = intervals(&nodes, &results(&nodes, &functions), &by(estimator));
+        close(intervals[1].upper / 1e300, intervals[0].upper, tolerance);
+        close(intervals[2].upper / 1e-300, intervals[0].upper, tolerance);
+        assert!(intervals.iter().all(|interval| interval.upper > interval.lower));
+    }
 }
 
 #[test]

@@ -1,18 +1,23 @@
 //! The short API against known answers.
 
 mod classifier;
+mod emulator;
+mod ends;
 mod estimate;
 #[cfg(feature = "plot")]
 mod figure;
+mod gaps;
+mod noise;
 mod pipeline;
 mod sample;
 mod saved;
 mod thin;
 mod totals;
 
-use gibbsquad::Draws;
+use gibbsquad::eval::Interval;
 use gibbsquad::kernel::Points;
 use gibbsquad::sampler::{fill_normal, stream};
+use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings};
 
 fn normal(seed: u64, count: usize, dim: usize) -> Points {
     let mut values = vec![0.0; count * dim];
@@ -23,6 +28,35 @@ fn normal(seed: u64, count: usize, dim: usize) -> Points {
 fn draws(rows: impl IntoIterator<Item = impl AsRef<[f64]>>) -> Draws {
     let rows: Vec<Vec<f64>> = rows.into_iter().map(|row| row.as_ref().to_vec()).collect();
     Draws { names: (0..rows[0].len()).map(|k| format!("c{k}")).collect(), values: rows.concat(), ..Draws::default() }
+}
+
+type Function = fn(&[f64]) -> f64;
+
+fn nodes(draws: &Draws, count: usize) -> Nodes {
+    gibbsquad::thin(draws, &ThinSettings::new(count), &Silent).unwrap().nodes
+}
+
+fn results(nodes: &Nodes, functions: &[Function]) -> Runs {
+    let output = |(k, function): (usize, &Function)| (format!("f{k}"), nodes.points().rows().map(function).collect());
+    Runs::new(functions.iter().enumerate().map(output).collect())
+}
+
+const BOTH: [EstimatorKind; 2] = [EstimatorKind::Emulator, EstimatorKind::Average];
+
+fn by(estimator: EstimatorKind) -> EstimateSettings {
+    EstimateSettings { estimator: Some(estimator), ..EstimateSettings::default() }
+}
+
+fn with_quantiles(quantiles: &[f64]) -> EstimateSettings {
+    EstimateSettings { quantiles: quantiles.into(), ..EstimateSettings::default() }
+}
+
+fn intervals(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings) -> Vec<Interval> {
+    gibbsquad::estimate(nodes, runs, settings).unwrap().outputs.into_iter().map(|output| output.interval).collect()
+}
+
+fn holds(interval: &Interval, truth: f64) -> bool {
+    (interval.lower..=interval.upper).contains(&truth)
 }
 
 #[track_caller]

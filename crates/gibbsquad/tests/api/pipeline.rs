@@ -8,7 +8,7 @@ use gibbsquad::model::targets::Gaussian;
 use gibbsquad::sampler::{FreeNodes, Pick, Request, SamplerError, Selection, Selector, Stream, Subset};
 use gibbsquad::*;
 
-use crate::{close, draws, fails, normal};
+use crate::{BOTH, by, close, draws, fails, normal};
 
 /// Looks at the means alone.
 struct Linear;
@@ -94,7 +94,9 @@ fn reading_and_estimating_show_progress_and_can_be_cancelled() {
 
     let nodes = thin(&read(&stop_at("never")).unwrap(), &ThinSettings::new(10), &Silent).unwrap().nodes;
     let results = Results::new(vec![("y".into(), nodes.points().column(0))]);
-    for stage in ["fitting surrogates", "estimating"] {
-        fails(estimate_with(&nodes, &results, &EstimateSettings::default(), &stop_at(stage)), "stopped");
+    for (estimator, first_stage) in BOTH.into_iter().zip(["learning", "fitting surrogates"]) {
+        for stage in [first_stage, "estimating"] {
+            fails(estimate_with(&nodes, &results, &by(estimator), &stop_at(stage)), "stopped");
+        }
     }
 }

@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use gibbsquad::io::Table;
 use gibbsquad::*;
 
-use crate::{close, fails};
+use crate::{by, close, draws, fails, intervals, nodes, normal, results};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)
+}
 
 fn saved(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/saved/v1").join(name)
+    fixture("saved/v1").join(name)
 }
 
 #[test]
@@ -27,6 +31,36 @@ fn version_1_nodes_open() {
         let [before, now] = [before, &now].map(|interval| interval.pointer(field).unwrap().as_f64().unwrap());
         close(now, before, 1e-6);
     }
+}
+
+#[test]
+fn version_2_nodes_open_with_their_draws() {
+    let record = std::fs::read(fixture("saved/v2/nodes.quadrature.json")).unwrap();
+    let nodes = Nodes::load(&fixture("saved/v2/nodes.csv"), &fixture("saved/v2/nodes.quadrature.json")).unwrap();
+    assert_eq!(nodes.to_json(), record);
+    let draws = read_draws(&[fixture("saved/v2/draws.csv")], &ReadOptions::default()).unwrap().into_sample().unwrap();
+    let sum = intervals(&nodes, &results(&nodes, &[|x| x[0] + x[1]]), &EstimateSettings::default()).remove(0);
+    close(sum.estimate, draws.points().average(|x| x[0] + x[1]), 0.005);
+    assert!(sum.fit.is_some());
+
+    let text = String::from_utf8(record).unwrap();
+    fails(Nodes::from_json(text.replace("\"weights\":\"", "\"weights\":\"AAAA").as_bytes()), "do not fit");
+    fails(Nodes::from_json(text.replace("\"batch_sizes\":[", "\"batch_sizes\":[9,").as_bytes()), "do not fit");
+}
+
+#[test]
+fn version_1_nodes_get_the_emulator_from_their_draws_alone() {
+    let draws = draws(normal(1, 300, 2).rows());
+    let new = nodes(&draws, 20);
+    let mut record = serde_json::from_slice::<serde_json::Value>(&new.to_json()).unwrap()["nodes"].take();
+    (record["format"], record["version"]) = ("gibbsquad-nodes".into(), 1.into());
+    let old = Nodes::from_json(record.to_string().as_bytes()).unwrap();
+    let runs = results(&old, &[|x| x[0].sin()]);
+    let plain = estimate(&old, &runs, &EstimateSettings::default()).unwrap();
+    assert!(plain.estimator == EstimatorKind::Average && plain.notes[0].contains("holds no draws"));
+    assert!(matches!(estimate(&old, &runs, &by(EstimatorKind::Emulator)), Err(Error::Undecided(_, Remedy::Draws))));
+    assert_eq!(old.with_draws(&draws).unwrap(), new);
+    fails(old.with_draws(&crate::draws(normal(2, 300, 2).rows())), "not chosen from these draws");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The studies of `cargo xtask reproduce`.
 
 mod baselines;
+mod emulator;
 mod equal_cost;
 mod figure1;
 mod gibbs_chain;
@@ -21,8 +22,10 @@ use crate::context::Context;
 pub enum Study {
     /// The paper's experiment
     Figure1,
-    /// Coverage and width of the simultaneous intervals
+    /// Coverage and width of the node average's simultaneous intervals
     Intervals,
+    /// The emulator's accuracy, coverage and calibrated constants
+    Emulator,
     /// The three theorems: error against n, and its tail against β
     Rates,
     /// Error against the background's size and kind
@@ -37,6 +40,7 @@ impl Study {
         match self {
             Self::Figure1 => figure1::run(context),
             Self::Intervals => intervals::run(context),
+            Self::Emulator => emulator::run(context),
             Self::Rates => rates::run(context),
             Self::Potential => potential::run(context),
             Self::EqualCost => equal_cost::run(context),

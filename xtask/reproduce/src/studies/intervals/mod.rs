@@ -1,4 +1,4 @@
-//! Do the simultaneous intervals hold as often as they claim, and how narrow are they?
+//! Do the node average's simultaneous intervals hold as often as they claim, and how narrow are they?
 
 mod stress;
 
@@ -12,7 +12,8 @@ use gibbsquad::model::Logistic;
 use gibbsquad::paper::metropolis;
 use gibbsquad::sampler::{Background, BackgroundKind, BackgroundSettings, stream};
 use gibbsquad::{
-    Draws, EstimateSettings, Nodes, Results, SampleSettings, Silent, ThinSettings, estimate, sample, thin,
+    Draws, EstimateSettings, EstimatorKind, Nodes, Results, SampleSettings, Silent, ThinSettings, estimate, sample,
+    thin,
 };
 
 use super::problem::{Problem, START};
@@ -67,10 +68,10 @@ pub fn run(context: &Context<'_>) -> Result<String> {
     let results = table("Nodes | All held | Median width at 0.95 | Over `iid`'s", rows);
     let (count, stress) = (trials.len(), stress::run(context)?);
     Ok(format!(
-        "## Simultaneous intervals (`intervals`)
+        "## The node average's intervals (`intervals`)
 
 The paper's ten probabilities from {NODES} evaluations, over {count} trials, at the levels {LEVELS:?}. `sample` draws free
-nodes from the density, and `thin` picks them from 4,000 NUTS draws; both use `estimate`. `iid` (draws far apart) and
+nodes from the density, and `thin` picks them from 4,000 NUTS draws; both use the node average. `iid` (draws far apart) and
 `metropolis` (consecutive states, allowing for their autocorrelation) use Student's t with Bonferroni's correction.
 Coverage is measured, not proved. The ten outputs are almost the same function, so Bonferroni's intervals over-cover.
 
@@ -81,6 +82,10 @@ Coverage is measured, not proved. The ten outputs are almost the same function, 
 {stress}
 "
     ))
+}
+
+fn average() -> EstimateSettings {
+    EstimateSettings { estimator: Some(EstimatorKind::Average), ..EstimateSettings::default() }
 }
 
 fn summarise(outcomes: impl Iterator<Item = Outcome>) -> (Coverage, f64) {
@@ -110,8 +115,7 @@ fn trial_of(problem: &Problem, seed: u64) -> Result<[Vec<Outcome>; 4]> {
     let ours = |nodes: &Nodes| -> Result<Vec<Outcome>> {
         let results = Results::new(outputs(nodes.points()).into_iter().map(|values| (String::new(), values)).collect());
         let at = |level: f64| {
-            let outputs =
-                estimate(nodes, &results, &EstimateSettings { level, ..EstimateSettings::default() })?.outputs;
+            let outputs = estimate(nodes, &results, &EstimateSettings { level, ..average() })?.outputs;
             Ok(judge(
                 &outputs.iter().map(|output| (output.interval.lower, output.interval.upper)).collect::<Vec<_>>(),
                 &problem.reference,

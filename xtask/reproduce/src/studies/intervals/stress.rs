@@ -9,7 +9,7 @@ use gibbsquad::sampler::{Stream, fill_normal, stream};
 use gibbsquad::{EstimateSettings, Results, Silent, ThinSettings, estimate, thin};
 use rand::RngExt;
 
-use super::{Outcome, draws_of, judge, summarise};
+use super::{Outcome, average, draws_of, judge, summarise};
 use crate::context::{Context, row, table};
 
 const DIM: usize = 6;
@@ -121,7 +121,7 @@ impl Truth {
             values.iter_mut().zip(&noise).for_each(|(value, noise)| *value += case.noise * noise);
         }
         let results = Results::new(outputs.into_iter().map(|values| (String::new(), values)).collect());
-        let settings = EstimateSettings { quantiles: case.quantiles.to_vec(), ..EstimateSettings::default() };
+        let settings = EstimateSettings { quantiles: case.quantiles.to_vec(), ..average() };
         let mut intervals = Vec::new();
         for output in estimate(&nodes, &results, &settings)?.outputs {
             intervals.push((output.interval.lower, output.interval.upper));

@@ -1,0 +1,51 @@
+//! The emulator's options and fields.
+
+use crate::Folder;
+use crate::workflow::{for_each_node, json, thinned};
+
+#[test]
+fn the_emulator_is_the_default_and_unbounded_ends_are_null() {
+    let folder = thinned();
+    let results =
+        for_each_node(&folder, ".node,mu,y,year,flood", |row| format!("{},{},{},2030,False", row[0], row[3], row[4]));
+    folder.write("results.csv", results);
+    let report = json(&folder, "estimate nodes.csv results.csv --json");
+    let [y, year, flood] = &report["outputs"].as_array().unwrap()[..] else { panic!("{report}") };
+    let mean = folder.rows("draws.csv")[1..].iter().map(|row| row[3].parse::<f64>().unwrap()).sum::<f64>() / 600.0;
+    assert!((y["estimate"].as_f64().unwrap() / mean - 1.0).abs() < 0.01 && y["fit"].as_f64().unwrap() > 0.99, "{y}");
+    assert!(year["lower"].is_null() && year["upper"].is_null() && year["unbounded"] == "never_varied");
+    assert!(flood["lower"] == 0.0 && flood["upper"].as_f64().unwrap() < 0.2);
+    let (table, notes) = folder.run("estimate nodes.csv results.csv --plot band.svg");
+    assert!(table.contains("-inf") && table.contains("about 10% of the posterior") && notes.contains("year: the runs"));
+    folder.refuses("estimate nodes.csv results.csv --estimator kriging", &["emulator or average"]);
+}
+
+#[test]
+fn replicates_need_their_column() {
+    let folder = thinned();
+    let twice = |row: &[String]| format!("{0},{1},1,{2}\n{0},{1},2,{2}1", row[0], row[3], &row[4][..3]);
+    folder.write("results.csv", for_each_node(&folder, ".node,mu,.replicate,y", twice));
+    assert!(json(&folder, "estimate nodes.csv results.csv --json")["outputs"][0]["noise"].as_f64().unwrap() > 0.0);
+    folder.write("results.csv", for_each_node(&folder, ".node,mu,seed,y", twice));
+    folder.refuses("estimate nodes.csv results.csv", &["repeated", ".replicate"]);
+}
+
+#[test]
+fn nodes_from_the_first_release_take_their_draws_again() {
+    let folder = Folder::new();
+    for name in ["v1/nodes.csv", "v1/nodes.quadrature.json", "v1/results.csv"] {
+        folder.copy(&format!("saved/{name}"));
+    }
+    assert_eq!(json(&folder, "estimate nodes.csv results.csv --json")["estimator"], "average");
+    folder.refuses("estimate nodes.csv results.csv --estimator emulator", &["--draws"]);
+    folder.refuses("estimate nodes.csv results.csv --burn-in 5", &["--draws"]);
+
+    let folder = thinned();
+    let mut record =
+        serde_json::from_str::<serde_json::Value>(&folder.read("nodes.quadrature.json")).unwrap()["nodes"].take();
+    (record["format"], record["version"]) = ("gibbsquad-nodes".into(), 1.into());
+    folder.write("old.json", record.to_string());
+    folder.write("results.csv", for_each_node(&folder, ".node,y", |row| format!("{},{}", row[0], row[4])));
+    let new = json(&folder, "estimate nodes.csv results.csv --json");
+    assert_eq!(json(&folder, "estimate nodes.csv results.csv --json --record old.json --draws draws.csv"), new);
+}

@@ -1,0 +1,34 @@
+//! Means that the runs cannot bound.
+
+use gibbsquad::eval::Unbounded;
+use gibbsquad::*;
+
+use crate::{BOTH, Function, by, draws, nodes, normal, results};
+
+#[test]
+fn an_end_that_the_runs_cannot_bound_is_infinite_and_says_why() {
+    let nodes = nodes(&draws(normal(1, 4000, 3).rows()), 100);
+    let functions: [Function; 5] = [|_| 0.0, |_| 2030.0, |x| (4.0 * x[0]).exp(), |x| x[1], |x| x[1].exp()];
+    let mut runs = results(&nodes, &functions);
+    runs.values[3][17] = -1e6;
+    for estimator in BOTH {
+        let Estimates { outputs, notes, .. } = estimate(&nodes, &runs, &by(estimator)).unwrap();
+        let is_open = |k: usize| [outputs[k].interval.lower, outputs[k].interval.upper].map(f64::is_infinite);
+        assert_eq!([0, 1, 2, 3, 4].map(is_open), [[true; 2], [true; 2], [false, true], [true, false], [false; 2]]);
+        let reason = |k: usize| outputs[k].interval.unbounded;
+        assert_eq!([1, 3, 4].map(reason), [Some(Unbounded::NeverVaried), Some(Unbounded::FewNodes), None]);
+        assert_eq!(outputs[1].interval.estimate, 2030.0);
+        assert!(notes[0].starts_with("f0, f1: the runs cannot bound"), "{notes:?}");
+    }
+}
+
+#[test]
+fn an_event_given_as_false_keeps_the_binomial_bound() {
+    let nodes = nodes(&draws(normal(2, 4000, 3).rows()), 100);
+    let runs = Runs { is_logical: vec![true], ..results(&nodes, &[|_| 0.0]) };
+    for estimator in BOTH {
+        let never = estimate(&nodes, &runs, &by(estimator)).unwrap().outputs.remove(0).interval;
+        assert_eq!((never.lower, never.unbounded), (0.0, None));
+        crate::close((1.0 - never.upper).powi(100), 0.025, 1e-9);
+    }
+}

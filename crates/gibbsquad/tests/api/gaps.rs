@@ -1,0 +1,64 @@
+//! Failed and missing runs.
+
+use gibbsquad::*;
+
+use crate::{BOTH, Function, by, close, draws, holds, intervals, nodes, normal, results};
+
+const BUMPY: Function = |x| x[0] + (9.0 * x[1]).sin();
+
+fn allowing(estimator: EstimatorKind) -> EstimateSettings {
+    EstimateSettings { allow_missing: true, ..by(estimator) }
+}
+
+fn sixty() -> Nodes {
+    nodes(&draws(normal(2, 1000, 3).rows()), 60)
+}
+
+#[test]
+fn failures_that_cluster_are_located_corrected_for_and_widen_the_interval() {
+    let nodes = sixty();
+    let complete = results(&nodes, &[|x| x[0]]);
+    let mut runs = complete.clone();
+    runs.values[0].iter_mut().filter(|value| **value > 1.0).for_each(|value| *value = f64::NAN);
+    let refused = estimate(&nodes, &runs, &EstimateSettings::default());
+    assert!(matches!(refused, Err(Error::Undecided(_, Remedy::AllowMissing))));
+    for estimator in BOTH {
+        let whole = intervals(&nodes, &complete, &by(estimator)).remove(0);
+        let partial = estimate(&nodes, &runs, &allowing(estimator)).unwrap();
+        let interval = &partial.outputs[0].interval;
+        // The plain average of what is left is about −0.29.
+        close(interval.estimate, whole.estimate, 0.06);
+        assert!(interval.upper - interval.lower > 1.2 * (whole.upper - whole.lower) && holds(interval, 0.0));
+        assert!(partial.notes[0].contains("cluster where c0 ≥ 1."), "{:?}", partial.notes);
+        assert!(partial.advice.starts_with("Repeat the"), "{}", partial.advice);
+    }
+}
+
+#[test]
+fn a_gap_costs_only_its_own_output() {
+    let nodes = sixty();
+    let complete = results(&nodes, &[BUMPY, |x| x[2].cos()]);
+    let mut runs = complete.clone();
+    [4, 11, 30].into_iter().for_each(|node| runs.values[1][node] = f64::NAN);
+    for estimator in BOTH {
+        let whole = intervals(&nodes, &complete, &by(estimator)).remove(0);
+        let partial = estimate(&nodes, &runs, &allowing(estimator)).unwrap();
+        close(partial.outputs[0].interval.estimate, whole.estimate, 1e-12);
+        close(partial.outputs[0].interval.node_se, whole.node_se, 1e-12);
+        assert!(partial.notes[0].contains("(node 5, 12, 31) for f1") && !partial.notes[0].contains("cluster"));
+    }
+}
+
+#[test]
+fn the_first_nodes_are_a_design_in_their_own_right() {
+    let nodes = sixty();
+    let (first, mut runs) = (nodes.first(40).unwrap(), results(&nodes, &[BUMPY]));
+    runs.values[0][40..].fill(f64::NAN);
+    for estimator in BOTH {
+        let alone = intervals(&first, &results(&first, &[BUMPY]), &by(estimator)).remove(0);
+        let partial = estimate(&nodes, &runs, &allowing(estimator)).unwrap();
+        close(partial.outputs[0].interval.estimate, alone.estimate, 1e-9);
+        close(partial.outputs[0].interval.node_se, alone.node_se, 1e-9);
+        assert!(partial.notes.is_empty() && !partial.advice.contains("Repeat"), "{partial:?}");
+    }
+}

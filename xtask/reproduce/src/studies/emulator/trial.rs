@@ -1,0 +1,168 @@
+//! One trial: draws from a known population, nodes from those, and how the estimates fare under several constants.
+
+use anyhow::{Context as _, Result};
+use gibbsquad::core::{Points, Standardiser};
+use gibbsquad::eval::{
+    Calibration, Emulated, EmulatorTuning, Interval, Outcome, Quadrature, intervals as simultaneous_intervals,
+};
+use gibbsquad::sampler::{Stream, fill_normal};
+use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Runs, Silent, ThinSettings, estimate, thin};
+use rand::RngExt;
+
+use super::simulators::Simulator;
+
+pub const DRAWS: usize = 4000;
+pub const QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
+const CHAINS: usize = 4;
+const POPULATION: usize = 50_000;
+const CORRELATION: f64 = 0.4;
+
+/// The share of the runs that fail in a trial with gaps: those with the largest first parameter.
+const FAILING: f64 = 0.15;
+
+/// A finite population, on which each output's mean and quantiles are known exactly.
+pub struct Truth {
+    points: Points,
+    outputs: Vec<Vec<f64>>,
+    known: Vec<Known>,
+}
+
+/// A way to estimate.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Variant {
+    /// `None` for the node average.
+    pub calibration: Option<Calibration>,
+    pub level: f64,
+    pub has_gaps: bool,
+}
+
+/// How one variant did.
+pub struct Score {
+    /// Whether all intervals held the population's values.
+    pub held: bool,
+    /// For each output, the squared errors of its mean and of its quantiles against the draws' own, over one draw's.
+    pub errors: Vec<[f64; 2]>,
+}
+
+/// An output's values, sorted.
+struct Known {
+    sorted: Vec<f64>,
+    scale: Standardiser,
+}
+
+impl Known {
+    fn new(mut sorted: Vec<f64>) -> Self {
+        sorted.sort_unstable_by(f64::total_cmp);
+        Self { scale: Standardiser::uniform(&sorted), sorted }
+    }
+
+    fn is_within(&self, interval: &Interval) -> bool {
+        let has_quantiles = interval.quantiles.iter().all(|quantile| {
+            let truth = self.sorted[(quantile.p * self.sorted.len() as f64) as usize];
+            quantile.lower.is_none_or(|lower| lower <= truth) && quantile.upper.is_none_or(|upper| truth <= upper)
+        });
+        has_quantiles && (interval.lower..=interval.upper).contains(&self.scale.mean())
+    }
+
+    /// A quantile's error is measured in probability.
+    fn errors(&self, interval: &Interval) -> [f64; 2] {
+        let share = |rank: usize| rank as f64 / self.sorted.len() as f64;
+        let mut of_quantiles = 0.0;
+        for quantile in &interval.quantiles {
+            let below = share(self.sorted.partition_point(|&value| value < quantile.estimate));
+            let through = share(self.sorted.partition_point(|&value| value <= quantile.estimate));
+            let p = quantile.p;
+            of_quantiles += (p - p.clamp(below, through)).powi(2) / (p * (1.0 - p));
+        }
+        [self.scale.score(interval.estimate).powi(2), of_quantiles / interval.quantiles.len() as f64]
+    }
+}
+
+impl Truth {
+    pub fn new(simulator: &Simulator, rng: &mut Stream) -> Self {
+        let (mut rows, mut outputs) = (Vec::new(), vec![Vec::new(); 3]);
+        for _ in 0..POPULATION {
+            let mut normals = vec![0.0; simulator.dim + 1];
+            fill_normal(rng, &mut normals);
+            for k in 1..simulator.dim {
+                normals[k] = CORRELATION * normals[k - 1] + (1.0 - CORRELATION * CORRELATION).sqrt() * normals[k];
+            }
+            let point: Vec<f64> = normals[..simulator.dim].iter().map(|&z| (simulator.marginal)(z)).collect();
+            for (values, value) in outputs.iter_mut().zip((simulator.outputs)(&point, normals[simulator.dim])) {
+                values.push(value);
+            }
+            rows.push(point);
+        }
+        let known = outputs.iter().cloned().map(Known::new).collect();
+        Self { points: Points::from_rows(simulator.dim, rows), outputs, known }
+    }
+
+    /// Chains that repeat their last state with the chance `stay`, thinned to `count` nodes.
+    pub fn trial(&self, count: usize, stay: f64, variants: &[Variant], rng: &mut Stream) -> Result<Vec<Score>> {
+        let rows = chains(stay, rng);
+        let draws = Draws {
+            names: (0..self.points.dim()).map(|k| format!("x{k}")).collect(),
+            values: self.points.select(rows.iter().copied()).values().to_vec(),
+            chains: Some((0..DRAWS).map(|draw| (draw * CHAINS / DRAWS) as i64).collect()),
+            ..Draws::default()
+        };
+        let nodes = thin(&draws, &ThinSettings { seed: rng.random(), ..ThinSettings::new(count) }, &Silent)?.nodes;
+        let at_nodes =
+            |values: &Vec<f64>| nodes.rows().draws.iter().flatten().map(|&draw| values[rows[draw]]).collect();
+        let runs = Runs::new(self.outputs.iter().map(|values| (String::new(), at_nodes(values))).collect());
+        let with_gaps = without_largest(&runs, &nodes.points().column(0));
+
+        let quadrature = nodes.quadrature().context("new nodes hold their draws")?;
+        let clustered = |outcome| Outcome { has_clustered_gaps: true, ..outcome };
+        let outcomes = [runs.outcomes(), with_gaps.outcomes().into_iter().map(clustered).collect()];
+        let mut emulators = [learn(&quadrature, &outcomes[0])?, learn(&quadrature, &outcomes[1])?];
+        let own: Vec<Known> =
+            self.outputs.iter().map(|values| Known::new(rows.iter().map(|&row| values[row]).collect())).collect();
+
+        let mut scores = Vec::new();
+        for &Variant { calibration, level, has_gaps } in variants {
+            let intervals = if let Some(calibration) = calibration {
+                let emulator = &mut emulators[usize::from(has_gaps)];
+                emulator.recalibrate(calibration);
+                simultaneous_intervals(emulator, level, &QUANTILES, &Silent)?
+            } else {
+                let estimator = Some(EstimatorKind::Average);
+                let settings = EstimateSettings { level, quantiles: QUANTILES.into(), allow_missing: true, estimator };
+                let estimates = estimate(&nodes, if has_gaps { &with_gaps } else { &runs }, &settings)?;
+                estimates.outputs.into_iter().map(|output| output.interval).collect()
+            };
+            scores.push(Score {
+                held: self.known.iter().zip(&intervals).all(|(known, interval)| known.is_within(interval)),
+                errors: own.iter().zip(&intervals).map(|(own, interval)| own.errors(interval)).collect(),
+            });
+        }
+        Ok(scores)
+    }
+}
+
+fn learn<'a>(quadrature: &Quadrature<'_>, outcomes: &'a [Outcome<'a>]) -> Result<Emulated<'a>> {
+    Ok(Emulated::new(quadrature, outcomes, &EmulatorTuning::default(), &Silent)?)
+}
+
+/// Each draw's row of the population.
+fn chains(stay: f64, rng: &mut Stream) -> Vec<usize> {
+    let mut row = 0;
+    let step = |draw: usize| {
+        if draw.is_multiple_of(DRAWS / CHAINS) || !rng.random_bool(stay) {
+            row = rng.random_range(0..POPULATION as u32) as usize;
+        }
+        row
+    };
+    (0..DRAWS).map(step).collect()
+}
+
+/// The runs, with gaps at the nodes where a `parameter` is largest.
+fn without_largest(runs: &Runs, parameter: &[f64]) -> Runs {
+    let mut order: Vec<usize> = (0..parameter.len()).collect();
+    order.sort_by(|&a, &b| parameter[b].total_cmp(&parameter[a]));
+    let mut runs = runs.clone();
+    for &node in &order[..(FAILING * order.len() as f64) as usize] {
+        runs.values.iter_mut().for_each(|values| values[node] = f64::NAN);
+    }
+    runs
+}
