@@ -109,7 +109,7 @@ mod tests {
         let features = [None, Some(0.4), Some(0.1)].map(|power| Feature { power, spread: 0.7, relevance: 0.0 });
         let tuning = ProcessTuning::default();
         // Plain, negative, on a floor, and replicated.
-        for (sign, floor, replicates) in [(1.0, 0.0, 1), (-1.0, 0.0, 1), (1.0, 0.8, 1), (1.0, 0.0, 3)] {
+        for (sign, floor, replicates) in [(1.0, 0.0, 1), (-1.0, 0.0, 1), (1.0, 1.2, 1), (1.0, 0.0, 3)] {
             let sites = Mat::from_fn(13, 3, |_, _| rng.random_range(-1.0..1.0));
             let mut runs = Observations::default();
             for site in 0..13 {
@@ -118,7 +118,7 @@ mod tests {
             }
             let limits = Limits::of(&runs.values);
             let (warps, censoring) = (Warps::new(&runs, limits), Censoring::new(&runs, &limits));
-            assert_eq!(censoring.is_empty(), floor == 0.0);
+            assert_eq!(censoring.is_empty(), floor == 0.0, "{runs:?}");
             let parameters = Parameters::new(&features, &tuning);
             let with_direction = parameters.start().len() + features.len();
             let posterior = Posterior { parameters, features: &features, sites, runs: &runs, warps, censoring };

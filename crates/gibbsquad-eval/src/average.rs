@@ -7,6 +7,7 @@ use gibbsquad_core::{Error, Monitor, Silent, Standardiser};
 use rayon::prelude::*;
 
 use crate::errors::{DrawsError, rescale, satterthwaite};
+use crate::sites::Sites;
 use crate::surrogate::{Fit, Smoother};
 use crate::{Assessment, AverageTuning, Budget, Ends, Estimand, Estimator, Outcome, Sorted, Summary};
 
@@ -71,6 +72,7 @@ impl Estimator for NodeAverage<'_> {
 /// The average over some of the nodes.
 struct Average<'a> {
     summary: &'a Summary,
+    sites: Sites,
     present: Vec<usize>,
     smoothers: Vec<Smoother>,
     /// n, their number.
@@ -101,6 +103,7 @@ impl<'a> Average<'a> {
         let count = present.len() as f64;
         Ok(Self {
             summary,
+            sites: Sites::of(&summary.nodes.to_points()),
             smoothers: tuning.marginal_shares.par_iter().map(smoother).collect::<Result<_, _>>()?,
             count,
             missing: present.last().map_or(0, |last| last + 1 - present.len()) as f64,
@@ -141,7 +144,8 @@ impl<'a> Average<'a> {
             assessments.push(Assessment {
                 mean,
                 scale,
-                ends: Ends::of(outcome, None),
+                ends: Ends::of(outcome, &self.sites.observe(outcome), None),
+                unexplored: outcome.unexplored(),
                 trials: self.count.min(self.summary.effective_draws),
                 distribution,
                 shares: quantiles.iter().zip(first + 1..).map(share).collect(),

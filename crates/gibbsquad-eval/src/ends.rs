@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gibbsquad_core::Standardiser;
-use gibbsquad_emulator::Limits;
+use gibbsquad_emulator::{Limits, Observations};
 use serde::Serialize;
 
 use crate::{Outcome, Sorted};
@@ -36,6 +36,9 @@ const HEAVY: f64 = 0.7;
 /// Two runs carry the spread if the sd falls by this factor without them.
 const CARRIED: f64 = 10.0;
 
+/// An output with fewer different values has steps, not a tail.
+const LEAST_VALUES: usize = 8;
+
 /// What the runs say of a mean's range.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ends {
@@ -46,51 +49,81 @@ pub struct Ends {
 }
 
 impl Ends {
-    /// From the runs, and from the output's `distribution` over all draws where an emulator gives one.
-    pub fn of(outcome: &Outcome<'_>, distribution: Option<&Sorted>) -> Self {
+    const OF_EVENT: Self = Self { range: (0.0, 1.0), unbounded: [None; 2] };
+
+    /// Of an output that was the same in every run.
+    pub(crate) fn of_flat(outcome: &Outcome<'_>) -> Self {
         if outcome.is_event() {
-            return Self { range: (0.0, 1.0), unbounded: [None; 2] };
+            return Self::OF_EVENT;
         }
-        let runs = Sorted::new(&outcome.all());
+        Self { range: (f64::NEG_INFINITY, f64::INFINITY), unbounded: [Some(Unbounded::NeverVaried); 2] }
+    }
+
+    /// From the `runs` at each distinct point, and from the `distribution` over all draws where an emulator gives one.
+    pub(crate) fn of(outcome: &Outcome<'_>, runs: &Observations, distribution: Option<&Sorted>) -> Self {
         let scale = Standardiser::uniform(runs.values());
-        if scale.is_constant() {
-            return Self { range: (f64::NEG_INFINITY, f64::INFINITY), unbounded: [Some(Unbounded::NeverVaried); 2] };
+        if outcome.is_event() {
+            return Self::OF_EVENT;
         }
-        let Limits { floor, ceiling, .. } = Limits::of(runs.values());
-        let reason = |side: f64, limit: Option<f64>| {
-            let outwards = |sorted: &Sorted| {
-                let mut scores: Vec<f64> = sorted.values().iter().map(|&value| side * scale.score(value)).collect();
-                if side > 0.0 {
-                    scores.reverse();
-                }
-                scores
-            };
-            let runs = outwards(&runs);
-            let is_heavy = || has_heavy_tail(&runs) || distribution.is_some_and(|all| has_heavy_tail(&outwards(all)));
-            if is_carried(&runs) {
+        if scale.is_constant() {
+            return Self::of_flat(outcome);
+        }
+        let mean_score = |(_, values): (usize, &[f64])| {
+            values.iter().map(|&value| scale.score(value)).sum::<f64>() / values.len() as f64
+        };
+        let of_runs = Sorted::new(&runs.iter().map(mean_score).collect::<Vec<_>>()).into_values();
+        let of_draws = distribution.map(|all| scale.scores(all.values().to_vec()));
+        let is_carried = [-1.0, 1.0].map(|side| is_carried(&outwards(&of_runs, side)));
+        // An emulator that was fitted to a spike says nothing of the tails.
+        let of_draws = of_draws.filter(|_| is_carried == [false; 2]);
+        let has_tails = of_runs.chunk_by(|a, b| a == b).count() >= LEAST_VALUES;
+        let is_heavy = |side: f64| {
+            has_tails && [&of_runs].into_iter().chain(&of_draws).any(|scores| has_heavy_tail(&outwards(scores, side)))
+        };
+        let reason = |side: f64, is_carried: bool, limit: Option<f64>| {
+            if is_carried {
                 Some(Unbounded::FewNodes)
             } else {
-                (limit.is_none() && is_heavy()).then_some(Unbounded::HeavyTail)
+                (limit.is_none() && is_heavy(side)).then_some(Unbounded::HeavyTail)
             }
         };
-        let unbounded = [reason(-1.0, floor), reason(1.0, ceiling)];
+        let Limits { floor, ceiling, .. } = Limits::of(runs.values());
+        let unbounded = [reason(-1.0, is_carried[0], floor), reason(1.0, is_carried[1], ceiling)];
         let least = floor.filter(|_| unbounded[0].is_none()).unwrap_or(f64::NEG_INFINITY);
         let most = ceiling.filter(|_| unbounded[1].is_none()).unwrap_or(f64::INFINITY);
         Self { range: (least, most), unbounded }
     }
 }
 
-/// For standard scores from the largest down. Among a handful of runs any two carry much, so those do not count.
+/// Sorted scores, from the farthest on one `side` inwards, with that side positive.
+fn outwards(sorted: &[f64], side: f64) -> Vec<f64> {
+    if side > 0.0 { sorted.iter().rev().copied().collect() } else { sorted.iter().map(|score| -score).collect() }
+}
+
+/// For scores from the largest down. Among a handful of nodes any two carry much, so those do not count.
 fn is_carried(scores: &[f64]) -> bool {
-    scores.len() >= 8 && CARRIED * Standardiser::uniform(&scores[2..]).sd() < 1.0 && scores[0] > 1.0
+    let all = Standardiser::uniform(scores);
+    scores.len() >= 8 && CARRIED * Standardiser::uniform(&scores[2..]).sd() < all.sd() && all.score(scores[0]) > 1.0
 }
 
 /// By Hill's estimate from the top tenth of the excesses over the median, for scores from the largest down. The fewer
 /// those are, the more it must show.
+///
+/// In a tail of index γ, each gap between the logarithms, times its rank, has the mean γ. One wide gap below several
+/// values is a second mode, so the widest counts only as much as the next.
 fn has_heavy_tail(scores: &[f64]) -> bool {
     let median = scores[scores.len() / 2];
     let above = scores.partition_point(|&score| score > median);
     let count = (above / 10).max(3);
-    let log_excess = |score: &f64| ((score - median) / (scores[count] - median)).ln();
-    4 * count <= above && scores[..count].iter().map(log_excess).sum::<f64>() > HEAVY * count as f64 + 2.0
+    if 4 * count > above {
+        return false;
+    }
+    let gap = |rank: usize| rank as f64 * ((scores[rank - 1] - median) / (scores[rank] - median)).ln();
+    let mut gaps: Vec<f64> = (1..=count).map(gap).collect();
+    let widest = (0..count).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(0);
+    if widest > 0 {
+        gaps[widest] = 0.0;
+        gaps[widest] = gaps.iter().copied().fold(0.0, f64::max);
+    }
+    gaps.iter().sum::<f64>() > HEAVY * count as f64 + 2.0
 }

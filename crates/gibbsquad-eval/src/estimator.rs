@@ -53,6 +53,8 @@ pub struct Assessment {
     pub ends: Ends,
     /// The independent trials in which a flat output has shown no other value.
     pub trials: f64,
+    /// The share of the nodes that lie in a cluster of gaps, where it may have any.
+    pub unexplored: f64,
     /// Values of equal weight that stand for its distribution.
     pub distribution: Sorted,
     /// For each quantile, the share of those values that lie below it.
@@ -72,8 +74,9 @@ impl Assessment {
         Self {
             mean: estimand(0.0, 0.0),
             scale: Standardiser::uniform(&values),
-            ends: Ends::of(outcome, None),
+            ends: Ends::of_flat(outcome),
             trials,
+            unexplored: outcome.unexplored(),
             distribution: Sorted::new(&values),
             shares: quantiles.iter().map(|&p| estimand(p, p * (1.0 - p) / trials)).collect(),
             fit: None,

@@ -120,7 +120,7 @@ impl Assessment {
         let is_flat = self.scale.is_constant();
         let (below, above) = band.reach(budget);
         // An event that never or always happened has the binomial bound. Any other flat output is unbounded.
-        let unseen = if is_flat { band.unseen(self.trials) } else { 0.0 };
+        let unseen = if is_flat { band.unseen(self.trials) + self.unexplored } else { 0.0 };
         let ends = [
             self.scale.value(value - below) - unseen,
             self.scale.value(*value),

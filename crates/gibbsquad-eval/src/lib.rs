@@ -26,6 +26,7 @@ mod maxima;
 mod outcome;
 mod population;
 mod quantiles;
+mod sites;
 mod summary;
 mod surrogate;
 mod tuning;

@@ -1,6 +1,6 @@
 //! One output's results, as estimators take them.
 
-use gibbsquad_core::Error;
+use gibbsquad_core::{Error, Standardiser};
 
 use crate::check_request;
 
@@ -62,6 +62,21 @@ impl<'a> Outcome<'a> {
     /// Every value, node after node.
     pub(crate) fn all(&self) -> Vec<f64> {
         (0..self.values.len()).flat_map(|node| self.at(node)).collect()
+    }
+
+    /// Its mean and sd. Each node counts alike, however often it was run.
+    pub(crate) fn scale(&self) -> Standardiser {
+        let present = self.present();
+        let weighted = |&node: &usize| {
+            let weight = 1.0 / (present.len() * self.at(node).count()) as f64;
+            self.at(node).map(move |value| (value, weight))
+        };
+        Standardiser::of(present.iter().flat_map(weighted))
+    }
+
+    /// The share of the design that lies in a cluster of gaps.
+    pub(crate) fn unexplored(&self) -> f64 {
+        if self.has_clustered_gaps { 1.0 - self.present().len() as f64 / self.design_size() as f64 } else { 0.0 }
     }
 
     /// Whether its mean is a probability.

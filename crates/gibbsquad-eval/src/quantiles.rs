@@ -50,11 +50,22 @@ impl Sorted {
         self.0
     }
 
+    /// The number of values below this one, and up to it.
+    pub(crate) fn ranks_of(&self, value: f64) -> [usize; 2] {
+        [self.0.partition_point(|&other| other < value), self.0.partition_point(|&other| other <= value)]
+    }
+
+    /// The middle of the part of the probability that holds this share, where no two values are blended.
+    pub(crate) fn snap(&self, share: f64) -> f64 {
+        let count = self.0.len() as f64;
+        ((share * count).floor() + 0.5) / count
+    }
+
     /// The function that is 1 below the `p` quantile and 0 above. At it, it is what brings its mean to `p`.
     pub(crate) fn indicator(&self, p: f64) -> impl Fn(f64) -> f64 + use<> {
         let wanted = p * self.0.len() as f64;
         let cut = self.0[(wanted as usize).min(self.0.len() - 1)];
-        let (below, through) = (self.0.partition_point(|&v| v < cut), self.0.partition_point(|&v| v <= cut));
+        let [below, through] = self.ranks_of(cut);
         let share = (wanted - below as f64) / (through - below) as f64;
         move |value| if value == cut { share } else { f64::from(value < cut) }
     }
@@ -72,8 +83,7 @@ impl Sorted {
     pub(crate) fn edge_near(&self, p: f64) -> f64 {
         let wanted = p * self.0.len() as f64;
         let pile = self.0[(wanted as usize).min(self.0.len() - 1)];
-        let ends = [self.0.partition_point(|&value| value < pile), self.0.partition_point(|&value| value <= pile)];
-        let inner = ends.into_iter().filter(|&rank| 0 < rank && rank < self.0.len());
+        let inner = self.ranks_of(pile).into_iter().filter(|&rank| 0 < rank && rank < self.0.len());
         let nearer = inner.min_by(|&a, &b| (a as f64 - wanted).abs().total_cmp(&(b as f64 - wanted).abs()));
         nearer.map_or(pile, |rank| self.0[rank - 1].midpoint(self.0[rank]))
     }

@@ -49,7 +49,7 @@ fn blind(outcomes: &[Outcome], level: f64, quantiles: &[f64]) -> Vec<Interval> {
     let kernel = DrawKernel { axes: 1, distance: 0.0, offset: 1.0, moments: 0.0, marginals: 0.0 };
     let nothing = KernelSums { kernel, batch_sums: vec![vec![0.0; count]; 2] };
     let summary = Summary {
-        nodes: Embedding::new(2, vec![0.0; 2 * count]).unwrap(),
+        nodes: Embedding::new(2, (0..2 * count).map(|k| k as f32).collect()).unwrap(),
         smooth: nothing.clone(),
         marginal: nothing,
         batches: BatchLayout { weights: vec![0.5; 2], per_chain: vec![2] },

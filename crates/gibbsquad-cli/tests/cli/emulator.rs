@@ -26,6 +26,12 @@ fn replicates_need_their_column() {
     let twice = |row: &[String]| format!("{0},{1},1,{2}\n{0},{1},2,{2}1", row[0], row[3], &row[4][..3]);
     folder.write("results.csv", for_each_node(&folder, ".node,mu,.replicate,y", twice));
     assert!(json(&folder, "estimate nodes.csv results.csv --json")["outputs"][0]["noise"].as_f64().unwrap() > 0.0);
+    folder.write("failed.csv", ".node,.replicate,y\n4,3,\n");
+    for files in ["results.csv failed.csv", "failed.csv results.csv"] {
+        folder
+            .refuses(&format!("estimate nodes.csv {files}"), &["1 of the replicates failed for y", "--allow-missing"]);
+        assert!(folder.run(&format!("estimate nodes.csv {files} --allow-missing")).1.contains("bias"));
+    }
     folder.write("results.csv", for_each_node(&folder, ".node,mu,seed,y", twice));
     folder.refuses("estimate nodes.csv results.csv", &["repeated", ".replicate"]);
 }

@@ -1,13 +1,12 @@
 //! An output's distribution over all draws, from simulated runs of the emulator.
 
 use gibbsquad_core::normal_quantile;
-use gibbsquad_emulator::Limits;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::Emulated;
 use super::evidence::Evidence;
+use super::{Emulated, atoms};
 use crate::Sorted;
 
 /// At least so many runs are simulated, by going over the draws several times if need be.
@@ -16,6 +15,10 @@ const SIMULATED: usize = 8000;
 /// The values that stand for the distribution: fewer for many outputs, to bound the memory.
 const LEVELS: (usize, usize) = (1 << 10, 1 << 14);
 const MOST_LEVELS_IN_ALL: usize = 1 << 23;
+
+/// Between these values of the [statistic](towards_nodes), the nodes take over. Random runs average 1 under a mixture
+/// that is right, and Gibbs nodes well below that.
+const CONTRADICTION: (f64, f64) = (1.0, 2.5);
 
 /// One for each simulated run. Each pass over the `draws` mirrors the one before, which evens out its errors.
 pub(super) fn deviations(draws: usize) -> Vec<f64> {
@@ -35,9 +38,21 @@ pub(super) fn sketch(evidence: &Evidence<'_>) -> Sorted {
     Sorted::of_weighted(values.into_iter().zip(probe_weights.iter().copied()).collect(), LEVELS.0)
 }
 
+/// The output's distribution, and the weight that the nodes' own has in it.
+pub(super) fn distribution(evidence: &Evidence<'_>) -> (Sorted, f64) {
+    let Evidence { outcome, runs, .. } = evidence;
+    let of_nodes = Sorted::new(&outcome.present().iter().map(|&node| outcome.values[node]).collect::<Vec<_>>());
+    let of_sites = Sorted::new(&runs.iter().map(|(_, values)| values[0]).collect::<Vec<_>>());
+    let mut values = mixture(evidence).into_values();
+    atoms::respect(&mut values, &of_nodes, &of_sites);
+    let mixture = Sorted::new(&values);
+    // Runs that miss a region do not stand for the draws.
+    if outcome.has_clustered_gaps { (mixture, 0.0) } else { towards_nodes(mixture, &of_nodes) }
+}
+
 /// The mixture of the draws' forecasts, with real results where there are any.
-pub(super) fn distribution(evidence: &Evidence<'_>) -> Sorted {
-    let Evidence { estimator, outcome, .. } = evidence;
+fn mixture(evidence: &Evidence<'_>) -> Sorted {
+    let estimator = evidence.estimator;
     let weights = &estimator.draws.weights;
     let mut weighted = Vec::with_capacity(estimator.deviations.len());
     for deviations in estimator.deviations.chunks(weights.len()) {
@@ -50,35 +65,35 @@ pub(super) fn distribution(evidence: &Evidence<'_>) -> Sorted {
         }
         weighted.extend(values.into_iter().zip(weights.iter().copied()));
     }
-    let levels = (MOST_LEVELS_IN_ALL / estimator.outcomes.len()).clamp(LEVELS.0, LEVELS.1);
-    let mut values = Sorted::of_weighted(weighted, levels).into_values();
-    respect_atoms(&mut values, &Sorted::new(&outcome.all()));
-    Sorted::new(&values)
+    let levels = (MOST_LEVELS_IN_ALL / estimator.outcomes.len().next_power_of_two()).clamp(LEVELS.0, LEVELS.1);
+    Sorted::of_weighted(weighted, levels)
 }
 
-/// Whole results give whole quantiles. Any other value that several runs share, away from the limits, takes the
-/// stretch of probability that it has among them.
-fn respect_atoms(values: &mut [f64], runs: &Sorted) {
-    const ATOM: usize = 3;
-    let runs = runs.values();
-    let piles: Vec<&[f64]> = runs.chunk_by(|a, b| a == b).collect();
-    if runs.iter().all(|run| run.fract() == 0.0) {
-        values.iter_mut().for_each(|value| *value = value.round());
-        // Counts tie by rounding alone.
-        if piles.windows(2).any(|pair| pair[1][0] - pair[0][0] == 1.0) {
-            return;
-        }
+/// Moves a `mixture` towards the nodes' own distribution, as far as those contradict it, and gives that weight.
+///
+/// The i-th of n results should have about the share p = i/(n + 1) below it. The statistic is the mean square of the
+/// departures from that, over their variances p·(1 − p)/(n + 2) for random runs.
+fn towards_nodes(mixture: Sorted, of_nodes: &Sorted) -> (Sorted, f64) {
+    let (levels, count) = (mixture.values().len() as f64, of_nodes.values().len() as f64);
+    let shares = |(&value, rank): (&f64, u32)| {
+        let (due, [below, through]) = (f64::from(rank) / (count + 1.0), mixture.ranks_of(value));
+        (due, due.clamp(below as f64 / levels, through as f64 / levels))
+    };
+    let shares: Vec<(f64, f64)> = of_nodes.values().iter().zip(1..).map(shares).collect();
+    let departure = |&(due, has): &(f64, f64)| (has - due).powi(2) * (count + 2.0) / (due * (1.0 - due));
+    let statistic = shares.iter().map(departure).sum::<f64>() / count;
+    let weight = ((statistic - CONTRADICTION.0) / (CONTRADICTION.1 - CONTRADICTION.0)).clamp(0.0, 1.0);
+    if weight == 0.0 {
+        return (mixture, 0.0);
     }
-    let Limits { floor, ceiling, .. } = Limits::of(runs);
-    let mut below = 0;
-    for pile in piles {
-        let atom = pile[0];
-        let [from, to] = [below, below + pile.len()].map(|rank| rank * values.len() / runs.len());
-        below += pile.len();
-        if pile.len() >= ATOM && floor != Some(atom) && ceiling != Some(atom) {
-            values[..from].iter_mut().for_each(|value| *value = value.min(atom));
-            values[from..to].fill(atom);
-            values[to..].iter_mut().for_each(|value| *value = value.max(atom));
-        }
-    }
+    let inner = shares.iter().map(|&(due, has)| (has + weight * (due - has), has));
+    let knots: Vec<(f64, f64)> = [(0.0, 0.0)].into_iter().chain(inner).chain([(1.0, 1.0)]).collect();
+    let moved = |level: usize| {
+        let share = (level as f64 + 0.5) / levels;
+        let after = knots.partition_point(|&(new, _)| new <= share);
+        let ((from_new, from_old), (to_new, to_old)) = (knots[after - 1], knots[after]);
+        let old = from_old + (to_old - from_old) * (share - from_new) / (to_new - from_new);
+        mixture.values()[(old * levels).min(levels - 1.0) as usize]
+    };
+    (Sorted::new(&(0..levels as usize).map(moved).collect::<Vec<_>>()), weight)
 }

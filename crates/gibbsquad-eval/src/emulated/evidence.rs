@@ -6,7 +6,7 @@ use gibbsquad_emulator::{Forecast, Limits, Observations};
 use super::Emulated;
 use super::distribution::{distribution, sketch};
 use super::functional::{Functional, Integral};
-use crate::{Assessment, Ends, Fit, Outcome, Sorted};
+use crate::{Assessment, Ends, Estimand, Fit, Outcome};
 
 /// What a process says that did not see some runs.
 pub(super) struct HeldOut {
@@ -19,6 +19,7 @@ pub(super) struct HeldOut {
 pub(super) struct Evidence<'a> {
     pub estimator: &'a Emulated<'a>,
     pub outcome: &'a Outcome<'a>,
+    observations: &'a Observations,
     /// Each observed site with its values.
     pub runs: Vec<(usize, &'a [f64])>,
     /// Each site's place among those.
@@ -37,18 +38,30 @@ impl<'a> Evidence<'a> {
     pub fn new(
         estimator: &'a Emulated<'a>,
         outcome: &'a Outcome<'a>,
-        runs: &'a Observations,
+        observations: &'a Observations,
         [at_draws, at_sites, at_probes]: [Forecast; 3],
         mut folds: Vec<HeldOut>,
     ) -> Self {
         let mut places = vec![None; estimator.sites.points.len()];
-        for (place, &site) in runs.sites().iter().enumerate() {
+        for (place, &site) in observations.sites().iter().enumerate() {
             places[site] = Some(place);
         }
-        let (scale, half) = (Standardiser::uniform(&outcome.all()), folds.remove(0));
-        let (limits, runs) = (Limits::of(runs.values()), runs.iter().collect());
-        let mut evidence =
-            Self { estimator, outcome, runs, places, scale, limits, at_draws, at_sites, at_probes, half, folds };
+        let (scale, half) = (outcome.scale(), folds.remove(0));
+        let (limits, runs) = (Limits::of(observations.values()), observations.iter().collect());
+        let mut evidence = Self {
+            estimator,
+            outcome,
+            observations,
+            runs,
+            places,
+            scale,
+            limits,
+            at_draws,
+            at_sites,
+            at_probes,
+            half,
+            folds,
+        };
         evidence.calibrate();
         evidence
     }
@@ -79,13 +92,17 @@ impl<'a> Evidence<'a> {
         let count = self.runs.len() as f64;
         let misfit = count * mean.held_out_square();
         let fallback = misfit / (misfit + self.estimator.tuning.calibration.trust);
-        let distribution = if quantiles.is_empty() { Sorted::default() } else { distribution(self) };
-        let share = |&p: &f64| Integral::new(self, Functional::AtMost(distribution.edge_near(p))).share(p);
+        let (distribution, of_nodes) = if quantiles.is_empty() { Default::default() } else { distribution(self) };
+        let share = |&p: &f64| {
+            let share = Integral::new(self, Functional::AtMost(distribution.edge_near(p))).share(p, of_nodes, misfit);
+            Estimand { value: distribution.snap(share.value), ..share }
+        };
         let explained = (1.0 - mean.run_square()).max(0.0);
         Assessment {
             mean: mean.mean(fallback),
             scale: self.scale,
-            ends: Ends::of(self.outcome, Some(&sketch(self))),
+            ends: Ends::of(self.outcome, self.observations, Some(&sketch(self))),
+            unexplored: self.outcome.unexplored(),
             trials: count,
             shares: quantiles.iter().map(share).collect(),
             distribution,

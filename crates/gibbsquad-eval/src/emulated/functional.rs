@@ -102,7 +102,10 @@ impl<'a> Integral<'a> {
     }
 
     fn fold_variance(&self) -> f64 {
-        dot(&self.shifts, &self.shifts) / self.shifts.len() as f64
+        // Runs beyond those that a fold rests on correct it.
+        let used =
+            (self.evidence.estimator.tuning.process.sites_to_predict as f64 / self.observed.len() as f64).min(1.0);
+        used * dot(&self.shifts, &self.shifts) / self.shifts.len() as f64
     }
 
     /// The mean: the node average, plus all but the share `fallback` of what the emulator says that it misses.
@@ -128,13 +131,20 @@ impl<'a> Integral<'a> {
         estimand
     }
 
-    /// The share of the emulator's distribution that lies below the true `p` quantile.
-    pub fn share(&self, p: f64) -> Estimand {
+    /// The share of the output's distribution that lies below the true `p` quantile, where the nodes' own has the weight
+    /// `of_nodes` in it. The `misfit` is n times the share of the variance that the emulator leaves.
+    pub fn share(&self, p: f64, of_nodes: f64, misfit: f64) -> Estimand {
+        let (count, unsampled) = (self.observed.len() as f64, self.unsampled());
         // Runs that the emulator does not rest on show its bias.
         let unused =
             self.evidence.runs.iter().zip(&self.observed).skip(self.evidence.estimator.tuning.process.sites_to_predict);
         let misses: f64 = unused.map(|((site, _), observed)| observed - self.at_sites[*site]).sum();
-        let mut estimand = self.estimand(p - self.unsampled() * misses / self.observed.len() as f64);
+        let mut estimand = self.estimand(p - (1.0 - of_nodes) * unsampled * misses / count);
+        // Where not even one run is expected beyond the quantile, only a fit without fault can be trusted.
+        let tail = p.min(1.0 - p);
+        let unchecked = (tail * (1.0 - count * tail).max(0.0)).powi(2) * misfit.min(1.0);
+        let as_random = of_nodes * p * (1.0 - p) / count;
+        estimand.budget.node_variance = estimand.budget.node_variance.max(unsampled * as_random.max(unchecked));
         let growth = wilson_growth(&estimand.budget, p, (0.0, 1.0));
         estimand.budget.growth = (-growth, growth);
         estimand

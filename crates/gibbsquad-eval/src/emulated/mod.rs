@@ -1,16 +1,16 @@
 //! The default estimator: an emulator averaged over all draws, with the node average to fall back on.
 
+mod atoms;
 mod distribution;
 mod evidence;
 mod functional;
-mod sites;
 
 use gibbsquad_core::linalg::Mat;
 use gibbsquad_core::{BatchLayout, Column, Error, Monitor, Points, Standardiser};
 use gibbsquad_emulator::{Emulator, Forecast, Inputs, Split};
 
 use self::evidence::{Evidence, HeldOut};
-use self::sites::Sites;
+use crate::sites::Sites;
 use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, check_request};
 
 /// Predictions held at once, over all outputs of a block.

@@ -13,6 +13,8 @@ pub(super) struct Effort {
     pub design: usize,
     /// Those among them that lack one.
     pub gaps: usize,
+    /// The fewest nodes at which one output has a result.
+    pub fewest: usize,
     /// The most nodes that the draws allow.
     pub most: usize,
 }
@@ -44,7 +46,7 @@ pub(super) fn advise(outputs: &[Output], effort: &Effort) -> String {
         let plan = "four times the draws would halve it";
         lines.push(format!("Longer chains would help {share}, where the draws' own error is the larger: {plan}."));
     }
-    let unseen = (300.0 / (effort.design - effort.gaps) as f64).min(100.0);
+    let unseen = (300.0 / effort.fewest as f64).min(100.0);
     let digits = usize::from(unseen < 1.0) + usize::from(unseen < 0.1);
     lines.push(format!("A feature on less than about {unseen:.digits$}% of the posterior can be missed by every run."));
     lines.join("\n")

@@ -2,6 +2,7 @@
 
 mod advice;
 mod gaps;
+mod usable;
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
@@ -13,7 +14,7 @@ use gibbsquad_eval::{
 use serde::Serialize;
 
 use self::advice::{Effort, advise};
-use self::gaps::Gaps;
+use self::usable::Usable;
 use crate::error::listed;
 use crate::{Error, MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
 
@@ -130,22 +131,16 @@ pub fn estimate_with(
 ) -> Result<Estimates> {
     let count = nodes.points().len();
     settings.check(nodes)?;
-    runs.check(count)?;
-    let missing: Vec<usize> = (0..count).filter(|&node| !runs.is_complete(node)).map(|node| node + 1).collect();
-    if !missing.is_empty() && !settings.allow_missing {
-        let gaps = format!("{} of {count} runs failed or are missing (node {})", missing.len(), listed(&missing));
-        return Err(Error::Undecided(gaps, Remedy::AllowMissing));
-    }
-    let mut outcomes = runs.outcomes();
-    let gaps = Gaps::all_of(&outcomes, nodes.rows());
-    for &output in gaps.iter().filter(|gaps| gaps.cluster.is_some()).flat_map(|gaps| &gaps.outputs) {
-        outcomes[output].has_clustered_gaps = true;
-    }
-
-    let (estimator, intervals) = intervals_of(nodes, &outcomes, settings, monitor)?;
+    runs.check(count, settings.allow_missing)?;
+    let usable = Usable::of(runs, nodes.rows(), settings.allow_missing)?;
+    let (estimator, intervals) = intervals_of(nodes, &usable.outcomes, settings, monitor)?;
     let columns = Column::complete(&runs.names, |k| runs.columns.get(k).cloned());
-    let described = runs.names.iter().cloned().zip(columns).zip(intervals);
-    let outputs: Vec<Output> = described.map(|((name, column), interval)| Output { name, column, interval }).collect();
+    let output = |(&k, interval): (&usize, Interval)| Output {
+        name: runs.names[k].clone(),
+        column: columns[k].clone(),
+        interval,
+    };
+    let outputs: Vec<Output> = usable.outputs.iter().zip(intervals).map(output).collect();
 
     let mut notes = [&runs.notes[..], &nodes.warnings].concat();
     if settings.estimator.is_none() && nodes.population.is_none() {
@@ -153,12 +148,14 @@ pub fn estimate_with(
             "this record holds no draws, so these are plain averages; with its draws, the emulator does better".into(),
         );
     }
-    notes.extend(gap_notes(&gaps, runs, nodes));
+    let Usable { outcomes, missing, .. } = usable;
+    notes.extend(usable.notes);
     notes.extend(unbounded_notes(&outputs));
     let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
     let effort = Effort {
         design,
         gaps: missing.iter().filter(|&&number| number <= design).count(),
+        fewest: outcomes.iter().map(|outcome| outcome.present().len()).min().unwrap_or(count),
         most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
     };
     Ok(Estimates { level: settings.level, estimator, advice: advise(&outputs, &effort), outputs, missing, notes })
@@ -190,17 +187,6 @@ fn has_three_points(nodes: &Nodes, outcome: &Outcome<'_>) -> bool {
         }
         seen.len() == 3
     })
-}
-
-/// The few that matter most: clusters first, and then those that touch the most outputs.
-fn gap_notes(gaps: &[Gaps], runs: &Runs, nodes: &Nodes) -> Vec<String> {
-    const SHOWN: usize = 5;
-    let mut gaps: Vec<&Gaps> = gaps.iter().collect();
-    gaps.sort_by_key(|gaps| std::cmp::Reverse((gaps.cluster.is_some(), gaps.outputs.len())));
-    let mut notes: Vec<String> = gaps.iter().take(SHOWN).map(|gaps| gaps.note(&runs.names, nodes.rows())).collect();
-    let others: usize = gaps.iter().skip(SHOWN).map(|gaps| gaps.outputs.len()).sum();
-    notes.extend((others > 0).then(|| format!("{others} more outputs have gaps")));
-    notes
 }
 
 fn unbounded_notes(outputs: &[Output]) -> Vec<String> {

@@ -34,6 +34,8 @@ struct Output {
     is_logical: bool,
     /// For each slot, whether its value is from a row with no gap.
     is_from_whole_row: Vec<bool>,
+    /// The slots for which a table had a gap.
+    tried: BTreeSet<usize>,
 }
 
 impl<'a> Join<'a> {
@@ -64,7 +66,9 @@ impl<'a> Join<'a> {
         let slots = self.slots_of(table, keys);
         let respelled = self.respellings(table, &slots);
         let columns = self.numeric_columns(table, keys, &slots)?;
-        for slot in columns.iter().filter_map(|(column, _)| self.blanks.remove(&table.names()[*column])).flatten() {
+        let mut blanks_of = |column: usize| Some((column, self.blanks.remove(&table.names()[column])?));
+        let blanks: HashMap<usize, Vec<usize>> = columns.iter().filter_map(|(column, _)| blanks_of(*column)).collect();
+        for &slot in blanks.values().flatten() {
             self.outputs.iter_mut().for_each(|output| output.is_from_whole_row[slot] = false);
         }
         let is_whole = |row: usize| columns.iter().all(|(_, numbers)| numbers[row].is_finite());
@@ -79,6 +83,7 @@ impl<'a> Join<'a> {
                     output.name
                 ));
             }
+            output.tried.extend(blanks.get(&column).into_iter().flatten());
             output.is_logical |= is_logical(table, column, &numbers);
             for (&(row, node), &slot) in keys.nodes.iter().zip(&slots) {
                 if !output.take(slot, numbers[row], is_whole[row]) {
@@ -156,7 +161,14 @@ impl<'a> Join<'a> {
         let is_from_whole_row = vec![false; values.len()];
         self.positions.insert(name.clone(), self.outputs.len());
         let element = table.element(column);
-        self.outputs.push(Output { name: name.clone(), element, values, is_logical: false, is_from_whole_row });
+        self.outputs.push(Output {
+            name: name.clone(),
+            element,
+            values,
+            is_logical: false,
+            is_from_whole_row,
+            tried: BTreeSet::new(),
+        });
         self.outputs.len() - 1
     }
 
@@ -186,15 +198,10 @@ impl<'a> Join<'a> {
         }
         let names: Vec<String> = outputs.iter().map(|output| output.name.clone()).collect();
         let columns = Column::complete(&names, |k| outputs[k].element.clone());
-        let has_failed = |&slot: &usize| outputs.iter().all(|output| !output.values[slot].is_finite());
-        let failed =
-            self.slots.iter().filter(|((_, replicate), slot)| !replicate.is_empty() && has_failed(slot)).count();
-        notes.extend(
-            (failed > 0).then(|| format!("{failed} of {} replicates failed, and are left out", self.slots.len())),
-        );
         let (values, replicates) = outputs.iter().map(|output| output.by_node(&self.slots, count)).unzip();
         let is_logical = outputs.iter().map(|output| output.is_logical).collect();
-        Ok(Runs { names, columns, values, replicates, is_logical, notes })
+        let failed_replicates = outputs.iter().map(|output| output.failed_replicates(&self.slots)).collect();
+        Ok(Runs { names, columns, values, replicates, failed_replicates, is_logical, notes })
     }
 }
 
@@ -223,6 +230,16 @@ impl Output {
         (values, replicates)
     }
 
+    /// The replicates that failed at nodes where another did not.
+    fn failed_replicates(&self, slots: &BTreeMap<(usize, String), usize>) -> usize {
+        let has_value = |node: usize| {
+            let of_node = slots.range((node, String::new())..(node + 1, String::new()));
+            of_node.into_iter().any(|(_, &slot)| self.values[slot].is_finite())
+        };
+        let has_failed = |slot: &usize| self.tried.contains(slot) && !self.values[*slot].is_finite();
+        slots.iter().filter(|&((node, _), slot)| has_failed(slot) && has_value(*node)).count()
+    }
+
     /// Takes a slot's value, unless two whole runs are rivals. A run that partly failed gives way to any later one.
     fn take(&mut self, slot: usize, value: f64, is_from_whole_row: bool) -> bool {
         if self.is_from_whole_row[slot] {
@@ -230,6 +247,8 @@ impl Output {
         }
         if value.is_finite() {
             (self.values[slot], self.is_from_whole_row[slot]) = (value, is_from_whole_row);
+        } else {
+            self.tried.insert(slot);
         }
         true
     }

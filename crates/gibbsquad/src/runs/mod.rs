@@ -6,7 +6,7 @@ mod keys;
 use std::path::Path;
 
 use gibbsquad_core::Column;
-use gibbsquad_eval::{Outcome, check_request};
+use gibbsquad_eval::Outcome;
 use gibbsquad_io::{Frame, Table};
 
 use self::join::Join;
@@ -26,6 +26,8 @@ pub struct Runs {
     /// For each output, further values at nodes that were run again: each with its node from 0, in node order. May be
     /// empty.
     pub replicates: Vec<Vec<(usize, f64)>>,
+    /// For each output, how many replicates failed at nodes that have a value. May be empty.
+    pub failed_replicates: Vec<usize>,
     /// For each output, whether it was given as true and false. May be empty.
     pub is_logical: Vec<bool>,
     /// What the user should know about how they were read.
@@ -88,26 +90,22 @@ impl Runs {
     }
 
     /// Checks runs that anyone may have built by hand.
-    pub(crate) fn check(&self, nodes: usize) -> Result<()> {
+    pub(crate) fn check(&self, nodes: usize, allow_missing: bool) -> Result<()> {
         let is_whole = self.names.len() == self.values.len() && self.values.iter().all(|values| values.len() == nodes);
         if self.names.is_empty() || !is_whole {
             return Err(Error::Input(format!(
                 "the results need an output, with one value for each of the {nodes} nodes"
             )));
         }
-        for (name, values) in self.names.iter().zip(&self.values) {
-            let count = values.iter().filter(|value| value.is_finite()).count();
-            if count == 0 {
-                return Err(Error::Input(format!("output {name:?} has no value at any node")));
-            }
-            check_request(count, 0.5, &[]).map_err(|cause| Error::Input(format!("output {name:?}: {cause}")))?;
+        match self.names.iter().zip(self.counts()).find(|&(_, count)| count == 0) {
+            Some((name, _)) if !allow_missing => Err(Error::Input(format!("output {name:?} has no value at any node"))),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
-    /// Whether a node has a value for every output.
-    pub(crate) fn is_complete(&self, node: usize) -> bool {
-        self.values.iter().all(|values| values[node].is_finite())
+    /// For each output, the number of nodes at which it has a value.
+    pub(crate) fn counts(&self) -> impl Iterator<Item = usize> {
+        self.values.iter().map(|values| values.iter().filter(|value| value.is_finite()).count())
     }
 
     /// Each output as estimators take it.

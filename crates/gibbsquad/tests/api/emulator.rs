@@ -156,3 +156,26 @@ fn following_the_advice_halves_the_error() {
     let advised = before.advice.split(" runs in all").next().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
     close(at(advised).outputs[0].interval.node_se / before.outputs[0].interval.node_se, 0.5, 0.2);
 }
+
+#[test]
+fn quantiles_fall_back_on_the_nodes_where_those_contradict_the_emulator() {
+    let two_regimes: Function = |x| x[1] + if x[0] > 0.8 { 100.0 } else { 0.0 };
+    for seed in 0..8 {
+        let points = normal(seed, 2000, 3);
+        let nodes = nodes(&draws(points.rows()), 30);
+        let low =
+            intervals(&nodes, &results(&nodes, &[two_regimes]), &with_quantiles(&[0.1])).remove(0).quantiles.remove(0);
+        // A smooth fit puts it near −20.
+        close(low.estimate, -1.14, 1.2);
+        assert!((low.lower.unwrap_or(f64::MIN)..low.upper.unwrap()).contains(&-1.14), "{low:?}");
+    }
+}
+
+#[test]
+fn rounded_results_give_quantiles_that_are_rounded_alike() {
+    let nodes = nodes(&draws(normal(11, 4000, 2).rows()), 60);
+    let runs = results(&nodes, &[|x| 10.0 * x[0].round(), |x| (x[0] * 2.0).round() / 10.0]);
+    let all = intervals(&nodes, &runs, &with_quantiles(&[0.5, 0.97]));
+    assert_eq!(all[0].quantiles[0].estimate.to_bits(), 0);
+    assert_eq!([all[0].quantiles[1].estimate, all[1].quantiles[1].estimate], [20.0, 0.4]);
+}

@@ -32,3 +32,25 @@ fn an_event_given_as_false_keeps_the_binomial_bound() {
         crate::close((1.0 - never.upper).powi(100), 0.025, 1e-9);
     }
 }
+
+#[test]
+fn copies_of_a_heavy_draw_are_no_ceiling() {
+    let points = normal(3, 4000, 3);
+    let weights = Some(points.rows().map(|x| (4.0 * x[0]).exp()).collect());
+    let nodes = nodes(&Draws { weights, ..draws(points.rows()) }, 30);
+    let runs = results(&nodes, &[|x| x[0]]);
+    let largest = runs.values[0].iter().copied().fold(f64::MIN, f64::max);
+    assert!(runs.values[0].iter().filter(|&&value| value == largest).count() > 2);
+    for estimator in BOTH {
+        assert!(estimate(&nodes, &runs, &by(estimator)).unwrap().outputs[0].interval.upper > largest);
+    }
+}
+
+#[test]
+fn steps_are_no_heavy_tail() {
+    for seed in 0..10 {
+        let nodes = nodes(&draws(normal(seed, 1000, 3).rows()), 30);
+        let runs = results(&nodes, &[|x| (0.4 * x[0]).round() + 5.0]);
+        assert_eq!(estimate(&nodes, &runs, &EstimateSettings::default()).unwrap().outputs[0].interval.unbounded, None);
+    }
+}

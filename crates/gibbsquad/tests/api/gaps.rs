@@ -62,3 +62,24 @@ fn the_first_nodes_are_a_design_in_their_own_right() {
         assert!(partial.notes.is_empty() && !partial.advice.contains("Repeat"), "{partial:?}");
     }
 }
+
+#[test]
+fn an_event_may_have_happened_wherever_the_failures_cluster() {
+    let nodes = sixty();
+    let runs = Runs { is_logical: vec![true], ..results(&nodes, &[|x| if x[0] > 0.5 { f64::NAN } else { 0.0 }]) };
+    for estimator in BOTH {
+        assert!(holds(&intervals(&nodes, &runs, &allowing(estimator))[0], 0.31));
+    }
+}
+
+#[test]
+fn outputs_that_stop_early_are_named_and_cost_the_others_nothing() {
+    let nodes = sixty();
+    let mut runs = results(&nodes, &[BUMPY; 3]);
+    runs.values[0][2..].fill(f64::NAN);
+    runs.values[2][10..].fill(f64::NAN);
+    let Estimates { outputs, notes, advice, .. } = estimate(&nodes, &runs, &allowing(BOTH[0])).unwrap();
+    assert_eq!(outputs.iter().map(|output| &output.name).collect::<Vec<_>>(), ["f1", "f2"]);
+    assert_eq!(notes, ["f2: from the first 10 nodes only", "f0: left out, with results from fewer than 3 nodes"]);
+    assert!(advice.contains("about 30% of the posterior"), "{advice}");
+}

@@ -36,3 +36,15 @@ fn noise_is_not_erased_when_every_draw_is_a_node() {
     let pure = intervals(&nodes, &runs, &EstimateSettings::default()).remove(0);
     close(pure.node_se.hypot(pure.draws_se), 0.1, 0.025);
 }
+
+#[test]
+fn replicates_that_agree_change_nothing() {
+    let nodes = nodes(&draws(normal(5, 2000, 3).rows()), 30);
+    let mut once = crate::results(&nodes, &[|x| x[0], |_| 0.0]);
+    once.values[1][7] = 1e6;
+    let again = |values: &Vec<f64>| (0..30).flat_map(|node| [(node, values[node]); 3]).collect();
+    let often = Runs { replicates: once.values.iter().map(again).collect(), ..once.clone() };
+    let [once, often] = [once, often].map(|runs| intervals(&nodes, &runs, &with_quantiles(&[0.05])));
+    assert_eq!(once[0].quantiles, often[0].quantiles);
+    assert!(often[1].upper.is_infinite());
+}

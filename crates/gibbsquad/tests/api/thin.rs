@@ -120,9 +120,9 @@ fn free_nodes_leave_the_draws_but_not_their_range() {
 }
 
 #[test]
-fn the_record_does_not_grow_with_the_draws() {
+fn the_record_stops_growing_with_the_draws() {
     let size = |rows: usize| thinned(&draws(normal(9, rows, 2).rows()), 10).nodes.to_json().len() as f64;
-    close(size(10_000) / size(1000), 1.0, 0.15);
+    close(size(4 << 16) / size(1 << 16), 1.0, 0.15);
 }
 
 #[test]

@@ -73,8 +73,9 @@ fn noisy(x: &[f64], noise: f64) -> [f64; 3] {
     [trend + 0.2 * noise, trend + 1.5 * noise, (20.0 * exp(0.3 * trend + 0.2 * noise)).round()]
 }
 
+/// The last output has a tail of index 3.
 fn heavy_tails(x: &[f64], _: f64) -> [f64; 3] {
-    [x[0] + x[1] * exp(0.3 * x[2]), exp(-0.2 * (x[3] * x[3] + x[4] * x[4])), exp(0.5 * x[5])]
+    [x[0] + 2.0 * x[1] * sigmoid(x[2]), exp(-0.2 * (x[3] * x[3] + x[4] * x[4])), x[5] * x[5]]
 }
 
 fn waves(x: &[f64], _: f64) -> [f64; 3] {

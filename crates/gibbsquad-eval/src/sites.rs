@@ -7,7 +7,7 @@ use gibbsquad_emulator::Observations;
 
 use crate::Outcome;
 
-pub(super) struct Sites {
+pub(crate) struct Sites {
     pub points: Points,
     /// Each node's site.
     pub of_nodes: Vec<usize>,
@@ -18,6 +18,11 @@ pub(super) struct Sites {
 }
 
 impl Sites {
+    /// Among no draws.
+    pub fn of(nodes: &Points) -> Self {
+        Self::new(nodes, &nodes.select(0..0))
+    }
+
     pub fn new(nodes: &Points, draws: &Points) -> Self {
         let key = |point: &[f64]| point.iter().map(|value| value.to_bits()).collect::<Vec<u64>>();
         let mut known = HashMap::new();
