@@ -53,7 +53,9 @@ Peer = Callable[[Array, Array, Array], Prediction]
 
 def simulators(folders: list[Path], scratch: Path) -> Iterator[Simulator]:
     for file in sorted(file for folder in folders for file in folder.glob("*/draws.csv")):
-        tables = (np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2) for path in (file, file.with_name("outputs.csv")))
+        tables = (
+            np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2) for path in (file, file.with_name("outputs.csv"))
+        )
         copy = scratch / "draws.csv"
         copy.write_bytes(file.read_bytes())
         yield Simulator(file.parent.name, copy, *tables)
@@ -74,7 +76,9 @@ def kernel_thinning(draws: Array, count: int, seed: int) -> Rows:
 
 def botorch(inputs: Array, values: Array, draws: Array) -> Prediction:
     start = time.perf_counter()
-    model = SingleTaskGP(torch.tensor(inputs), torch.tensor(values[:, None]), input_transform=Normalize(inputs.shape[1]))
+    model = SingleTaskGP(
+        torch.tensor(inputs), torch.tensor(values[:, None]), input_transform=Normalize(inputs.shape[1])
+    )
     fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
     seconds = time.perf_counter() - start
     with torch.no_grad():
@@ -128,7 +132,11 @@ def trial(simulator: Simulator, count: int, seed: int) -> Iterator[tuple[str, li
     seconds = (time.perf_counter() - start) / outputs.shape[1]
     rows = kernel_thinning(draws, count, seed)
     for truth, ours in zip(outputs.T, json.loads(printed)["outputs"], strict=True):
-        yield "gibbsquad", errors(truth, ours["estimate"], np.array([q["estimate"] for q in ours["quantiles"]])), seconds
+        yield (
+            "gibbsquad",
+            errors(truth, ours["estimate"], np.array([q["estimate"] for q in ours["quantiles"]])),
+            seconds,
+        )
         quantiles = partial(np.quantile, q=PROBABILITIES)
         yield "goodpoints", errors(truth, truth[rows].mean(), quantiles(truth[rows])), 0.0
         for name, peer in PEERS.items():
@@ -145,7 +153,9 @@ def compare(simulator: Simulator, count: int, seeds: int) -> list[float]:
         for name, error, seconds in trial(simulator, count, seed):
             squares[name].append(error)
             times[name].append(seconds)
-    worths = {name: gmean(1 / (np.reshape(all_, (seeds, -1, 2)).mean(0) + 1 / CEILING)) for name, all_ in squares.items()}
+    worths = {
+        name: gmean(1 / (np.reshape(all_, (seeds, -1, 2)).mean(0) + 1 / CEILING)) for name, all_ in squares.items()
+    }
     ours = worths.pop("gibbsquad")
     best = np.nanmax(list(worths.values()), 0)
     return [ours[0], best[0], ours[1], best[1], float(np.median(times["BoTorch"]) / np.median(times["gibbsquad"]))]
@@ -156,7 +166,9 @@ def report(folders: list[Path], seeds: int) -> None:
     ot.Log.Show(ot.Log.NONE)
     warnings.simplefilter("ignore")
     for count in RUNS:
-        print(f"\n| Worth of {count} runs | Means | Best peer | Quantiles | Best peer | Faster than BoTorch |\n{'|---' * 6}|")
+        print(
+            f"\n| Worth of {count} runs | Means | Best peer | Quantiles | Best peer | Faster than BoTorch |\n{'|---' * 6}|"
+        )
         rows = []
         with tempfile.TemporaryDirectory() as scratch:
             for simulator in simulators(folders, Path(scratch)):

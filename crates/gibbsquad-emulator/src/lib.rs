@@ -1,8 +1,8 @@
 //! A Gaussian process that learns a simulator from a few dozen runs, with nothing to tune.
 //!
-//! It learns which inputs matter and in what combination, a power of each positive input and of the output, and how much is noise. Runs that
-//! pile up on a floor or a ceiling count as censored. Everything is learnt again with each fold held out, so that
-//! errors can be measured on runs that had no say in it.
+//! It learns which inputs matter and in what combination, a power of each positive input and of the output, and how much
+//! is noise. Runs that pile up on a floor or a ceiling count as censored. Everything is learnt again with each fold
+//! held out, so that errors can be measured on runs that had no say in it.
 //!
 //! ```
 //! use gibbsquad_core::{Column, Points, Silent, WeightedPoints};

@@ -118,7 +118,7 @@ mod tests {
             }
             let limits = Limits::of(&runs.values);
             let (warps, censoring) = (Warps::new(&runs, limits), Censoring::new(&runs, &limits));
-            assert_eq!(censoring.is_empty(), floor == 0.0, "{runs:?}");
+            assert_eq!(censoring.is_empty(), floor == 0.0);
             let parameters = Parameters::new(&features, &tuning);
             let with_direction = parameters.start().len() + features.len();
             let posterior = Posterior { parameters, features: &features, sites, runs: &runs, warps, censoring };

@@ -17,7 +17,7 @@ pub struct EmulatorTuning {
 
 impl Default for EmulatorTuning {
     fn default() -> Self {
-        Self { process: ProcessTuning::default(), calibration: Calibration::default(), draws_margin: 0.15 }
+        Self { process: ProcessTuning::default(), calibration: Calibration::default(), draws_margin: 0.1 }
     }
 }
 
@@ -25,10 +25,10 @@ impl Default for EmulatorTuning {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Calibration {
     /// With n runs that leave a share u of the variance unexplained, the node average has the weight n·u/(n·u + this).
-    /// It gives the most accurate means.
+    /// It is the least that gives means within 3% of the most accurate.
     pub trust: f64,
-    /// Predictive sds are multiplied by the root mean square of the held-out standard errors, to this power. It gives
-    /// the most accurate quantiles.
+    /// Predictive sds are multiplied by the root mean square of the held-out standard errors, to this power. It is
+    /// the largest that gives quantiles within 3% of the most accurate.
     pub widening: f64,
     /// The weight in a variance of the mean squared residual over n, and of the folds' mean squared shift. It is the
     /// least with which the intervals hold.
@@ -40,7 +40,7 @@ pub struct Calibration {
 
 impl Default for Calibration {
     fn default() -> Self {
-        Self { trust: 30.0, widening: 0.5, error_weight: 0.5, extrapolation: 0.25 }
+        Self { trust: 30.0, widening: 0.5, error_weight: 0.5, extrapolation: 0.5 }
     }
 }
 

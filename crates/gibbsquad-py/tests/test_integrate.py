@@ -67,7 +67,8 @@ def test_a_simulator_may_work_in_place(nodes, capsys):
         node.values[:] = 0
         return buffer
 
-    assert np.allclose(nodes.integrate(in_place, progress=False).estimate, nodes.rows.mean(axis=0))
+    result = nodes.integrate(in_place, progress=False, estimator="average")
+    assert np.allclose(result.estimate, nodes.rows.mean(axis=0))
     assert capsys.readouterr().err == ""
 
 

@@ -51,9 +51,9 @@ def test_integers_reach_the_simulator_as_integers(rng):
         for nodes in every_form(gibbsquad.thin(form, 10)):
             assert [type(value) for value in nodes[0]] == [int, int, int, np.float64]
             assert (nodes[0]["z"].dtype, nodes["days"].dtype, nodes.to_frame().days.dtype) == (np.int64,) * 3
-            assert nodes.integrate(lambda node: len(range(node["days"]))).estimate == pytest.approx(
-                nodes["days"].mean()
-            )
+            assert nodes.integrate(
+                lambda node: len(range(node["days"])), estimator="average"
+            ).estimate == pytest.approx(nodes["days"].mean())
 
 
 def test_free_nodes_are_not_cut_to_integers(rng):

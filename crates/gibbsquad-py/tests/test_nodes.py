@@ -48,11 +48,11 @@ def test_estimates_are_the_binarys(nodes, binary):
 
 
 def test_missing_runs_must_be_allowed(nodes):
-    values = [None, *nodes["mu"][1:-1], np.nan]
-    with pytest.raises(ValueError, match=r"node 1, 20.*allow_missing=True"):
+    values = [None, *nodes["mu"][1:-2], np.nan, nodes["mu"][-1]]
+    with pytest.raises(ValueError, match=r"node 1, 19.*allow_missing=True"):
         nodes.estimate(values)
     with pytest.warns(gibbsquad.GibbsquadWarning, match="2 of 20"):
-        assert nodes.estimate(values, allow_missing=True).missing == [1, 20]
+        assert nodes.estimate(values, allow_missing=True).missing == [1, 19]
 
 
 @pytest.mark.parametrize(

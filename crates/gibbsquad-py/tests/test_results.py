@@ -18,6 +18,11 @@ def means(result):
     return dict(zip(result.names, result.estimate, strict=True))
 
 
+def plain(nodes, values):
+    """The estimate from values that have no labels to go wrong."""
+    return nodes.estimate(np.asarray(values)).estimate[0]
+
+
 def costs(node):
     """The same labels, in an order that changes from run to run."""
     items = [("drug", node["mu"]), ("care", node["sigma"])]
@@ -25,7 +30,7 @@ def costs(node):
 
 
 def expected_costs(nodes):
-    return pytest.approx({"cost[drug]": nodes["mu"].mean(), "cost[care]": nodes["sigma"].mean()})
+    return pytest.approx({"cost[drug]": plain(nodes, nodes["mu"]), "cost[care]": plain(nodes, nodes["sigma"])})
 
 
 @pytest.mark.parametrize("wrap", [dict, pd.Series, lambda costs: pd.Series(costs).rename_axis("kind").to_xarray()])
@@ -48,8 +53,8 @@ def test_frames_and_transposed_data_arrays(nodes):
         return {"t": table, "g": grid} if node.number % 2 else {"g": grid.T, "t": table[::-1]}
 
     result = means(nodes.integrate(simulate))
-    assert result["t[2030-01-02, care]"] == pytest.approx(2 * nodes["sigma"].mean())
-    assert result["g[1, 0]"] == pytest.approx(3 * nodes["mu"].mean())
+    assert result["t[2030-01-02, care]"] == pytest.approx(plain(nodes, 2 * nodes["sigma"]))
+    assert result["g[1, 0]"] == pytest.approx(plain(nodes, 3 * nodes["mu"]))
 
 
 def test_labels_that_differ_are_named_and_cost_no_run(nodes):
@@ -134,7 +139,7 @@ def test_several_files_and_the_note_on_model_columns(nodes):
     table[:8].to_csv("first.csv")
     table[8:][[".node", "y"]].to_csv("second.csv")
     with pytest.warns(gibbsquad.GibbsquadWarning, match=r"^second.csv: with no model column"):
-        assert nodes.estimate(["first.csv", Path("second.csv")]).estimate == pytest.approx(table.y.mean())
+        assert nodes.estimate(["first.csv", Path("second.csv")]).estimate == pytest.approx(plain(nodes, table.y))
 
 
 def test_a_list_may_hold_keyed_frames_or_dicts_with_text_and_gaps(nodes):

@@ -15,7 +15,8 @@ SAVED = Path(__file__).parents[3] / "fixtures/saved/v1"
 @pytest.fixture
 def result():
     shutil.copy(SAVED / "runs.jsonl", "runs.jsonl")
-    return gibbsquad.Nodes.load(SAVED / "nodes.csv").integrate(lambda node: 1 / 0, checkpoint="runs.jsonl")
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="holds no draws"):
+        return gibbsquad.Nodes.load(SAVED / "nodes.csv").integrate(lambda node: 1 / 0, checkpoint="runs.jsonl")
 
 
 def test_a_version_1_checkpoint_needs_no_new_run(result):
@@ -29,7 +30,9 @@ def test_a_version_1_checkpoint_needs_no_new_run(result):
 def test_a_pickled_result_whose_outputs_have_only_names_opens(result):
     picture = result.plot()._repr_png_()
     for output in result._estimates["outputs"]:
-        del output["variable"], output["index"]
+        del output["variable"], output["index"], output["fit"], output["noise"]
+    del result._estimates["is_emulated"], result.fit, result.noise, result.estimator
     opened = pickle.loads(pickle.dumps(result))
+    assert opened.estimator == "average" and list(opened.to_frame().index) == result.names
     assert opened["path"].names == ["path[0]", "path[1]"]
     assert opened.plot()._repr_png_() == picture

@@ -38,16 +38,18 @@ pub(super) fn sketch(evidence: &Evidence<'_>) -> Sorted {
     Sorted::of_weighted(values.into_iter().zip(probe_weights.iter().copied()).collect(), LEVELS.0)
 }
 
-/// The output's distribution, and the weight that the nodes' own has in it.
-pub(super) fn distribution(evidence: &Evidence<'_>) -> (Sorted, f64) {
+/// The output's distribution, and the weight that the nodes' own has in it. The `misfit` is n times the share of the
+/// variance that the emulator leaves.
+pub(super) fn distribution(evidence: &Evidence<'_>, misfit: f64) -> (Sorted, f64) {
     let Evidence { outcome, runs, .. } = evidence;
     let of_nodes = Sorted::new(&outcome.present().iter().map(|&node| outcome.values[node]).collect::<Vec<_>>());
     let of_sites = Sorted::new(&runs.iter().map(|(_, values)| values[0]).collect::<Vec<_>>());
     let mut values = mixture(evidence).into_values();
     atoms::respect(&mut values, &of_nodes, &of_sites);
     let mixture = Sorted::new(&values);
-    // Runs that miss a region do not stand for the draws.
-    if outcome.has_clustered_gaps { (mixture, 0.0) } else { towards_nodes(mixture, &of_nodes) }
+    // Under a good fit it is the nodes that are off. So are runs that miss a region.
+    let most = if outcome.has_clustered_gaps { 0.0 } else { misfit.min(1.0).powi(2) };
+    towards_nodes(mixture, &of_nodes, most)
 }
 
 /// The mixture of the draws' forecasts, with real results where there are any.
@@ -69,11 +71,12 @@ fn mixture(evidence: &Evidence<'_>) -> Sorted {
     Sorted::of_weighted(weighted, levels)
 }
 
-/// Moves a `mixture` towards the nodes' own distribution, as far as those contradict it, and gives that weight.
+/// Moves a `mixture` towards the nodes' own distribution, as far as those contradict it, and gives that weight, up
+/// to `most`.
 ///
 /// The i-th of n results should have about the share p = i/(n + 1) below it. The statistic is the mean square of the
 /// departures from that, over their variances p·(1 − p)/(n + 2) for random runs.
-fn towards_nodes(mixture: Sorted, of_nodes: &Sorted) -> (Sorted, f64) {
+fn towards_nodes(mixture: Sorted, of_nodes: &Sorted, most: f64) -> (Sorted, f64) {
     let (levels, count) = (mixture.values().len() as f64, of_nodes.values().len() as f64);
     let shares = |(&value, rank): (&f64, u32)| {
         let (due, [below, through]) = (f64::from(rank) / (count + 1.0), mixture.ranks_of(value));
@@ -82,7 +85,7 @@ fn towards_nodes(mixture: Sorted, of_nodes: &Sorted) -> (Sorted, f64) {
     let shares: Vec<(f64, f64)> = of_nodes.values().iter().zip(1..).map(shares).collect();
     let departure = |&(due, has): &(f64, f64)| (has - due).powi(2) * (count + 2.0) / (due * (1.0 - due));
     let statistic = shares.iter().map(departure).sum::<f64>() / count;
-    let weight = ((statistic - CONTRADICTION.0) / (CONTRADICTION.1 - CONTRADICTION.0)).clamp(0.0, 1.0);
+    let weight = most * ((statistic - CONTRADICTION.0) / (CONTRADICTION.1 - CONTRADICTION.0)).clamp(0.0, 1.0);
     if weight == 0.0 {
         return (mixture, 0.0);
     }

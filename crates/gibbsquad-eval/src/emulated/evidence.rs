@@ -92,7 +92,8 @@ impl<'a> Evidence<'a> {
         let count = self.runs.len() as f64;
         let misfit = count * mean.held_out_square();
         let fallback = misfit / (misfit + self.estimator.tuning.calibration.trust);
-        let (distribution, of_nodes) = if quantiles.is_empty() { Default::default() } else { distribution(self) };
+        let (distribution, of_nodes) =
+            if quantiles.is_empty() { Default::default() } else { distribution(self, misfit) };
         let share = |&p: &f64| {
             let share = Integral::new(self, Functional::AtMost(distribution.edge_near(p))).share(p, of_nodes, misfit);
             Estimand { value: distribution.snap(share.value), ..share }

@@ -5,6 +5,9 @@ use gibbsquad::eval::Calibration;
 use super::trial::Variant;
 use super::{Summary, USUAL};
 
+/// Among values whose worth is at least this share of the best, the most cautious is chosen.
+const NEAR: f64 = 0.97;
+
 pub struct Constant {
     pub name: &'static str,
     pub field: fn(&mut Calibration) -> &mut f64,
@@ -52,23 +55,28 @@ impl Constant {
 
     /// By its rule, given how each variant did. `None` if no value holds.
     pub fn choose(&self, summary: impl Fn(Variant) -> Summary) -> Option<f64> {
-        let mut tried = self.values.iter().map(|&value| (value, summary(self.variant(value))));
+        let tried: Vec<(f64, Summary)> =
+            self.values.iter().map(|&value| (value, summary(self.variant(value)))).collect();
+        let near_best = |worth: fn(&Summary) -> f64| {
+            let best = tried.iter().map(|(_, summary)| worth(summary)).fold(0.0, f64::max);
+            tried.iter().filter(move |(_, summary)| worth(summary) >= NEAR * best)
+        };
         let chosen = match self.rule {
-            Rule::BestMeans => tried.max_by(|a, b| a.1.means.total_cmp(&b.1.means)),
-            Rule::BestQuantiles => tried.max_by(|a, b| a.1.quantiles.total_cmp(&b.1.quantiles)),
+            Rule::BestMeans => near_best(|summary| summary.means).next(),
+            Rule::BestQuantiles => near_best(|summary| summary.quantiles).next_back(),
             Rule::LeastThatHolds | Rule::LeastThatHoldsWithGaps => {
-                tried.find(|(_, summary)| summary.coverage.proportion() >= USUAL)
+                tried.iter().find(|(_, summary)| summary.coverage.proportion() >= USUAL)
             }
         };
-        chosen.map(|(value, _)| value)
+        chosen.map(|&(value, _)| value)
     }
 }
 
 impl Rule {
     pub fn text(self) -> &'static str {
         match self {
-            Self::BestMeans => "the most accurate means",
-            Self::BestQuantiles => "the most accurate quantiles",
+            Self::BestMeans => "the least with means within 3% of the best",
+            Self::BestQuantiles => "the largest with quantiles within 3% of the best",
             Self::LeastThatHolds => "the least with which the intervals hold",
             Self::LeastThatHoldsWithGaps => "the same, where failures cluster",
         }
