@@ -1,10 +1,11 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use gibbsquad::io::BurnIn;
-use gibbsquad::{DEFAULT_SEED, EstimatorKind, Method};
+use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Method};
 
 /// Many integrals against one distribution, from about a hundred evaluations.
 #[derive(Parser)]
@@ -12,7 +13,8 @@ use gibbsquad::{DEFAULT_SEED, EstimatorKind, Method};
     name = "gibbsquad",
     version,
     after_help = "Examples:
-  gibbsquad thin chain-*.csv -n 100 -o nodes.csv     choose 100 of your draws
+  gibbsquad run chain-*.csv -n 50 -o study -- ./sim  run your simulator 50 times, and estimate
+  gibbsquad thin chain-*.csv -n 100 -o nodes.csv     or only choose 100 of your draws
   gibbsquad estimate nodes.csv results.csv           after running your simulator on each
   gibbsquad fit train.csv --label y -o model.json
   gibbsquad predict model.json test.csv -o predictions.csv"
@@ -30,6 +32,18 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run a simulator at a few of your draws, and estimate its outputs over all of them
+    #[command(
+        after_help = "The simulator is started without a shell. It gets the header and its row of nodes.csv on standard input.
+In its arguments {name} stands for that column's value, {.node} for the run's number and {.dir} for its folder.
+It prints a number, a header and a row, or a JSON object. If it is stopped, the same command does the rest.
+
+Examples:
+  gibbsquad run chain-*.csv -n 50 -o study -j 4 --quantiles 0.05,0.95 -- python model.py --rate {rate}
+  gibbsquad run trace.nc -n 200 -o study --tolerance 0.02 --template input.yaml --result out.json -- ./solver input.yaml
+  gibbsquad run draws.csv -n 100 -o study --rounds 1 -j 100 --timeout 2h -- srun -n 1 ./simulate"
+    )]
+    Run(Run),
     /// Show what is kept of some draw files, and how well the chains mixed
     #[command(after_help = "Examples:
   gibbsquad inspect chain-*.csv
@@ -40,7 +54,7 @@ pub enum Command {
   gibbsquad thin chain-*.csv -n 100 -o nodes.csv --plot nodes.png
   gibbsquad thin trace.nc --columns 'beta,sigma*' -n 100 -o nodes.csv
   gibbsquad thin chain.1.txt chain.2.txt --burn-in 0.3 -n 100 -o nodes.csv
-  gibbsquad thin chain-*.csv --extend nodes.csv -n 200 -o more.csv")]
+  gibbsquad thin chain-*.csv --extend nodes.csv --results results.csv -n 150 -o more.csv")]
     Thin(Thin),
     /// Estimate means and quantiles from a simulator's results at the nodes, with intervals that hold for all outputs at once
     #[command(after_help = "The results have a .node column, a copy of a model column, and one column for each output.
@@ -118,6 +132,9 @@ pub struct Thin {
     /// Keep these nodes and their numbers, and add new ones up to N
     #[arg(long, value_name = "OLD.csv")]
     pub extend: Option<PathBuf>,
+    /// The results at those nodes. New ones then go where the emulator says that a run is worth most
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "extend")]
+    pub results: Vec<PathBuf>,
     /// Replace files that have other content. Runs of the nodes in them are then of no use
     #[arg(long)]
     pub force: bool,
@@ -130,12 +147,55 @@ pub struct Thin {
 }
 
 #[derive(Args)]
-pub struct Estimate {
-    /// The nodes, as thin wrote them
-    pub nodes: PathBuf,
-    /// The simulator's results, in one file or many
-    #[arg(required = true)]
-    pub results: Vec<PathBuf>,
+pub struct Run {
+    #[command(flatten)]
+    pub draws: DrawFiles,
+    /// The most runs. A larger number goes on from those that are done
+    #[arg(short, long, default_value_t = 100, value_name = "N")]
+    pub nodes: usize,
+    /// The folder for the journal, nodes, results, estimates and logs
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Runs at a time; the result does not depend on it
+    #[arg(short, long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: u16,
+    /// Later rounds go where the emulator says that a run is worth most; 1 chooses all nodes at once [default: 3]
+    #[arg(long, value_name = "N")]
+    pub rounds: Option<usize>,
+    /// Start small, and stop once every estimate's node se is below so many posterior sds, such as 0.02
+    #[arg(long, value_name = "SDS")]
+    pub tolerance: Option<f64>,
+    /// End a run and its children after so long, such as 90s or 2h
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub timeout: Option<Duration>,
+    /// Fill in the {name}s of this file, under the same name in each run's folder, and run the command there
+    #[arg(long, value_name = "FILE")]
+    pub template: Option<PathBuf>,
+    /// Read each run's result from this file, and not from what it prints
+    #[arg(long, value_name = "FILE")]
+    pub result: Option<String>,
+    /// Keep the finished runs although the simulator has changed, without repeating any
+    #[arg(long)]
+    pub resume: bool,
+    /// The same seed gives the same nodes
+    #[arg(long, default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub estimating: Estimating,
+    /// The simulator and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}
+
+/// A bare number is in seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
+    let duration = humantime::parse_duration(&format!("{text}{unit}")).ok().filter(|duration| !duration.is_zero());
+    duration.ok_or_else(|| "give a time such as 90s, 30min or 2h".into())
+}
+
+#[derive(Args)]
+pub struct Estimating {
     /// The chance that all intervals hold at once
     #[arg(long, default_value_t = 0.95)]
     pub level: f64,
@@ -148,15 +208,36 @@ pub struct Estimate {
     /// emulator, a Gaussian process that is averaged over all draws, or the plain average [default: emulator]
     #[arg(long, value_name = "NAME")]
     pub estimator: Option<EstimatorKind>,
-    /// The nodes' record [default: NAME.quadrature.json beside the nodes]
-    #[arg(long, value_name = "FILE")]
-    pub record: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
     /// Draw the intervals, as .png or .svg
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
+}
+
+impl Estimating {
+    pub fn settings(&self) -> EstimateSettings {
+        let Self { level, allow_missing, estimator, .. } = *self;
+        EstimateSettings { level, quantiles: self.quantiles.clone(), allow_missing, estimator }
+    }
+}
+
+#[derive(Args)]
+pub struct Estimate {
+    /// The nodes, as thin wrote them
+    pub nodes: PathBuf,
+    /// The simulator's results, in one file or many
+    #[arg(required = true)]
+    pub results: Vec<PathBuf>,
+    #[command(flatten)]
+    pub estimating: Estimating,
+    /// Also write the estimates, as CSV
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The nodes' record [default: NAME.quadrature.json beside the nodes]
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// The draws that thin was given, if the record is from 0.1.0 and so lacks them
     #[arg(long, value_name = "DRAWS", num_args = 1.., help_heading = "Giving the draws again")]
     pub draws: Vec<PathBuf>,

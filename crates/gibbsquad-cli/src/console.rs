@@ -2,20 +2,36 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gibbsquad::sampler::SamplerError;
+use gibbsquad::study::{Tally, Watcher};
 use gibbsquad::{Error, Monitor, Remedy, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub struct Console {
     quiet: bool,
     bar: ProgressBar,
+    is_interrupted: Arc<AtomicBool>,
 }
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{msg:20} {wide_bar} {elapsed}").expect("the template is valid");
-        Self { quiet, bar: if quiet { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(style) } }
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(style) };
+        Self { quiet, bar, is_interrupted: Arc::default() }
+    }
+
+    /// From now on Ctrl-C and `kill` cancel the work, so that it can end its children. The clock runs between events.
+    pub fn catch_interrupts(&self) -> Result<()> {
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, Arc::clone(&self.is_interrupted))
+                .map_err(|cause| Error::Os(format!("cannot listen for Ctrl-C: {cause}")))?;
+        }
+        self.bar.enable_steady_tick(std::time::Duration::from_secs(1));
+        Ok(())
     }
 
     /// A result. A reader that has stopped listening is no error.
@@ -46,9 +62,27 @@ impl Console {
     }
 
     fn tell(&self, text: &str) {
-        self.bar.finish_and_clear();
         // There is nowhere left to report a failure of standard error.
-        let _ = text.lines().try_for_each(|line| writeln!(std::io::stderr(), "{}", printable(line)));
+        let _ =
+            self.bar.suspend(|| text.lines().try_for_each(|line| writeln!(std::io::stderr(), "{}", printable(line))));
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Watcher for Console {
+    fn tally(&self, Tally { done, failed, left }: Tally) {
+        self.bar.set_message(format!("{done} done, {failed} failed, {left} left"));
+        self.bar.set_length((done + failed + left) as u64);
+        self.bar.set_position((done + failed) as u64);
+    }
+
+    fn note(&self, note: &str) {
+        self.notes(&[note.to_owned()]);
     }
 }
 
@@ -63,7 +97,7 @@ impl Monitor for Console {
         if !self.bar.is_hidden() {
             self.bar.inc(steps as u64);
         }
-        Ok(())
+        if self.is_interrupted.load(Ordering::Relaxed) { Err(SamplerError::Cancelled) } else { Ok(()) }
     }
 }
 
@@ -75,6 +109,10 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::AllowMissing => "run them again, or go on without them with --allow-missing".into(),
         Remedy::Overwrite => "choose another name, or replace it with --force".into(),
         Remedy::Draws => "give them with --draws, or use --estimator average".into(),
+        Remedy::Resume => {
+            "restore the simulator, start afresh in another folder, or keep the old runs with --resume".into()
+        }
+        Remedy::Elsewhere => "choose another folder".into(),
         Remedy::Columns => "--columns '!NAME' leaves one out".into(),
     }
 }

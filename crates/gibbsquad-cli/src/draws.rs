@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use gibbsquad::io::{check_unchanged, split_patterns, write_all};
 use gibbsquad::{
-    ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Sample, ThinSettings, plots,
+    ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings, plots,
     read_draws_with,
 };
 
@@ -79,14 +79,20 @@ fn description(draws: &Sample) -> String {
 pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let record = Nodes::record_path(&command.output);
     let old_records: Vec<_> = command.extend.iter().flat_map(|old| Nodes::record_places(old)).collect();
-    let inputs = command.draws.files.iter().chain(&command.extend).chain(&old_records);
+    let inputs = command.draws.files.iter().chain(&command.extend).chain(&command.results).chain(&old_records);
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
     let draws = read(&command.draws.files, &command.draws.reading, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
     let kept = earlier
         .as_ref()
         .map_or(String::new(), |rows| format!(" (nodes 1 to {} are the earlier ones)", rows.points.len()));
-    let settings = ThinSettings { nodes: command.nodes, seed: command.seed, free: command.free, earlier };
+    let runs = earlier
+        .as_ref()
+        .filter(|_| !command.results.is_empty())
+        .map(|rows| Runs::read_for(&command.results, rows, console));
+    let runs = runs.transpose()?;
+    runs.iter().for_each(|runs| console.notes(&runs.notes));
+    let settings = ThinSettings { nodes: command.nodes, seed: command.seed, free: command.free, earlier, runs };
     let thinned = gibbsquad::thin(&draws, &settings, console)?;
     let image = outputs.render(|| plots::nodes(&draws, &thinned.nodes))?;
     let plot: Vec<_> = image.iter().map(|(path, bytes)| (*path, bytes.as_slice())).collect();
@@ -102,6 +108,13 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let (count, rows, dim) = (command.nodes, draws.points().len(), draws.points().dim());
     let columns = if dim == 1 { "1 column".to_owned() } else { format!("{dim} columns") };
     console.summary(format!("{count} nodes from {} of {columns}{kept}", description(&draws)));
+    let steered = thinned.nodes.rows().steered.len();
+    if steered > 0 {
+        console.summary(format!(
+            "{steered} of them went where the emulator was unsure, so do not take their plain average"
+        ));
+    }
+    let count = count - steered;
     match thinned.gain {
         Some(gain) if gain * (count as f64) < rows as f64 => console.summary(format!(
             "gain over a random subset: {gain:.1}× on smooth test functions, so worth about {:.0} random draws",

@@ -1,6 +1,6 @@
 //! `estimate`.
 
-use gibbsquad::{Error, EstimateSettings, Estimates, EstimatorKind, Nodes, Result, Runs, estimate_with, plots};
+use gibbsquad::{Error, Estimates, EstimatorKind, Nodes, Result, Runs, estimate_with, plots};
 
 use crate::args::{Estimate, Reading};
 use crate::console::Console;
@@ -10,30 +10,26 @@ use crate::table::{json, number, optional, render};
 pub fn run(command: &Estimate, console: &Console) -> Result<()> {
     let record = command.record.clone().unwrap_or_else(|| Nodes::record_path(&command.nodes));
     let inputs = [&command.nodes, &record].into_iter().chain(&command.results).chain(&command.draws);
-    let outputs = Outputs::check(Vec::new(), command.plot.as_deref(), inputs)?;
+    let outputs =
+        Outputs::check(Vec::from_iter(command.output.as_deref()), command.estimating.plot.as_deref(), inputs)?;
     let mut nodes = Nodes::load(&command.nodes, &record)?;
     if !command.draws.is_empty() {
         nodes = nodes.with_draws(&crate::draws::read(&command.draws, &command.reading, console)?)?;
     } else if command.reading != Reading::default() {
         return Err(Error::Input("the options for reading draws apply only to those given with --draws".into()));
     }
-    let settings = EstimateSettings {
-        level: command.level,
-        quantiles: command.quantiles.clone(),
-        allow_missing: command.allow_missing,
-        estimator: command.estimator,
-    };
+    let settings = command.estimating.settings();
     settings.check(&nodes)?;
     let runs = Runs::read_all(&command.results, &nodes, console)?;
     let estimates = estimate_with(&nodes, &runs, &settings, console)?;
-    outputs.write(&[], || Ok(plots::estimates(&estimates)))?;
-    let text = if command.json { json(serde_json::to_string_pretty(&estimates)) } else { table(&estimates) };
+    outputs.write(&[estimates.to_csv()], || Ok(plots::estimates(&estimates)))?;
+    let text = if command.estimating.json { json(serde_json::to_string_pretty(&estimates)) } else { table(&estimates) };
     console.print(text.as_bytes())?;
     console.notes(&estimates.notes);
     Ok(())
 }
 
-fn table(estimates: &Estimates) -> String {
+pub fn table(estimates: &Estimates) -> String {
     let has_fit = estimates.estimator == EstimatorKind::Emulator;
     let has_noise = estimates.outputs.iter().any(|output| output.interval.noise.is_some());
     let shares =

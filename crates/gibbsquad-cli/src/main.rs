@@ -6,6 +6,7 @@ mod console;
 mod draws;
 mod estimate;
 mod outputs;
+mod run;
 mod table;
 
 use std::process::ExitCode;
@@ -23,7 +24,8 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console.error(&error);
-            ExitCode::FAILURE
+            // As a shell reports Ctrl-C.
+            if error == Error::Cancelled { ExitCode::from(130) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -33,6 +35,7 @@ fn run(arguments: &Arguments, console: &Console) -> Result<()> {
     let pool = pool.map_err(|cause| Error::Os(format!("cannot start the threads: {cause}")))?;
     // Working from inside the pool spares each parallel loop a hand-over between threads.
     pool.install(|| match &arguments.command {
+        Command::Run(command) => run::run(command, console),
         Command::Inspect(command) => draws::inspect(command, console),
         Command::Thin(command) => draws::thin(command, console),
         Command::Estimate(command) => estimate::run(command, console),

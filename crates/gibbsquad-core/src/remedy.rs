@@ -17,4 +17,8 @@ pub enum Remedy {
     Columns,
     /// Give the draws again.
     Draws,
+    /// Start afresh, or vouch for the runs of a simulator that has changed.
+    Resume,
+    /// Keep the runs somewhere else.
+    Elsewhere,
 }

@@ -11,7 +11,7 @@ use crate::learning::{Learnt, learn};
 use crate::process::{Design, Process, Solution};
 use crate::sharing::lenders;
 use crate::warp::Warps;
-use crate::{Forecast, Inputs, Limits, Observations, ProcessTuning};
+use crate::{Forecast, Inputs, Limits, Lookahead, Observations, ProcessTuning};
 
 /// The powers among which an output with a borrowed kernel chooses, beside its lender's.
 const OTHER_POWERS: [f64; 4] = [0.0, 0.25, 0.6, 1.0];
@@ -93,6 +93,11 @@ impl Emulator {
         &self.outputs[output]
     }
 
+    /// The outputs that have kernels of their own. Every other is much like one of them.
+    pub fn lenders(&self) -> Vec<usize> {
+        self.learnt.keys().copied().collect()
+    }
+
     /// The whole, the half, and then each fold.
     pub fn splits(&self) -> Vec<Split> {
         [Split::Whole, Split::Half].into_iter().chain((0..self.tuning.folds).map(Split::Without)).collect()
@@ -161,7 +166,12 @@ impl Emulator {
     }
 }
 
-impl Fitted<'_> {
+impl<'a> Fitted<'a> {
+    /// What runs at the `candidates` would teach about Σ hᵢ·(the latent value at point i), for the `influences` h.
+    pub fn lookahead(&self, points: MatRef<'_, f64>, influences: &[f64], candidates: MatRef<'_, f64>) -> Lookahead<'a> {
+        Lookahead::new(&self.process, points, influences, candidates)
+    }
+
     /// For each output of the group, its forecast at the points with these features.
     pub fn forecast(&self, points: MatRef<'_, f64>) -> Vec<Forecast> {
         self.process.forecast(&self.solutions, points)

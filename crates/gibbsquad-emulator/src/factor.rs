@@ -54,9 +54,14 @@ impl Factor {
         product(self.0.transpose(), self.0.as_ref())
     }
 
+    /// L⁻¹·k for each row k.
+    pub fn whiten(&self, rows: MatRef<'_, f64>) -> Mat<f64> {
+        product(rows, self.0.transpose())
+    }
+
     /// kᵀ·C⁻¹·k for each row k.
     pub fn explained(&self, rows: MatRef<'_, f64>) -> Vec<f64> {
-        let whitened = product(rows, self.0.transpose());
+        let whitened = self.whiten(rows);
         let mut sums = vec![0.0; rows.nrows()];
         vectorised!({
             for j in 0..rows.ncols() {

@@ -69,6 +69,11 @@ impl Forecast {
         (self.warp.limits.side_of(value).is_none() && score.is_finite()).then_some(score)
     }
 
+    /// The sd at each point, on the latent scale, where the runs have an sd of 1.
+    pub fn sds(&self) -> &[f64] {
+        &self.sds
+    }
+
     /// A polynomial can say anything at an outlying draw. So a prediction leaves the latent range that was `seen` only
     /// as far as it is sure, by [`reach`](crate::ProcessTuning::reach), and no sd exceeds the output's own.
     pub(crate) fn restrain(&mut self, seen: (f64, f64), (if_steep, if_straight): (f64, f64)) {

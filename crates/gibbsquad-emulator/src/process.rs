@@ -11,7 +11,7 @@ use crate::warp::{Latent, Warp};
 use crate::{Forecast, Observations, ProcessTuning};
 
 /// Points predicted at once, so that their covariances stay in the cache.
-const POINTS_AT_ONCE: usize = 256;
+pub(crate) const POINTS_AT_ONCE: usize = 256;
 
 /// The sweeps that settle the stand-ins for censored runs.
 const SWEEPS: usize = 10;
@@ -27,11 +27,11 @@ pub(crate) struct Design<'a> {
 /// A kernel that is conditioned on where the runs are. It serves any output that was run there.
 pub(crate) struct Process<'a> {
     design: Design<'a>,
-    kernel: &'a Kernel,
-    sites: Coordinates,
-    factor: Factor,
+    pub kernel: &'a Kernel,
+    pub sites: Coordinates,
+    pub factor: Factor,
     log_determinant: f64,
-    noise: f64,
+    pub noise: f64,
 }
 
 /// What one output adds to a process.
@@ -79,6 +79,10 @@ impl<'a> Process<'a> {
         Solution { warp: latent.warp, seen, coefficients, variance, log_likelihood: latent.log_rest - 0.5 * misfit }
     }
 
+    pub fn coordinates(&self, points: MatRef<'_, f64>) -> Coordinates {
+        self.kernel.coordinates(self.design.features, points)
+    }
+
     /// The forecast of each output at the points with these features.
     pub fn forecast(&self, solutions: &[Solution], points: MatRef<'_, f64>) -> Vec<Forecast> {
         let coefficients = Mat::from_fn(self.sites.squares.len(), solutions.len(), |i, k| solutions[k].coefficients[i]);
@@ -86,7 +90,7 @@ impl<'a> Process<'a> {
         let mut sds = Vec::with_capacity(points.nrows());
         for start in (0..points.nrows()).step_by(POINTS_AT_ONCE) {
             let chunk = points.subrows(start, POINTS_AT_ONCE.min(points.nrows() - start));
-            let chunk = self.kernel.coordinates(self.design.features, chunk);
+            let chunk = self.coordinates(chunk);
             let covariances = self.kernel.between(&chunk, &self.sites);
             let of_chunk = product(covariances.as_ref(), coefficients.as_ref());
             for (output, means) in means.iter_mut().enumerate() {
@@ -115,7 +119,7 @@ mod tests {
     use crate::warp::Warps;
 
     #[test]
-    fn forecasts_match_the_textbook_formulas() {
+    fn forecasts_and_gains_match_the_textbook_formulas() {
         let tuning = ProcessTuning { reach: (1e9, 1e9), ..ProcessTuning::default() };
         let kernel = Kernel {
             linear: 0.4,
@@ -154,5 +158,21 @@ mod tests {
             assert!((forecast.means[point] - dot(weights.col_as_slice(0), &latent.means)).abs() < 1e-9);
             assert!((forecast.sds[point] - variance.sqrt()).abs() < 1e-9);
         }
+
+        // The variance of the mean over the points, given runs at the sites and at some of the points.
+        let all: Vec<[f64; 3]> = (0..points.nrows()).map(|point| embed(&points, point)).collect();
+        let with_mean = |a: [f64; 3]| all.iter().map(|&b| covariance(a, b)).sum::<f64>() / all.len() as f64;
+        let explained = |more: &[usize]| {
+            let known: Vec<_> = (0..13).map(|i| embed(&sites, i)).chain(more.iter().map(|&point| all[point])).collect();
+            let count = known.len();
+            let gram = Mat::from_fn(count, count, |i, j| covariance(known[i], known[j]) + 0.01 * f64::from(i == j));
+            let between = Mat::from_fn(count, 1, |i, _| with_mean(known[i]));
+            dot(gram.partial_piv_lu().solve(&between).col_as_slice(0), between.col_as_slice(0))
+        };
+        let influences = vec![1.0 / all.len() as f64; all.len()];
+        let mut lookahead = crate::Lookahead::new(&process, points.as_ref(), &influences, points.as_ref());
+        assert!((lookahead.gain(5) / (explained(&[5]) - explained(&[])) - 1.0).abs() < 1e-4);
+        lookahead.plan(5);
+        assert!((lookahead.gain(9) / (explained(&[5, 9]) - explained(&[5])) - 1.0).abs() < 1e-4);
     }
 }

@@ -36,6 +36,9 @@ impl<'a> NodeAverage<'a> {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         Outcome::check_all(outcomes, summary.nodes.len())?;
+        if outcomes.iter().any(|outcome| !outcome.steered.is_empty()) {
+            return Err(Error::Settings("the plain average needs equally weighted nodes".into()));
+        }
         let mut patterns: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
         for (output, outcome) in outcomes.iter().enumerate() {
             patterns.entry(outcome.present()).or_default().push(output);
@@ -144,7 +147,7 @@ impl<'a> Average<'a> {
             assessments.push(Assessment {
                 mean,
                 scale,
-                ends: Ends::of(outcome, &self.sites.observe(outcome), None),
+                ends: Ends::of(outcome, &self.sites.observe(outcome), |_| true, None),
                 unexplored: outcome.unexplored(),
                 trials: self.count.min(self.summary.effective_draws),
                 distribution,

@@ -60,7 +60,13 @@ impl Ends {
     }
 
     /// From the `runs` at each distinct point, and from the `distribution` over all draws where an emulator gives one.
-    pub(crate) fn of(outcome: &Outcome<'_>, runs: &Observations, distribution: Option<&Sorted>) -> Self {
+    /// Only typical sites show how heavy the tails are.
+    pub(crate) fn of(
+        outcome: &Outcome<'_>,
+        runs: &Observations,
+        is_typical: impl Fn(usize) -> bool,
+        distribution: Option<&Sorted>,
+    ) -> Self {
         let scale = Standardiser::uniform(runs.values());
         if outcome.is_event() {
             return Self::OF_EVENT;
@@ -71,7 +77,9 @@ impl Ends {
         let mean_score = |(_, values): (usize, &[f64])| {
             values.iter().map(|&value| scale.score(value)).sum::<f64>() / values.len() as f64
         };
-        let of_runs = Sorted::new(&runs.iter().map(mean_score).collect::<Vec<_>>()).into_values();
+        let of_runs =
+            Sorted::new(&runs.iter().filter(|&(site, _)| is_typical(site)).map(mean_score).collect::<Vec<_>>())
+                .into_values();
         let of_draws = distribution.map(|all| scale.scores(all.values().to_vec()));
         let is_carried = [-1.0, 1.0].map(|side| is_carried(&outwards(&of_runs, side)));
         // An emulator that was fitted to a spike says nothing of the tails.

@@ -31,6 +31,9 @@ pub struct Interval {
     /// Whether the output was the same in every run.
     #[serde(skip)]
     pub is_flat: bool,
+    /// The largest standard error from the nodes, of the mean or a quantile, in the output's own sds.
+    #[serde(skip)]
+    pub imprecision: f64,
     /// For the mean and then each quantile, what more runs would do.
     #[serde(skip)]
     pub outlooks: Vec<Outlook>,
@@ -115,6 +118,14 @@ impl Assessment {
         [&mut self.mean].into_iter().chain(&mut self.shares).map(|estimand| std::mem::take(&mut estimand.loadings))
     }
 
+    fn imprecision(&self) -> f64 {
+        let of_quantile = |share: &Estimand| {
+            let at = |side: f64| self.distribution.at(share.value + side * share.budget.node_variance.sqrt());
+            0.5 * (self.scale.score(at(1.0)) - self.scale.score(at(-1.0)))
+        };
+        self.shares.iter().map(of_quantile).fold(self.mean.budget.node_variance.sqrt(), f64::max)
+    }
+
     fn interval(&self, band: &Band, probabilities: &[f64]) -> Interval {
         let Estimand { value, budget, .. } = &self.mean;
         let is_flat = self.scale.is_constant();
@@ -146,6 +157,7 @@ impl Assessment {
             noise: self.fit.and_then(|fit| fit.noise),
             unbounded: no_upper.or(no_lower),
             is_flat,
+            imprecision: self.imprecision(),
             outlooks: [Outlook { budget: *budget, rate: 1.0 + decay }].into_iter().chain(of_shares).collect(),
             quantiles: probabilities.iter().zip(&self.shares).map(quantile).collect(),
         }

@@ -15,6 +15,8 @@ pub struct Outcome<'a> {
     pub is_logical: bool,
     /// Whether its gaps lie together in the parameters, so that they share their error.
     pub has_clustered_gaps: bool,
+    /// The nodes that were sent to where an emulator was unsure, in order. The others are equally weighted.
+    pub steered: &'a [usize],
 }
 
 impl<'a> Outcome<'a> {
@@ -64,9 +66,24 @@ impl<'a> Outcome<'a> {
         (0..self.values.len()).flat_map(|node| self.at(node)).collect()
     }
 
-    /// Its mean and sd. Each node counts alike, however often it was run.
+    /// The nodes of the design that stand for the draws, with a value or without.
+    pub(crate) fn balanced(&self) -> Vec<usize> {
+        let design = 0..self.design_size();
+        let balanced: Vec<usize> = design.clone().filter(|node| self.steered.binary_search(node).is_err()).collect();
+        if balanced.iter().any(|&node| self.values[node].is_finite()) { balanced } else { design.collect() }
+    }
+
+    /// The nodes whose values show what is usual: the balanced ones, unless only the others show any spread.
+    pub(crate) fn typical(&self) -> Vec<usize> {
+        let mut nodes = self.balanced();
+        nodes.retain(|&node| self.values[node].is_finite());
+        let varies = nodes.iter().any(|&node| self.values[node] != self.values[nodes[0]]);
+        if varies { nodes } else { self.present() }
+    }
+
+    /// Its mean and sd. Each typical node counts alike, however often it was run.
     pub(crate) fn scale(&self) -> Standardiser {
-        let present = self.present();
+        let present = self.typical();
         let weighted = |&node: &usize| {
             let weight = 1.0 / (present.len() * self.at(node).count()) as f64;
             self.at(node).map(move |value| (value, weight))

@@ -13,11 +13,29 @@ pub struct EmulatorTuning {
     /// fit that variance is the whole error, and without a margin the intervals would hold no more than just as often
     /// as they claim.
     pub draws_margin: f64,
+    /// How far it chooses further runs.
+    pub steering: SteeringTuning,
+}
+
+/// The constants of [`Steering`](crate::Steering). They are heuristic, and accuracy changes slowly with each.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct SteeringTuning {
+    /// The most of a round that is steered. A few runs settle the outlying draws, and the rest keep the balance that a
+    /// poor fit falls back on.
+    pub share: f64,
+    /// An output has its full say if the folds miss less than the first share of its variance, and none from the
+    /// second on. There its runs would only drift to the outskirts.
+    pub misfits: (f64, f64),
 }
 
 impl Default for EmulatorTuning {
     fn default() -> Self {
-        Self { process: ProcessTuning::default(), calibration: Calibration::default(), draws_margin: 0.1 }
+        Self {
+            process: ProcessTuning::default(),
+            calibration: Calibration::default(),
+            draws_margin: 0.1,
+            steering: SteeringTuning { share: 0.4, misfits: (0.05, 0.3) },
+        }
     }
 }
 

@@ -63,7 +63,8 @@ impl Cells {
         }
     }
 
-    pub(crate) fn numbers(&self) -> Option<&[f64]> {
+    /// The values, unless they are text or were not read.
+    pub fn numbers(&self) -> Option<&[f64]> {
         match self {
             Self::Numbers(values) | Self::Whole(values) | Self::Logical(values) => Some(values),
             Self::Text(_) | Self::LeftOut(_) => None,
@@ -96,12 +97,17 @@ impl Array {
         matches!(self.cells, Cells::LeftOut(_))
     }
 
-    pub(crate) fn shape(&self) -> Vec<usize> {
+    /// The length of each axis.
+    pub fn shape(&self) -> Vec<usize> {
         self.axes.iter().map(|axis| axis.length).collect()
     }
 
     /// Refuses an array whose parts do not fit together, so that nothing later can panic on it.
-    pub(crate) fn check(&self, file: &str) -> Result<()> {
+    ///
+    /// # Errors
+    ///
+    /// If they do not. `file` is what the message calls its source.
+    pub fn check(&self, file: &str) -> Result<()> {
         let is_labelled_once = |axis: &Axis| axis.labels.as_ref().is_none_or(|labels| labels.len() == axis.length);
         if size(&self.axes) == self.cells.len() && self.axes.iter().all(is_labelled_once) {
             Ok(())

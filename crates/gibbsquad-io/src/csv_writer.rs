@@ -31,10 +31,9 @@ impl CsvWriter {
         }
     }
 
-    /// Adds the shortest spelling that reads back as the same number.
+    /// Adds a number, [in full](spell_number).
     pub fn number(&mut self, value: f64) -> &mut Self {
-        let is_plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());
-        self.cell(&if is_plain { format!("{value}") } else { format!("{value:e}") })
+        self.cell(&spell_number(value))
     }
 
     /// Adds a whole number.
@@ -65,6 +64,12 @@ impl CsvWriter {
         self.row_is_open = true;
         self
     }
+}
+
+/// The shortest spelling that reads back as the same number.
+pub fn spell_number(value: f64) -> String {
+    let is_plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());
+    if is_plain { format!("{value}") } else { format!("{value:e}") }
 }
 
 /// Text that already looks guarded is guarded again, so that reading can always undo exactly one guard.

@@ -1,6 +1,7 @@
 //! Stacking the arrays of many runs into rows, matched by name and label and never by position.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gibbsquad_core::Column;
 
@@ -53,6 +54,21 @@ pub fn stack(file: &str, noun: &str, rows: &[Option<Vec<Array>>]) -> Result<Vec<
         cells: if is_logical(array, &values) { Cells::Logical(values) } else { Cells::Numbers(values) },
     };
     Ok(first.iter().zip(stacked).map(with_rows).collect())
+}
+
+/// The same number for any two runs that [`stack`] can match.
+pub fn layout_digest(arrays: &[Array]) -> u64 {
+    let digest = |(key, _): &(Key, Column)| {
+        let mut hasher = DefaultHasher::new();
+        key.hash(&mut hasher);
+        hasher.finish()
+    };
+    elements(arrays).iter().map(digest).fold(0, u64::wrapping_add)
+}
+
+/// How the arrays that were `found` differ from those `wanted`, such as `lacks y[a] and adds y[b]`.
+pub fn layout_difference(wanted: &[Array], found: &[Array]) -> Option<String> {
+    positions(&elements(wanted), &elements(found)).err()
 }
 
 fn numbers_of(file: &str, arrays: &[Array]) -> Result<Vec<f64>> {

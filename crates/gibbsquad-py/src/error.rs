@@ -32,6 +32,10 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::AllowMissing => "run them again, or go on without them with allow_missing=True".into(),
         Remedy::Overwrite => "choose another name, or replace it with overwrite=True".into(),
         Remedy::Draws => "give them with nodes.with_draws(draws), or use estimator=\"average\"".into(),
+        Remedy::Resume => {
+            "restore the simulator, start afresh with another checkpoint, or keep the old runs by giving this one as resume".into()
+        }
+        Remedy::Elsewhere => "choose another checkpoint, or delete it to start again".into(),
         Remedy::Columns => "columns=\"!NAME\" leaves one out".into(),
     }
 }

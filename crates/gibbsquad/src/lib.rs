@@ -4,7 +4,8 @@
 //!
 //! | You have | Call | Then |
 //! |---|---|---|
-//! | draws from Stan, PyMC or any other sampler | [`thin`] | [`estimate`] |
+//! | draws from Stan, PyMC or any other sampler, and a simulator | [`study`] | |
+//! | draws, with the runs made elsewhere | [`thin`] | [`estimate`] |
 //! | a differentiable log density | [`sample`] | [`estimate`] |
 //! | labelled data | [`fit`] | [`Classifier::predict`] |
 //!
@@ -40,9 +41,11 @@ mod nodes;
 pub mod paper;
 #[cfg(feature = "plot")]
 pub mod plots;
+mod round;
 mod runs;
 mod sample;
 mod saved;
+pub mod study;
 mod thin;
 
 pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit, fit_with};

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use gibbsquad_core::{Column, Remedy, Sample};
 use gibbsquad_eval::gain_over_random;
-use gibbsquad_sampler::{FreeNodes, Request, Selector, Subset, stream};
+use gibbsquad_sampler::{FreeNodes, Selector, Subset, stream};
 
 use crate::error::listed;
 use crate::mixing::{disagreement, rhats};
 use crate::nodes::check_count;
-use crate::{DEFAULT_SEED, Error, Monitor, NodeRows, Nodes, Result, ToSample};
+use crate::round::Round;
+use crate::{DEFAULT_SEED, Error, Monitor, NodeRows, Nodes, Result, Runs, ToSample};
 
 /// How to thin.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,12 +23,15 @@ pub struct ThinSettings {
     pub free: bool,
     /// Nodes from the same draws, which keep their numbers.
     pub earlier: Option<NodeRows>,
+    /// The results at the earlier nodes. With them, new nodes go where the emulator says that a run is worth most, as
+    /// far as its fit is good.
+    pub runs: Option<Runs>,
 }
 
 impl ThinSettings {
     /// The defaults for this many nodes.
     pub fn new(nodes: usize) -> Self {
-        Self { nodes, seed: DEFAULT_SEED, free: false, earlier: None }
+        Self { nodes, seed: DEFAULT_SEED, free: false, earlier: None, runs: None }
     }
 }
 
@@ -36,7 +40,7 @@ impl ThinSettings {
 pub struct Thinned {
     /// The nodes.
     pub nodes: Nodes,
-    /// Their [gain over random draws](gain_over_random).
+    /// The [gain over random draws](gain_over_random) of those that are equally weighted.
     pub gain: Option<f64>,
     /// What the user should know, such as that the chains disagree or that rows repeat.
     pub notes: Vec<String>,
@@ -78,15 +82,10 @@ pub fn thin_with(
 ) -> Result<Thinned> {
     let sample = &*draws.to_sample()?;
     check_settings(sample, settings)?;
-    let earlier =
-        settings.earlier.as_ref().map_or(Ok(Vec::new()), |rows| rows.picks_in(sample, "the earlier nodes"))?;
-    let request = Request::new(sample, settings.nodes - earlier.len()).beside(&earlier);
     let rng = &mut stream(settings.seed, 0);
+    let mut nodes = Round::new(sample, settings)?.choose(selector, rng, monitor)?;
 
-    let selection = request.ask(selector, rng, monitor)?;
-    let mut nodes = Nodes::new(&request, &selection.picks, monitor)?;
-
-    let gain = gain_over_random(sample, nodes.points(), rng);
+    let gain = gain_over_random(sample, &nodes.points().select(nodes.rows.balanced()), rng);
     nodes.warnings.extend(disagreement(sample, &rhats(sample)));
     if settings.earlier.as_ref().is_some_and(|rows| !rows.stand_for(sample, rng)) {
         let misfit = "the earlier nodes do not stand for these draws, as if chosen under other weights";
@@ -98,7 +97,7 @@ pub fn thin_with(
     Ok(Thinned { nodes, gain, notes })
 }
 
-fn check_settings(sample: &Sample, settings: &ThinSettings) -> Result<()> {
+pub(crate) fn check_settings(sample: &Sample, settings: &ThinSettings) -> Result<()> {
     let wanted = settings.nodes;
     let available = sample.points().len();
     let earlier = settings.earlier.as_ref().map_or(0, |rows| rows.points.len());
@@ -111,6 +110,9 @@ fn check_settings(sample: &Sample, settings: &ThinSettings) -> Result<()> {
         return Err(Error::Input(format!(
             "there are {earlier} nodes already: ask for a total above that, not {wanted}"
         )));
+    }
+    if let Some(runs) = &settings.runs {
+        runs.check(earlier, true)?;
     }
     Ok(())
 }

@@ -42,7 +42,8 @@ pub(super) fn sketch(evidence: &Evidence<'_>) -> Sorted {
 /// variance that the emulator leaves.
 pub(super) fn distribution(evidence: &Evidence<'_>, misfit: f64) -> (Sorted, f64) {
     let Evidence { outcome, runs, .. } = evidence;
-    let of_nodes = Sorted::new(&outcome.present().iter().map(|&node| outcome.values[node]).collect::<Vec<_>>());
+    let balanced = outcome.balanced().into_iter().map(|node| outcome.values[node]);
+    let of_nodes = Sorted::new(&balanced.filter(|value| value.is_finite()).collect::<Vec<_>>());
     let of_sites = Sorted::new(&runs.iter().map(|(_, values)| values[0]).collect::<Vec<_>>());
     let mut values = mixture(evidence).into_values();
     atoms::respect(&mut values, &of_nodes, &of_sites);

@@ -24,6 +24,8 @@ pub(super) struct Evidence<'a> {
     pub runs: Vec<(usize, &'a [f64])>,
     /// Each site's place among those.
     pub places: Vec<Option<usize>>,
+    /// Whether each site is [typical](Outcome::typical).
+    pub is_typical: Vec<bool>,
     pub scale: Standardiser,
     pub limits: Limits,
     pub at_draws: Forecast,
@@ -46,6 +48,8 @@ impl<'a> Evidence<'a> {
         for (place, &site) in observations.sites().iter().enumerate() {
             places[site] = Some(place);
         }
+        let mut is_typical = vec![false; places.len()];
+        outcome.typical().into_iter().for_each(|node| is_typical[estimator.sites.of_nodes[node]] = true);
         let (scale, half) = (outcome.scale(), folds.remove(0));
         let (limits, runs) = (Limits::of(observations.values()), observations.iter().collect());
         let mut evidence = Self {
@@ -54,6 +58,7 @@ impl<'a> Evidence<'a> {
             observations,
             runs,
             places,
+            is_typical,
             scale,
             limits,
             at_draws,
@@ -102,13 +107,18 @@ impl<'a> Evidence<'a> {
         Assessment {
             mean: mean.mean(fallback),
             scale: self.scale,
-            ends: Ends::of(self.outcome, self.observations, Some(&sketch(self))),
+            ends: Ends::of(self.outcome, self.observations, |site| self.is_typical[site], Some(&sketch(self))),
             unexplored: self.outcome.unexplored(),
             trials: count,
             shares: quantiles.iter().map(share).collect(),
             distribution,
             fit: Some(Fit { explained, noise: self.noise_share(), decay: self.decay(&mean) }),
         }
+    }
+
+    /// The number of typical sites.
+    pub fn typical_count(&self) -> f64 {
+        self.is_typical.iter().filter(|&&is_typical| is_typical).count() as f64
     }
 
     /// The variance between replicates, as a share of the whole.
@@ -131,8 +141,10 @@ impl<'a> Evidence<'a> {
         const STEEPEST: f64 = 1.5;
         let (mut of_half, mut of_folds) = (0.0, 0.0);
         for (&place, expected) in self.half.places.iter().zip(Functional::Score.expected(self, &self.half.at_places)) {
-            of_half += (mean.observed[place] - expected).powi(2);
-            of_folds += mean.residuals[place].powi(2);
+            if self.is_typical[self.runs[place].0] {
+                of_half += (mean.observed[place] - expected).powi(2);
+                of_folds += mean.residuals[place].powi(2);
+            }
         }
         let growth = 2.0 * (1.0 - 1.0 / self.estimator.tuning.process.folds as f64);
         let decay = (of_half / of_folds).ln() / growth.ln();

@@ -47,7 +47,8 @@ impl Functional {
 pub(super) struct Integral<'a> {
     evidence: &'a Evidence<'a>,
     functional: Functional,
-    /// At each observed site, its mean over the runs there, and that less what its fold expected.
+    /// At each observed site, its mean over the runs there, and that less what its fold expected. The latter is 0 at
+    /// a site that is not typical, which counts through the shifts alone.
     pub observed: Vec<f64>,
     pub residuals: Vec<f64>,
     /// What the whole emulator expects.
@@ -79,6 +80,11 @@ impl<'a> Integral<'a> {
                 doubt += variances.sum::<f64>() / evidence.folds.len() as f64;
             }
         }
+        for (residual, _) in
+            residuals.iter_mut().zip(&evidence.runs).filter(|(_, (site, _))| !evidence.is_typical[*site])
+        {
+            *residual = 0.0;
+        }
         let at_draws = functional.expected(evidence, &evidence.at_draws);
         let at_sites = functional.expected(evidence, &evidence.at_sites);
         Self { evidence, functional, observed, residuals, at_draws, at_sites, shifts, doubt }
@@ -86,7 +92,7 @@ impl<'a> Integral<'a> {
 
     /// The mean squared error of the folds at a site.
     pub fn held_out_square(&self) -> f64 {
-        let seen = dot(&self.residuals, &self.residuals) / self.residuals.len() as f64;
+        let seen = dot(&self.residuals, &self.residuals) / self.evidence.typical_count();
         // Few runs lie near a threshold, so their errors alone say little.
         if self.doubt > 0.0 { self.doubt.midpoint(seen) } else { seen }
     }
@@ -112,8 +118,8 @@ impl<'a> Integral<'a> {
     ///
     /// The emulator stands in at the nodes that have no run. As it is taken off again at the nodes, its bias cancels.
     pub fn mean(&self, fallback: f64) -> Estimand {
-        let Evidence { estimator, outcome, places, .. } = self.evidence;
-        let sites = &estimator.sites.of_nodes[..outcome.design_size()];
+        let Evidence { estimator, places, .. } = self.evidence;
+        let sites = self.balanced_sites();
         let at_nodes = sites.iter().map(|&site| self.at_sites[site]).sum::<f64>() / sites.len() as f64;
         let misses: Vec<f64> =
             sites.iter().filter_map(|&site| Some(self.observed[places[site]?] - self.at_sites[site])).collect();
@@ -148,6 +154,12 @@ impl<'a> Integral<'a> {
         let growth = wilson_growth(&estimand.budget, p, (0.0, 1.0));
         estimand.budget.growth = (-growth, growth);
         estimand
+    }
+
+    /// The site of each node that stands for the draws.
+    fn balanced_sites(&self) -> Vec<usize> {
+        let Evidence { estimator, outcome, .. } = self.evidence;
+        outcome.balanced().into_iter().map(|node| estimator.sites.of_nodes[node]).collect()
     }
 
     /// The weight of the draws that were not run. Those that were leave no doubt but their noise.
@@ -203,7 +215,7 @@ impl<'a> Integral<'a> {
     /// emulator strays there from the runs that it has.
     fn holes(&self) -> f64 {
         let Evidence { estimator, outcome, places, .. } = self.evidence;
-        let sites = &estimator.sites.of_nodes[..outcome.design_size()];
+        let sites = self.balanced_sites();
         let guesses: Vec<f64> =
             sites.iter().filter(|&&site| places[site].is_none()).map(|&site| self.at_sites[site]).collect();
         let (missing, square) = (guesses.len() as f64, self.held_out_square());

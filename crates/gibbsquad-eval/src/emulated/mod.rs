@@ -4,12 +4,14 @@ mod atoms;
 mod distribution;
 mod evidence;
 mod functional;
+mod steering;
 
 use gibbsquad_core::linalg::Mat;
 use gibbsquad_core::{BatchLayout, Column, Error, Monitor, Points, Standardiser};
 use gibbsquad_emulator::{Emulator, Forecast, Inputs, Split};
 
 use self::evidence::{Evidence, HeldOut};
+pub use self::steering::Steering;
 use crate::sites::Sites;
 use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, check_request};
 

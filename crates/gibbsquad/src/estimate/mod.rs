@@ -2,19 +2,20 @@
 
 mod advice;
 mod gaps;
+mod table;
 mod usable;
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use gibbsquad_core::{Column, Remedy};
+use gibbsquad_core::{Column, Points, Remedy};
 use gibbsquad_eval::{
     AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, check_request, intervals,
 };
 use serde::Serialize;
 
 use self::advice::{Effort, advise};
-use self::usable::Usable;
+pub(crate) use self::usable::Usable;
 use crate::error::listed;
 use crate::{Error, MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
 
@@ -64,13 +65,21 @@ impl EstimateSettings {
     ///
     /// # Errors
     ///
-    /// If a probability is out of range, there are fewer than three nodes, or the emulator is asked for without draws.
+    /// If a probability is out of range, there are fewer than three nodes, the emulator is asked for without draws,
+    /// or the average for nodes that are not equally weighted.
     pub fn check(&self, nodes: &Nodes) -> Result<()> {
         if self.estimator == Some(EstimatorKind::Emulator) && nodes.population.is_none() {
             return Err(Error::Undecided(
                 "the emulator needs the draws, which this record lacks".into(),
                 Remedy::Draws,
             ));
+        }
+        if self.estimator == Some(EstimatorKind::Average) && !nodes.rows.steered.is_empty() {
+            let steered = nodes.rows.steered.len();
+            return Err(Error::Input(format!(
+                "the plain average needs equally weighted nodes, but {steered} of these were sent to where the \
+                 emulator was unsure; use the emulator"
+            )));
         }
         Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
     }
@@ -168,7 +177,7 @@ fn intervals_of(
     monitor: &dyn Monitor,
 ) -> Result<(EstimatorKind, Vec<Interval>)> {
     let EstimateSettings { level, quantiles, estimator, .. } = settings;
-    let can_learn = || outcomes.iter().all(|outcome| has_three_points(nodes, outcome));
+    let can_learn = || outcomes.iter().all(|outcome| has_three_points(nodes.points(), outcome));
     let is_emulated = estimator.map_or_else(can_learn, |kind| kind == EstimatorKind::Emulator);
     let Some(quadrature) = nodes.quadrature().filter(|_| is_emulated) else {
         let average = NodeAverage::new(&nodes.summary, outcomes, &AverageTuning::default(), monitor)?;
@@ -179,9 +188,9 @@ fn intervals_of(
 }
 
 /// Under very heavy weights all nodes can be copies of one or two draws, from which nothing can be learnt.
-fn has_three_points(nodes: &Nodes, outcome: &Outcome<'_>) -> bool {
+pub(crate) fn has_three_points(nodes: &Points, outcome: &Outcome<'_>) -> bool {
     let mut seen = Vec::new();
-    outcome.present().into_iter().map(|node| nodes.points().row(node)).any(|point| {
+    outcome.present().into_iter().map(|node| nodes.row(node)).any(|point| {
         if !seen.contains(&point) {
             seen.push(point);
         }

@@ -13,7 +13,7 @@ use crate::{Error, NodeRows, Result, Runs};
 /// The most notes of one kind.
 const SHOWN: usize = 5;
 
-pub(super) struct Usable<'a> {
+pub(crate) struct Usable<'a> {
     /// The outputs that have enough values.
     pub outputs: Vec<usize>,
     pub outcomes: Vec<Outcome<'a>>,
@@ -23,7 +23,7 @@ pub(super) struct Usable<'a> {
 }
 
 impl<'a> Usable<'a> {
-    pub fn of(runs: &'a Runs, rows: &NodeRows, allow_missing: bool) -> Result<Self> {
+    pub fn of(runs: &'a Runs, rows: &'a NodeRows, allow_missing: bool) -> Result<Self> {
         let count = rows.points.len();
         let failed_replicates = failed_replicates(runs);
         if !allow_missing {
@@ -44,7 +44,8 @@ impl<'a> Usable<'a> {
             }));
         }
         let all = runs.outcomes();
-        let mut outcomes: Vec<Outcome<'_>> = outputs.iter().map(|&output| all[output]).collect();
+        let mut outcomes: Vec<Outcome<'_>> =
+            outputs.iter().map(|&output| Outcome { steered: &rows.steered, ..all[output] }).collect();
         let gaps = Gaps::all_of(&outcomes, rows);
         for &output in gaps.iter().filter(|gaps| gaps.cluster.is_some()).flat_map(|gaps| &gaps.outputs) {
             outcomes[output].has_clustered_gaps = true;

@@ -24,7 +24,8 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
     }
 }
 
-/// Equally weighted nodes, in an order in which any first part is itself well spread.
+/// Nodes, in an order in which any first part is itself well spread. Unless [steered](NodeRows::steered), they are
+/// equally weighted.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Nodes {
     pub(crate) rows: NodeRows,
@@ -38,11 +39,16 @@ pub struct Nodes {
 impl Nodes {
     /// The request's fixed nodes, and then the `new` ones in a well-spread order.
     pub(crate) fn new(request: &Request<'_>, new: &[Pick], monitor: &dyn Monitor) -> Result<Self> {
-        let picks = [request.fixed, &spread_order(request, new, monitor)?].concat();
-        let rows = NodeRows::of(request.sample, request.points_of(&picks), picks.iter().map(Pick::draw).collect());
+        Self::of_picks(request, &[request.fixed, &spread_order(request, new, monitor)?].concat(), Vec::new())
+    }
+
+    /// These `picks` from the request's sample, of which some may be `steered`.
+    pub(crate) fn of_picks(request: &Request<'_>, picks: &[Pick], steered: Vec<usize>) -> Result<Self> {
+        let rows = NodeRows::of(request.sample, request.points_of(picks), picks.iter().map(Pick::draw).collect());
         let is_subset = rows.draws.iter().all(Option::is_some);
         let summary = Summary::new(request.sample, request.space()?, &rows.points, is_subset);
-        Ok(Self { rows, summary, population: Some(Population::of(request.sample).into()), warnings: Vec::new() })
+        let population = Some(Population::of(request.sample).into());
+        Ok(Self { rows: NodeRows { steered, ..rows }, summary, population, warnings: Vec::new() })
     }
 
     /// The same nodes, holding the `draws` that they were chosen from. Those of a version 1 record need this for the
@@ -68,7 +74,7 @@ impl Nodes {
     ///
     /// Unless that is from 1 to all of them.
     pub fn first(&self, count: usize) -> Result<Self> {
-        let NodeRows { names, columns, points, draws, chains } = &self.rows;
+        let NodeRows { names, columns, points, draws, chains, steered } = &self.rows;
         if !(1..=points.len()).contains(&count) {
             return Err(Error::Input(format!("cannot take the first {count} of {} nodes", points.len())));
         }
@@ -78,6 +84,7 @@ impl Nodes {
             points: points.select(0..count),
             draws: draws[..count].to_vec(),
             chains: chains[..count].to_vec(),
+            steered: steered.iter().copied().filter(|&node| node < count).collect(),
         };
         let (population, warnings) = (self.population.clone(), self.warnings.clone());
         Ok(Self { rows, summary: self.summary.first(count), population, warnings })

@@ -8,7 +8,7 @@ use gibbsquad_io::{CsvWriter, Table, Tabular};
 use gibbsquad_sampler::{Pick, Stream};
 
 use crate::error::listed;
-use crate::{Error, Result, ToSample};
+use crate::{Error, Nodes, Result, ToSample, saved};
 
 pub(crate) const NODE: &str = ".node";
 pub(crate) const DRAW: &str = ".draw";
@@ -27,14 +27,23 @@ pub struct NodeRows {
     pub draws: Vec<Option<usize>>,
     /// Each node's chain, where known.
     pub chains: Vec<Option<i64>>,
+    /// The nodes that a round sent to where the emulator was unsure, in order and from 0. The others are equally
+    /// weighted. Only the record holds this.
+    pub steered: Vec<usize>,
 }
 
 impl NodeRows {
     /// Nodes for a sample, of which they may be these `draws`.
     pub(crate) fn of(sample: &Sample, points: Points, draws: Vec<Option<usize>>) -> Self {
         let chains = draws.iter().map(|draw| sample.chain_of((*draw)?)).collect();
-        let mut rows =
-            Self { names: sample.names().to_vec(), columns: sample.columns().to_vec(), points, draws, chains };
+        let mut rows = Self {
+            names: sample.names().to_vec(),
+            columns: sample.columns().to_vec(),
+            points,
+            draws,
+            chains,
+            steered: Vec::new(),
+        };
         for k in 0..rows.points.dim() {
             rows.columns[k].is_whole &= rows.has_whole_values(k);
         }
@@ -46,7 +55,13 @@ impl NodeRows {
         let has_columns = self.names.len() == self.points.dim() && self.columns.len() == self.points.dim();
         let is_true = |(k, column): (usize, &Column)| !column.is_whole || self.has_whole_values(k);
         let has_origins = self.draws.len() == count && self.chains.len() == count;
-        has_columns && has_origins && self.columns.iter().enumerate().all(is_true)
+        let has_steered = self.steered.is_sorted_by(|a, b| a < b) && self.steered.iter().all(|&node| node < count);
+        has_columns && has_origins && has_steered && self.columns.iter().enumerate().all(is_true)
+    }
+
+    /// The equally weighted nodes.
+    pub(crate) fn balanced(&self) -> impl Iterator<Item = usize> {
+        (0..self.points.len()).filter(|node| self.steered.binary_search(node).is_err())
     }
 
     pub(crate) fn has_whole_values(&self, k: usize) -> bool {
@@ -58,7 +73,7 @@ impl NodeRows {
         (0..self.points.dim()).find(|&k| self.varies(k)).map(|k| self.names[k].as_str())
     }
 
-    fn varies(&self, k: usize) -> bool {
+    pub(crate) fn varies(&self, k: usize) -> bool {
         self.points.rows().any(|point| point[k] != self.points.row(0)[k])
     }
 
@@ -81,7 +96,8 @@ impl NodeRows {
     /// The same rows under other weights pass every check of their values, but are no better than random.
     pub(crate) fn stand_for(&self, sample: &Sample, rng: &mut Stream) -> bool {
         const FAR_WORSE_THAN_RANDOM: f64 = 0.5;
-        gain_over_random(sample, &self.points, rng).is_none_or(|gain| gain >= FAR_WORSE_THAN_RANDOM)
+        gain_over_random(sample, &self.points.select(self.balanced()), rng)
+            .is_none_or(|gain| gain >= FAR_WORSE_THAN_RANDOM)
     }
 
     /// Reads the nodes that an earlier run chose from `draws`, in order to extend them.
@@ -113,27 +129,44 @@ impl NodeRows {
             }
             origins.push(draw);
         }
-        let rows = Self::of(sample, points, origins);
+        let mut rows = Self::of(sample, points, origins);
         for (k, &column) in columns.iter().enumerate() {
             rows.check_column(k, &table, column, &keyed, fault)?;
         }
+        rows.steered = rows.steered_in_record_of(path);
         Ok(rows)
+    }
+
+    /// From a record beside the `table` that begins with these nodes.
+    fn steered_in_record_of(&self, table: &Path) -> Vec<usize> {
+        let records = Nodes::record_places(table).into_iter().flat_map(|place| saved::load(&place, saved::read_nodes));
+        let record = records.into_iter().find(|nodes| nodes.rows.draws.starts_with(&self.draws));
+        record.into_iter().flat_map(|nodes| nodes.rows.steered).filter(|&node| node < self.points.len()).collect()
     }
 
     /// `.node`, `.draw`, `.chain` where known, and the model columns.
     pub fn to_csv(&self) -> Vec<u8> {
+        self.csv_of(0..self.points.len())
+    }
+
+    /// A node's `.node`, `.draw` and `.chain`.
+    pub(crate) fn ids(&self, node: usize) -> [Option<i64>; 3] {
+        [Some(node as i64 + 1), self.draws[node].map(|draw| draw as i64 + 1), self.chains[node]]
+    }
+
+    /// The header, and the rows of some nodes.
+    pub(crate) fn csv_of(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<u8> {
         let mut csv = CsvWriter::new();
         let id_count = if self.chains.iter().any(Option::is_some) { 3 } else { 2 };
         for name in [NODE, DRAW, CHAIN].into_iter().take(id_count).chain(self.names.iter().map(String::as_str)) {
             csv.text(name);
         }
         csv.end_row();
-        for (index, point) in self.points.rows().enumerate() {
-            let ids = [Some(index as i64 + 1), self.draws[index].map(|draw| draw as i64 + 1), self.chains[index]];
-            for id in &ids[..id_count] {
+        for node in nodes {
+            for id in &self.ids(node)[..id_count] {
                 csv.text(&id.map_or(String::new(), |id| id.to_string()));
             }
-            for &value in point {
+            for &value in self.points.row(node) {
                 csv.number(value);
             }
             csv.end_row();

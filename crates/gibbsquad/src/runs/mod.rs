@@ -2,6 +2,7 @@
 
 mod join;
 mod keys;
+mod table;
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use gibbsquad_io::{Frame, Table};
 use self::join::Join;
 use self::keys::Keys;
 use crate::error::listed;
-use crate::{Error, Monitor, Nodes, Result, Silent};
+use crate::{Error, Monitor, NodeRows, Nodes, Result, Silent};
 
 /// Each output's value at each node.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -61,11 +62,20 @@ impl Runs {
     /// If a file cannot be read; if a node is unknown, or has two values for one output; if a `.draw` or model column
     /// does not match the nodes; if a column mixes numbers with text; or if `monitor` cancels.
     pub fn read_all(paths: &[impl AsRef<Path>], nodes: &Nodes, monitor: &dyn Monitor) -> Result<Self> {
-        let mut join = Join::new(nodes.rows());
+        Self::read_for(paths, nodes.rows(), monitor)
+    }
+
+    /// As [`read_all`](Self::read_all), from the nodes' table alone.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn read_for(paths: &[impl AsRef<Path>], rows: &NodeRows, monitor: &dyn Monitor) -> Result<Self> {
+        let mut join = Join::new(rows);
         let mut empty = Vec::new();
         for path in paths.iter().map(AsRef::as_ref) {
             match Table::read_with(path, monitor) {
-                Ok(table) => join.add(&table, &Keys::require(&table, nodes.rows())?)?,
+                Ok(table) => join.add(&table, &Keys::require(&table, rows)?)?,
                 // A task that was killed leaves such a file, and its node then counts as missing.
                 Err(error) if error.is_empty() && empty.len() + 1 < paths.len() => empty.push(path.display()),
                 Err(error) => return Err(error.into()),

@@ -3,6 +3,7 @@
 //! To change a format, add a module for its next version with a `From` that migrates the last one, chain it into the
 //! `match` here, and write the new version.
 
+pub(crate) mod checkpoint_v1;
 mod classifier_v1;
 mod nodes_v1;
 mod nodes_v2;

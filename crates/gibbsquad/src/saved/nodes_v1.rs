@@ -100,7 +100,14 @@ impl Record {
     /// `None` if a table in it is ragged.
     pub fn restore(self) -> Option<Nodes> {
         let Rows { names, points, draws, chains } = self.rows;
-        let mut rows = NodeRows { names, columns: Vec::new(), points: points.try_into().ok()?, draws, chains };
+        let mut rows = NodeRows {
+            names,
+            columns: Vec::new(),
+            points: points.try_into().ok()?,
+            draws,
+            chains,
+            steered: Vec::new(),
+        };
         rows.columns = match self.columns {
             Some(columns) => columns.into_iter().map(SavedColumn::restore).collect(),
             None => evident_columns(&rows),

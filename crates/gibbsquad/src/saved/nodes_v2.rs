@@ -1,4 +1,4 @@
-//! A node set's record, in format version 2: that of version 1, and the draws.
+//! A node set's record, in format version 2: that of version 1, the draws, and which nodes were steered.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -13,6 +13,8 @@ use crate::Nodes;
 pub(super) struct Record {
     nodes: nodes_v1::Record,
     draws: Draws,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    steered: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,12 +36,13 @@ impl Record {
             weights: encode(&population.weights),
             points: encode(population.points.values()),
         };
-        Self { nodes: nodes.into(), draws }
+        Self { nodes: nodes.into(), draws, steered: nodes.rows.steered.clone() }
     }
 
     /// `None` if a table in it is ragged.
     pub fn restore(self) -> Option<Nodes> {
-        let nodes = self.nodes.restore()?;
+        let mut nodes = self.nodes.restore()?;
+        nodes.rows.steered = self.steered;
         let Draws { compressed, per_chain, batch_sizes, weights, points } = self.draws;
         let points = Points::new(nodes.points().dim(), decode(&points)?).ok()?;
         let population =

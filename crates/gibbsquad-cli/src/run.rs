@@ -1,0 +1,56 @@
+//! `run`.
+
+use std::path::PathBuf;
+
+use gibbsquad::study::{Program, StudySettings, folder_files, run_program};
+use gibbsquad::{Error, Result, plots};
+
+use crate::args::Run;
+use crate::console::Console;
+use crate::estimate::table;
+use crate::outputs::Outputs;
+use crate::table::json;
+
+pub fn run(command: &Run, console: &Console) -> Result<()> {
+    let program = Program {
+        command: command.command.clone(),
+        template: command.template.clone(),
+        result: command.result.clone(),
+        timeout: command.timeout,
+        jobs: command.jobs.into(),
+    };
+    let settings = StudySettings {
+        budget: command.nodes,
+        rounds: command.rounds,
+        tolerance: command.tolerance,
+        seed: command.seed,
+        estimate: command.estimating.settings(),
+    };
+    let draws = crate::draws::read(&command.draws.files, &command.draws.reading, console)?;
+    draws.remarks.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
+    let (folder, inputs) = (&command.output, [command.draws.files.clone(), program.inputs()].concat());
+    // The plot may be meant to lie in it.
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::Os(format!("{}: cannot create it: {cause}", folder.display())))?;
+    let files = folder_files(folder);
+    Outputs::check(files.iter().map(PathBuf::as_path).collect(), None, &inputs)?;
+    let outputs = Outputs::check(Vec::new(), command.estimating.plot.as_deref(), &inputs)?;
+
+    console.catch_interrupts()?;
+    let report = run_program(&draws, &program, &settings, folder, command.resume, console).inspect_err(|error| {
+        if *error == Error::Cancelled {
+            console.summary(format!("the finished runs are in {}; the same command does the rest", folder.display()));
+        }
+    })?;
+    outputs.write(&[], || Ok(plots::estimates(&report.estimates)))?;
+    let text =
+        if command.estimating.json { json(serde_json::to_string_pretty(&report)) } else { table(&report.estimates) };
+    console.print(text.as_bytes())?;
+    console.summary(format!(
+        "{} runs; the nodes, results, estimates and logs are in {}",
+        report.runs,
+        folder.display()
+    ));
+    console.notes(&report.estimates.notes);
+    Ok(())
+}

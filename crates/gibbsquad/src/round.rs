@@ -1,0 +1,106 @@
+//! One round of new nodes: some that keep the balance, and some that go where the emulator is unsure.
+
+use std::collections::HashSet;
+
+use gibbsquad_core::{Points, Sample};
+use gibbsquad_eval::{Emulated, EmulatorTuning, Population, Quadrature, Steering};
+use gibbsquad_sampler::{Pick, Request, Selector, Stream, spread_order};
+
+use crate::estimate::{Usable, has_three_points};
+use crate::{Monitor, NodeRows, Nodes, Result, Runs, ThinSettings};
+
+/// The most draws among which a steered node is chosen.
+const CANDIDATES: usize = 1 << 14;
+
+pub(crate) struct Round<'a> {
+    sample: &'a Sample,
+    settings: &'a ThinSettings,
+    picks: Vec<Pick>,
+    steered: Vec<usize>,
+}
+
+impl<'a> Round<'a> {
+    pub fn new(sample: &'a Sample, settings: &'a ThinSettings) -> Result<Self> {
+        let (picks, steered) = match &settings.earlier {
+            Some(rows) => (rows.picks_in(sample, "the earlier nodes")?, rows.steered.clone()),
+            None => Default::default(),
+        };
+        Ok(Self { sample, settings, picks, steered })
+    }
+
+    /// The earlier nodes, and then the new ones.
+    pub fn choose(self, selector: &dyn Selector, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Nodes> {
+        let (sample, settings, tuning) = (self.sample, self.settings, EmulatorTuning::default());
+        // Later runs would only correct the emulator, which takes nodes that stand for the draws.
+        let can_steer = settings.nodes <= tuning.process.sites_to_predict;
+        let (Some(rows), Some(runs), true) = (&settings.earlier, &settings.runs, can_steer) else {
+            return self.fill(None, selector, rng, monitor);
+        };
+        let mut outcomes = Usable::of(runs, rows, true)?.outcomes;
+        outcomes.retain(|outcome| has_three_points(&rows.points, outcome));
+        let (population, effective_draws) = (Population::of(sample), sample.points().len() as f64);
+        let quadrature =
+            Quadrature { nodes: &rows.points, columns: &rows.columns, population: &population, effective_draws };
+        let emulated = Emulated::new(&quadrature, &outcomes, &tuning, monitor)?;
+        self.fill(Some((&emulated.steering()?, &without_results(rows, runs))), selector, rng, monitor)
+    }
+
+    /// With any steering come the earlier nodes that it knows nothing of.
+    fn fill(
+        mut self,
+        steering: Option<(&Steering<'_>, &[usize])>,
+        selector: &dyn Selector,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Nodes> {
+        let (earlier, wanted) = (self.picks.len(), self.settings.nodes);
+        let candidates = steering.map_or(Vec::new(), |_| self.candidates());
+        let to_steer = steering.map_or(0.0, |(steering, _)| steering.share() * (wanted - earlier) as f64) as usize;
+        // The balanced nodes may take some of the candidates.
+        let to_steer = if candidates.len() >= wanted - earlier { to_steer } else { 0 };
+        let is_balanced = |node: &usize| self.steered.binary_search(node).is_err();
+        let fixed: Vec<Pick> = (0..earlier).filter(is_balanced).map(|node| self.picks[node].clone()).collect();
+        let request = Request::new(self.sample, wanted - earlier - to_steer).beside(&fixed);
+        if request.count > 0 {
+            let new = spread_order(&request, &request.ask(selector, rng, monitor)?.picks, monitor)?;
+            new.into_iter().for_each(|pick| self.add_balanced(pick));
+        }
+        if let Some((steering, unknown)) = steering.filter(|_| to_steer > 0) {
+            let planned = unknown.iter().copied().chain(earlier..self.picks.len());
+            let planned = request.points_of(&self.picks).select(planned);
+            let candidates = self.candidates();
+            let points = self.sample.points().select(candidates.iter().copied());
+            for place in steering.choose(&points, &planned, wanted - self.picks.len()) {
+                self.steered.push(self.picks.len());
+                self.picks.push(Pick::Draw(candidates[place]));
+            }
+        }
+        if self.picks.len() < wanted {
+            return self.fill(None, selector, rng, monitor);
+        }
+        Nodes::of_picks(&request, &self.picks, self.steered)
+    }
+
+    /// A draw that was steered to has its run already, so it only changes its role.
+    fn add_balanced(&mut self, pick: Pick) {
+        match self.steered.iter().position(|&node| self.picks[node] == pick) {
+            Some(place) => drop(self.steered.remove(place)),
+            None => self.picks.push(pick),
+        }
+    }
+
+    /// Rows with a weight, which differ from each other and from the nodes.
+    fn candidates(&self) -> Vec<usize> {
+        let (points, weights): (&Points, _) = (self.sample.points(), self.sample.weights());
+        let key = |row: usize| points.row(row).iter().map(|value| value.to_bits()).collect::<Vec<u64>>();
+        let mut seen: HashSet<Vec<u64>> = self.picks.iter().filter_map(Pick::draw).map(key).collect();
+        let rows: Vec<usize> = (0..points.len()).filter(|&row| weights[row] > 0.0).collect();
+        let step = rows.len().div_ceil(CANDIDATES);
+        rows.into_iter().step_by(step).filter(|&row| seen.insert(key(row))).collect()
+    }
+}
+
+/// Runs that failed count as planned, so that the next ones do not go to the same place.
+fn without_results(rows: &NodeRows, runs: &Runs) -> Vec<usize> {
+    (0..rows.points.len()).filter(|&node| runs.values.iter().all(|values| !values[node].is_finite())).collect()
+}

@@ -1,0 +1,42 @@
+//! Results as a table that reads back.
+
+use gibbsquad_io::{CsvWriter, Lookup};
+
+use super::Runs;
+use crate::NodeRows;
+use crate::nodes::{DRAW, NODE};
+
+impl Runs {
+    /// A row for each node that has a result: its numbers, a model column that ties it to these nodes, and the outputs.
+    pub(crate) fn to_csv(&self, rows: &NodeRows) -> Vec<u8> {
+        let (parameters, outputs) = (Lookup::new(&rows.names), Lookup::new(&self.names));
+        let tie = (0..rows.names.len()).find(|&k| rows.varies(k) && outputs.find(&rows.names[k]).is_none());
+        let mut csv = CsvWriter::new();
+        for name in [NODE, DRAW].into_iter().chain(tie.map(|k| rows.names[k].as_str())) {
+            csv.text(name);
+        }
+        for name in &self.names {
+            // Under a parameter's name, it would be read as a copy of that.
+            csv.text(&parameters.find(name).map_or(name.clone(), |_| format!("output {name}")));
+        }
+        csv.end_row();
+        for node in (0..rows.points.len()).filter(|&node| self.values.iter().any(|values| values[node].is_finite())) {
+            for id in &rows.ids(node)[..2] {
+                csv.text(&id.map_or(String::new(), |id| id.to_string()));
+            }
+            if let Some(k) = tie {
+                csv.number(rows.points.row(node)[k]);
+            }
+            for outcome in self.outcomes() {
+                let value = outcome.values[node];
+                if outcome.is_logical {
+                    csv.text(&(value != 0.0).to_string())
+                } else {
+                    csv.number(value)
+                };
+            }
+            csv.end_row();
+        }
+        csv.finish()
+    }
+}

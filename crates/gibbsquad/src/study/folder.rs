@@ -1,0 +1,201 @@
+//! A whole study of a program, kept in one folder.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use gibbsquad_core::{Remedy, Sample};
+use gibbsquad_io::write_all;
+
+use super::process::{Ending, Failure};
+use super::queue::Queue;
+use super::{Ledger, Program, Report, Signature, Study, StudySettings, Tally, Watcher};
+use crate::error::listed;
+use crate::{Error, Nodes, Result};
+
+const JOURNAL: &str = "journal.jsonl";
+const NODES: &str = "nodes.csv";
+const RESULTS: &str = "results.csv";
+const ESTIMATES: &str = "estimates.csv";
+const RUNS: &str = "runs";
+
+/// The failures that are told as they happen.
+const TOLD_FAILURES: usize = 3;
+
+/// The files that [`run_program`] writes in a folder.
+pub fn folder_files(folder: &Path) -> Vec<PathBuf> {
+    let files = [JOURNAL, NODES, RESULTS, ESTIMATES].map(|name| folder.join(name));
+    files.into_iter().chain([Nodes::record_path(&folder.join(NODES))]).collect()
+}
+
+/// Runs a `program` at nodes from the `sample`, round by round, and estimates its outputs.
+///
+/// The `folder` gets the journal, the nodes, the results, the estimates and each run's logs. The runs that it holds
+/// already are reused. If the simulator has changed, three are first repeated, unless `is_vouched_for`.
+///
+/// # Errors
+///
+/// If a setting is wrong; if the folder is in use, holds other runs or cannot be written; if a changed simulator gives
+/// other results; if runs fail and that is not allowed; or if the `watcher` cancels.
+pub fn run_program(
+    sample: &Sample,
+    program: &Program,
+    settings: &StudySettings,
+    folder: &Path,
+    is_vouched_for: bool,
+    watcher: &dyn Watcher,
+) -> Result<Report> {
+    let (study, prepared) = (Study::new(sample, settings)?, program.prepare()?);
+    let mut ledger = open(folder)?;
+    let mut nodes = study.begin(&mut ledger, watcher)?;
+    prepared.check_template(nodes.rows())?;
+    let waiting = ledger.waiting(nodes.rows())?;
+    let mut session = Session {
+        queue: &Queue { prepared: &prepared, runs: &folder.join(RUNS), watcher },
+        settings,
+        folder,
+        ledger,
+        unsigned: Some(prepared.signature()),
+        done: nodes.points().len() - waiting.len(),
+        failures: BTreeMap::new(),
+        left_out: BTreeSet::new(),
+    };
+    session.reuse(&nodes, is_vouched_for)?;
+    session.run(&nodes, &waiting)?;
+    while let Some(more) = study.next(&nodes, &mut session.ledger, watcher)? {
+        session.run(&more, &Vec::from_iter(nodes.points().len()..more.points().len()))?;
+        nodes = more;
+    }
+    session.check_failures(&nodes)?;
+    let report = study.report(&nodes, &session.ledger, watcher)?;
+    write_all(&[(&folder.join(ESTIMATES), &report.estimates.to_csv())])?;
+    Ok(report)
+}
+
+fn open(folder: &Path) -> Result<Ledger> {
+    let journal = folder.join(JOURNAL);
+    if let Some(file) = folder_files(folder).into_iter().find(|file| file.exists() && !journal.exists()) {
+        let cause = format!("{} exists without a journal, and would be lost", file.display());
+        return Err(Error::Undecided(cause, Remedy::Elsewhere));
+    }
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::Os(format!("{}: cannot create it: {cause}", folder.display())))?;
+    Ledger::open(&journal)
+}
+
+struct Session<'a> {
+    queue: &'a Queue<'a>,
+    settings: &'a StudySettings,
+    folder: &'a Path,
+    ledger: Ledger,
+    /// The simulator as it was at the start, until the ledger has that.
+    unsigned: Option<Signature>,
+    done: usize,
+    failures: BTreeMap<usize, Failure>,
+    left_out: BTreeSet<String>,
+}
+
+impl Session<'_> {
+    /// Makes sure that the earlier runs hold for this simulator, and says how many there are.
+    fn reuse(&mut self, nodes: &Nodes, is_vouched_for: bool) -> Result<()> {
+        let (watcher, signature) = (self.queue.watcher, self.unsigned.clone().unwrap_or_default());
+        match self.ledger.recheck(nodes.points().len(), &signature)? {
+            Some(_) if is_vouched_for => self.ledger.sign(signature)?,
+            Some(recheck) => {
+                watcher.begin("repeating runs", recheck.nodes.len());
+                let mut repeats = BTreeMap::new();
+                self.queue.run(nodes.rows(), &recheck.nodes, |node, ending| {
+                    repeats.insert(node, ending.map(|(run, _)| run).map_err(|failure| failure.cause));
+                    watcher.advance(1).map_or(ControlFlow::Break(Error::Cancelled), ControlFlow::Continue)
+                })?;
+                let (note, is_confirmed) = recheck.judge(&Vec::from_iter(repeats.into_values()))?;
+                watcher.note(&note);
+                if is_confirmed {
+                    self.sign()?;
+                }
+            }
+            None => {}
+        }
+        if self.done > 0 {
+            watcher.note(&format!("reusing {} finished runs from {}", self.done, self.folder.display()));
+        }
+        Ok(())
+    }
+
+    fn sign(&mut self) -> Result<()> {
+        self.unsigned.take().map_or(Ok(()), |signature| self.ledger.sign(self.queue.prepared.settled(signature)))
+    }
+
+    /// Runs the `waiting` among the nodes. However that ends, the folder then shows the results so far.
+    fn run(&mut self, nodes: &Nodes, waiting: &[usize]) -> Result<()> {
+        nodes.overwrite(&self.folder.join(NODES))?;
+        self.tally();
+        let ended = self.queue.run(nodes.rows(), waiting, |node, ending| {
+            let taken = self.take(nodes, node, ending);
+            self.tally();
+            taken.map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        });
+        ended.and(self.write_results(nodes))
+    }
+
+    fn take(&mut self, nodes: &Nodes, node: usize, ending: Ending) -> Result<()> {
+        let failure = match ending {
+            Ok((run, left_out)) => {
+                for name in left_out.into_iter().filter(|name| self.left_out.insert(name.clone())) {
+                    self.queue.watcher.note(&format!("{name:?} holds no number, so it is no output"));
+                }
+                self.done += 1;
+                self.sign()?;
+                return self.ledger.keep(nodes.rows(), node, run);
+            }
+            Err(failure) => failure,
+        };
+        self.failures.insert(node, failure);
+        let unusable = self.failures.get(&0).filter(|first| first.is_unusable && !self.settings.estimate.allow_missing);
+        if self.ledger.gives_up(|node| self.failures.contains_key(&node), unusable.is_some()) {
+            let what = if unusable.is_some() { "the first run left no result" } else { "the first five runs failed" };
+            return Err(Error::Input(format!("{what}, so no more were started. Node 1: {}", self.failures[&0].cause)));
+        }
+        if self.failures.len() <= TOLD_FAILURES {
+            self.queue.watcher.note(&format!("node {} failed: {}", node + 1, self.failures[&node].cause));
+        }
+        Ok(())
+    }
+
+    fn tally(&self) {
+        let (done, failed) = (self.done, self.failures.len());
+        self.queue.watcher.tally(Tally { done, failed, left: self.settings.budget.saturating_sub(done + failed) });
+    }
+
+    fn check_failures(&self, nodes: &Nodes) -> Result<()> {
+        let misfits = self.ledger.misfits(nodes.points().len());
+        for (node, how) in misfits.iter().filter(|(node, _)| !self.failures.contains_key(node)).take(TOLD_FAILURES) {
+            self.queue.watcher.note(&format!("node {} failed: {how}", node + 1));
+        }
+        let numbers: Vec<usize> = self.ledger.waiting(nodes.rows())?.iter().map(|node| node + 1).collect();
+        if numbers.is_empty() || self.settings.estimate.allow_missing {
+            return Ok(());
+        }
+        let cause = format!("{} of {} runs failed (node {})", numbers.len(), nodes.points().len(), listed(&numbers));
+        Err(Error::Undecided(cause, Remedy::AllowMissing))
+    }
+
+    /// The table only gains rows. If it has one that the journal does not, someone has edited it, and it is set aside.
+    fn write_results(&self, nodes: &Nodes) -> Result<()> {
+        let Ok(runs) = self.ledger.runs(nodes) else { return Ok(()) };
+        let (path, table) = (self.folder.join(RESULTS), runs.to_csv(nodes.rows()));
+        let (old, lines) =
+            (std::fs::read(&path).unwrap_or_default(), table.split(|&byte| byte == b'\n').collect::<HashSet<_>>());
+        if !old.split(|&byte| byte == b'\n').all(|line| lines.contains(line)) {
+            let aside = (1..).map(|k| self.folder.join(format!("results.old{k}.csv"))).find(|path| !path.exists());
+            let aside = aside.unwrap_or_default();
+            write_all(&[(&aside, &old)])?;
+            self.queue.watcher.note(&format!(
+                "{} differed from the journal, and is now {}",
+                path.display(),
+                aside.display()
+            ));
+        }
+        Ok(write_all(&[(&path, &table)])?)
+    }
+}
