@@ -166,9 +166,8 @@ def report(folders: list[Path], seeds: int) -> None:
     ot.Log.Show(ot.Log.NONE)
     warnings.simplefilter("ignore")
     for count in RUNS:
-        print(
-            f"\n| Worth of {count} runs | Means | Best peer | Quantiles | Best peer | Faster than BoTorch |\n{'|---' * 6}|"
-        )
+        print(f"\n| Worth of {count} runs | Means | Best peer | Quantiles | Best peer | Faster than BoTorch |")
+        print("|---" * 6 + "|")
         rows = []
         with tempfile.TemporaryDirectory() as scratch:
             for simulator in simulators(folders, Path(scratch)):

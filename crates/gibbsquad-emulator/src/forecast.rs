@@ -14,6 +14,8 @@ pub struct Forecast {
     pub(crate) warp: Warp,
     pub(crate) means: Vec<f64>,
     pub(crate) sds: Vec<f64>,
+    /// The points that were [restrained](Self::restrain), each with its mean from before.
+    pub(crate) restrained: Vec<(usize, f64)>,
 }
 
 impl Forecast {
@@ -81,9 +83,10 @@ impl Forecast {
         // Beyond a limit, the latent value only says how surely the output lies on it.
         let (least, most) = (floor.map_or(seen.0, |_| f64::MIN), ceiling.map_or(seen.1, |_| f64::MAX));
         let [down, up] = [-1.0, 1.0].map(|side| if_steep + (if_straight - if_steep) * self.warp.straightness(side));
-        for (mean, sd) in self.means.iter_mut().zip(&mut self.sds) {
+        for (point, (mean, sd)) in self.means.iter_mut().zip(&mut self.sds).enumerate() {
             if *mean < least || *mean > most {
                 let (edge, reach) = if *mean < least { (least, down) } else { (most, up) };
+                self.restrained.push((point, *mean));
                 let excess = *mean - edge;
                 *mean = edge + excess / (1.0 + (excess * *sd / reach).powi(2)).sqrt();
             }
@@ -91,6 +94,15 @@ impl Forecast {
                 *sd = sd.min(1.0);
             }
         }
+    }
+
+    /// The points where the process went further beyond the runs than is trusted, each with the output that is
+    /// predicted there and the one that the process alone would give.
+    pub fn held_back(&self) -> impl Iterator<Item = (usize, f64, f64)> {
+        let mut values: Vec<f64> =
+            self.restrained.iter().flat_map(|&(point, free)| [self.means[point], free]).collect();
+        self.warp.undo(&mut values);
+        self.restrained.iter().enumerate().map(move |(k, &(point, _))| (point, values[2 * k], values[2 * k + 1]))
     }
 
     /// Multiplies each sd.

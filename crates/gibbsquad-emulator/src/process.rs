@@ -101,7 +101,7 @@ impl<'a> Process<'a> {
             }
         }
         let forecast = |(solution, means): (&Solution, Vec<f64>)| {
-            let mut forecast = Forecast { warp: solution.warp, means, sds: sds.clone() };
+            let mut forecast = Forecast { warp: solution.warp, means, sds: sds.clone(), restrained: Vec::new() };
             forecast.widen(solution.variance.sqrt());
             forecast.restrain(solution.seen, self.design.tuning.reach);
             forecast

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use crate::arrays::{Copied, unwrapped};
 use crate::error::exception;
 use crate::figure::Figure;
-use crate::nodes::Nodes;
+use crate::nodes::{Nodes, Outputs};
 use crate::worker::run;
 
 /// The fields of the Python `Options`.
@@ -96,10 +96,14 @@ impl Draws {
         seed: u64,
         free: bool,
         earlier: Option<PyRef<'_, Nodes>>,
+        results: Option<Outputs>,
     ) -> PyResult<(Nodes, Option<f64>, Vec<String>)> {
-        let settings = ThinSettings { nodes: count, seed, free, earlier: earlier.map(|nodes| nodes.0.rows().clone()) };
-        let draws = Arc::clone(&self.0);
-        let thinned = run(py, move |caller| gibbsquad::thin(&*draws, &settings, caller))?;
+        let (draws, earlier) = (Arc::clone(&self.0), earlier.map(|nodes| Arc::clone(&nodes.0)));
+        let thinned = run(py, move |caller| {
+            let runs = earlier.as_ref().zip(results).map(|(nodes, results)| results.runs(nodes, caller)).transpose()?;
+            let earlier = earlier.map(|nodes| nodes.rows().clone());
+            gibbsquad::thin(&*draws, &ThinSettings { nodes: count, seed, free, earlier, runs }, caller)
+        })?;
         Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
     }
 

@@ -8,7 +8,9 @@ mod draws;
 mod error;
 mod estimates;
 mod figure;
+mod ledger;
 mod nodes;
+mod study;
 mod worker;
 
 use pyo3::prelude::*;
@@ -18,7 +20,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         classifier::Classifier, columns::describe_names, density::sample, draws::Draws, error::UnreliableError,
-        estimates::plot_estimates, figure::Figure, nodes::Nodes,
+        estimates::plot_estimates, figure::Figure, ledger::Ledger, ledger::Recheck, nodes::Nodes, study::Study,
     };
 
     #[pymodule_export]

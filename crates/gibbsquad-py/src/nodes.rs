@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gibbsquad::{EstimateSettings, Runs, estimate_with};
+use gibbsquad::{EstimateSettings, Monitor, Runs, estimate_with};
 use pyo3::prelude::*;
 
 use crate::arrays::{Entry, results_frame};
@@ -11,25 +11,40 @@ use crate::columns::{Description, describe};
 use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
+use crate::ledger::Ledger;
 use crate::worker::run;
 
 /// The fields of the Python `Settings`.
 #[derive(FromPyObject)]
-struct Settings(f64, Vec<f64>, bool, Option<String>);
+pub struct Settings(f64, Vec<f64>, bool, Option<String>);
 
 impl Settings {
-    fn parse(self) -> PyResult<EstimateSettings> {
+    pub fn parse(self) -> PyResult<EstimateSettings> {
         let Self(level, quantiles, allow_missing, estimator) = self;
         let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
         Ok(EstimateSettings { level, quantiles, allow_missing, estimator })
     }
 }
 
-/// Files of results, or tables of them.
+/// Files of results, tables of them, or runs.
 #[derive(FromPyObject)]
-enum Outputs {
+pub enum Outputs {
+    Ledger(Ledger),
     Tables(Vec<Vec<Entry>>),
     Files(Vec<PathBuf>),
+}
+
+impl Outputs {
+    pub fn runs(self, nodes: &gibbsquad::Nodes, monitor: &dyn Monitor) -> gibbsquad::Result<Runs> {
+        match self {
+            Self::Ledger(ledger) => ledger.lock().runs(nodes),
+            Self::Files(paths) => Runs::read_all(&paths, nodes, monitor),
+            Self::Tables(tables) => {
+                let frames = tables.into_iter().map(results_frame).collect::<gibbsquad::Result<Vec<_>>>()?;
+                Runs::from_frames(&frames, nodes)
+            }
+        }
+    }
 }
 
 #[pyclass(frozen, module = "gibbsquad._native")]
@@ -87,6 +102,11 @@ impl Nodes {
         &self.0.rows().chains
     }
 
+    #[getter]
+    fn steered(&self) -> &[usize] {
+        &self.0.rows().steered
+    }
+
     fn first(&self, count: usize) -> PyResult<Self> {
         self.0.first(count).map(Self::from).map_err(exception)
     }
@@ -103,14 +123,7 @@ impl Nodes {
     fn estimate(&self, py: Python<'_>, outputs: Outputs, settings: Settings) -> PyResult<Estimates> {
         let (nodes, settings) = (Arc::clone(&self.0), settings.parse()?);
         run(py, move |caller| {
-            let runs = match outputs {
-                Outputs::Files(paths) => Runs::read_all(&paths, &nodes, caller)?,
-                Outputs::Tables(tables) => {
-                    let frames = tables.into_iter().map(results_frame).collect::<gibbsquad::Result<Vec<_>>>()?;
-                    Runs::from_frames(&frames, &nodes)?
-                }
-            };
-            estimate_with(&nodes, &runs, &settings, caller).map(Estimates::from)
+            estimate_with(&nodes, &outputs.runs(&nodes, caller)?, &settings, caller).map(Estimates::from)
         })
     }
 }

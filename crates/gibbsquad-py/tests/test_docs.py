@@ -52,7 +52,7 @@ def test_the_manual():
     # As in a notebook, there is no script for Dask's workers to import.
     output(sys.executable, "-c", "\n".join(blocks(DOCS / "python.md", "python")))
     assert Path("level.png").exists()
-    assert len(Path("runs.jsonl").read_text().splitlines()) == 1 + 150
+    assert Path("runs.jsonl").read_text().count('"fingerprint"') == 150
 
 
 def test_the_readme_needs_only_numpy():

@@ -46,7 +46,7 @@ def test_false_is_an_event_and_zero_is_a_number(nodes):
     with pytest.warns(gibbsquad.GibbsquadWarning, match="^loss: the runs cannot bound"):
         first = nodes.integrate(lambda node: {"flood": node["mu"] > 9, "loss": 0.0}, checkpoint="runs")
     with pytest.warns(gibbsquad.GibbsquadWarning):
-        again = nodes.integrate(lambda node: 1 / 0, checkpoint="runs")
+        again = nodes.integrate(lambda node: 1 / 0, resume="runs")
     for result in (first, again):
         assert list(result.lower) == [0, -np.inf] and result.upper[0] < 0.25 and result.upper[1] == np.inf
     assert first.plot()._repr_png_()

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -78,7 +79,7 @@ def test_failures_leave_the_other_runs(nodes, executor):
         nodes.integrate(Counted({3: cause, 9: cause}), executor=executor, checkpoint="runs")
     assert failure.value.__cause__ is cause
     assert failure.value.runs is nodes.runs
-    for earlier in [{"resume": nodes.runs}, {"checkpoint": "runs"}]:
+    for earlier in [{"resume": nodes.runs}, {"resume": "runs"}]:
         rest = Counted()
         assert_complete(nodes.integrate(rest, executor=executor, **earlier), nodes)
         assert sorted(rest.numbers) == [3, 9]
@@ -95,33 +96,26 @@ def test_ctrl_c_keeps_the_finished_runs(nodes):
     with pytest.raises(KeyboardInterrupt, match="5 finished runs"):
         nodes.integrate(Counted({6: KeyboardInterrupt()}))
     nodes.integrate(Counted(), resume=nodes.runs, checkpoint="runs")
-    assert_complete(nodes.integrate(lambda node: 1 / 0, checkpoint="runs"), nodes)
+    assert_complete(nodes.integrate(lambda node: 1 / 0, resume="runs"), nodes)
 
 
 def test_ctrl_c_cancels_waiting_runs_and_keeps_the_one_under_way(nodes):
-    submitted, interrupted = threading.Event(), threading.Event()
-
-    class Pool(ThreadPoolExecutor):
-        def submit(self, function, simulator, node, attempt):
-            if node.number == len(nodes):
-                submitted.set()
-            return super().submit(function, simulator, node, attempt)
+    interrupted = threading.Event()
 
     def slow(node):
         if node.number == 6:
-            submitted.wait()
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         if node.number >= 6:
             interrupted.wait()
         return simulate(node)
 
-    with Pool(1) as pool:
+    with ThreadPoolExecutor(1) as pool:
         with pytest.raises(KeyboardInterrupt):
             nodes.integrate(slow, executor=pool, checkpoint="runs")
         interrupted.set()
     assert nodes.runs.errors == {}
     rest = Counted()
-    assert_complete(nodes.integrate(rest, checkpoint="runs"), nodes)
+    assert_complete(nodes.integrate(rest, resume="runs"), nodes)
     assert rest.numbers[0] == 7
 
 
@@ -139,14 +133,14 @@ gibbsquad.Nodes.load("nodes.csv").integrate(simulate, checkpoint="runs")
     Path("runs").write_bytes(Path("runs").read_bytes()[:-9])
     for expected in [list(range(10, 21)), []]:
         rest = Counted()
-        assert_complete(nodes.integrate(rest, checkpoint="runs"), nodes)
+        assert_complete(nodes.integrate(rest, resume="runs"), nodes)
         assert rest.numbers == expected
 
 
 def test_runs_stay_valid_for_extended_nodes(nodes):
     nodes.integrate(simulate, checkpoint="runs")
     more = nodes.extend(23)
-    for earlier in [{"resume": nodes.runs}, {"checkpoint": "runs"}]:
+    for earlier in [{"resume": nodes.runs}, {"resume": "runs"}]:
         rest = Counted()
         assert_complete(more.integrate(rest, **earlier), more)
         assert rest.numbers == [21, 22, 23]
@@ -169,6 +163,7 @@ def test_refusals_cost_no_run_and_harm_no_file(nodes, frame):
         ({"quantiles": [2]}, ValueError, "quantile"),
         ({"executor": object()}, TypeError, "get_executor"),
         ({"resume": True}, TypeError, "nodes.runs"),
+        ({"resume": "absent"}, OSError, "no such checkpoint"),
     ]:
         with pytest.raises(kind, match=message):
             nodes.integrate(counted, **options)
@@ -215,7 +210,7 @@ def test_dask_with_a_worker_killed_midway(nodes, dask, tmp_path):
     result = nodes.integrate(partial(die_once, tmp_path / "died"), executor=dask, checkpoint="runs")
     assert (tmp_path / "died").exists()
     assert_complete(result, nodes)
-    assert_complete(nodes.integrate(lambda node: 1 / 0, checkpoint="runs"), nodes)
+    assert_complete(nodes.integrate(lambda node: 1 / 0, resume="runs"), nodes)
 
 
 def test_dask_really_repeats_a_failed_run(nodes, dask, tmp_path):
@@ -228,3 +223,75 @@ def test_dask_really_repeats_a_failed_run(nodes, dask, tmp_path):
         nodes.integrate(flaky, executor=dask)
     (tmp_path / "input").touch()
     assert_complete(nodes.integrate(flaky, executor=dask, resume=failure.value.runs), nodes)
+
+
+def test_rounds_on_dask_give_the_same(frame, dask):
+    here, there = (gibbsquad.run(frame, simulate, 24, executor=executor) for executor in (None, dask))
+    assert there.to_frame().equals(here.to_frame())
+
+
+def interrupting(parent, folder, node):
+    (folder / f"started-{node.number}").touch()
+    if node.number == 1:
+        time.sleep(0.5)
+        os.kill(parent, signal.SIGINT)
+    time.sleep(1.5)
+    return simulate(node)
+
+
+@pytest.mark.parametrize("kind", ["processes", "dask"])
+def test_no_run_starts_after_ctrl_c(nodes, dask, tmp_path, kind):
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool, pytest.raises(KeyboardInterrupt):
+        nodes.integrate(partial(interrupting, os.getpid(), tmp_path), executor=dask if kind == "dask" else pool)
+    if kind == "dask":
+        time.sleep(2.5)
+    assert len(list(tmp_path.glob("started-*"))) <= 2
+    assert bool(nodes.runs.finished) == (kind == "processes")
+
+
+class Picky(Exception):
+    def __init__(self, step, size):
+        super().__init__(f"step {step} of size {size}")
+
+
+def picky(node):
+    if node.number == 7:
+        raise Picky(3, 0.5)
+    return simulate(node)
+
+
+def test_an_exception_that_cannot_be_unpickled_fails_one_run(nodes):
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool, pytest.raises(gibbsquad.RunsFailed) as failure:
+        nodes.integrate(picky, executor=pool)
+    assert "Picky: step 3" in str(failure.value) and len(nodes.runs.finished) == 19
+
+
+def test_a_hopeless_start_costs_few_runs_and_discards_none(nodes, executor):
+    nodes.integrate(simulate)
+    earlier = nodes.runs
+    broken = Counted(dict.fromkeys(range(21), ImportError("no solver")))
+    with pytest.raises(gibbsquad.RunsFailed, match=r"were not started.*no solver"):
+        nodes.integrate(broken, executor=executor)
+    assert len(broken.numbers) == 5 or (executor and len(broken.numbers) < 20)
+    with pytest.raises(gibbsquad.RunsFailed, match=r"1 of 20.*19 were not started.*real numbers"):
+        nodes.integrate(lambda node: "done")
+    assert nodes.runs is earlier
+
+
+def test_text_is_left_out_with_a_note(nodes):
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="'status' holds no number"):
+        assert_complete(nodes.integrate(lambda node: simulate(node) | {"status": "ok"}), nodes)
+
+
+def test_a_run_of_another_shape_is_tried_again(nodes):
+    def short(node):
+        calls.append(node.number)
+        return simulate(node) | ({"curve": [0.0]} if node.number == 1 and Path("broken").exists() else {})
+
+    calls = []
+    Path("broken").touch()
+    with pytest.raises(gibbsquad.RunsFailed, match=r"node 1\).*lacks curve\[1\], curve\[2\]"):
+        nodes.integrate(short, checkpoint="runs")
+    Path("broken").unlink()
+    assert_complete(nodes.integrate(short, checkpoint="runs"), nodes)
+    assert calls == [*range(1, 21), 1]

@@ -38,7 +38,7 @@ def test_a_runs_outputs_are_matched_by_label(nodes, wrap):
     result = nodes.integrate(lambda node: {"cost": wrap(costs(node))}, checkpoint="runs")
     assert means(result) == expected_costs(nodes)
     assert result["cost"].names == ["cost[drug]", "cost[care]"]
-    assert means(nodes.integrate(lambda node: 1 / 0, checkpoint="runs")) == means(result)
+    assert means(nodes.integrate(lambda node: 1 / 0, resume="runs")) == means(result)
     cells = [wrap(costs(node)) for node in nodes]
     for values in [[{"cost": cell} for cell in cells], {"cost": cells}]:
         assert means(nodes.estimate(values)) == means(result)
@@ -58,9 +58,9 @@ def test_frames_and_transposed_data_arrays(nodes):
 
 
 def test_labels_that_differ_are_named_and_cost_no_run(nodes):
-    with pytest.raises(ValueError, match=r"node 7 lacks y\[a\] and adds y\[b\], unlike node 1"):
+    with pytest.raises(gibbsquad.RunsFailed, match=r"node 7 .*lacks y\[a\] and adds y\[b\], unlike that of node 1"):
         nodes.integrate(lambda node: {"y": pd.Series({"b" if node.number == 7 else "a": node["mu"]})})
-    assert len(nodes.runs.finished) == 20
+    assert len(nodes.runs.finished) == 19
 
 
 def test_a_checkpoint_from_before_labels_were_kept_goes_on(nodes):

@@ -3,8 +3,10 @@
 import json
 import pickle
 import shutil
+from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import gibbsquad
@@ -15,7 +17,7 @@ SAVED = Path(__file__).parents[3] / "fixtures/saved/v1"
 @pytest.fixture
 def result():
     shutil.copy(SAVED / "runs.jsonl", "runs.jsonl")
-    with pytest.warns(gibbsquad.GibbsquadWarning, match="holds no draws"):
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="holds no draws|reused unchecked"):
         return gibbsquad.Nodes.load(SAVED / "nodes.csv").integrate(lambda node: 1 / 0, checkpoint="runs.jsonl")
 
 
@@ -36,3 +38,31 @@ def test_a_pickled_result_whose_outputs_have_only_names_opens(result):
     assert opened.estimator == "average" and list(opened.to_frame().index) == result.names
     assert opened["path"].names == ["path[0]", "path[1]"]
     assert opened.plot()._repr_png_() == picture
+
+
+@pytest.mark.filterwarnings("ignore:this record holds no draws")
+def test_a_version_1_checkpoint_is_checked_against_the_simulator_once():
+    def simulate(node, factor=1):
+        calls.append(node.number)
+        return {"sum": factor * sum(node), "path": node[0] * np.array([1, 2])}
+
+    calls = []
+    shutil.copy(SAVED / "runs.jsonl", "runs.jsonl")
+    nodes = gibbsquad.Nodes.load(SAVED / "nodes.csv")
+    with pytest.raises(ValueError, match="does not say which simulator"):
+        nodes.integrate(lambda node: simulate(node, 100), checkpoint="runs.jsonl")
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="agree"):
+        nodes.integrate(simulate, checkpoint="runs.jsonl")
+    nodes.integrate(simulate, checkpoint="runs.jsonl")
+    assert len(calls) == 6
+
+
+def test_fingerprints_are_those_of_the_first_release():
+    values = np.array([1e-5, 1e-4, -1.5e-7, 1e15, 1e16, 1.25e100, 5e-324, 0.1 + 0.2, 3.0, -0.0])
+    nodes = gibbsquad.thin({'β["é\U0001f600\x7f"]': values, "b": values[::-1]}, 10)
+    nodes.integrate(lambda node: node.number, checkpoint="runs")
+    lines = [json.loads(line) for line in Path("runs").read_text().splitlines()]
+    spelled = (json.dumps([node.number, node.names, node.values.tolist()]).encode() for node in nodes)
+    assert [line["fingerprint"] for line in lines if "node" in line] == [
+        sha256(text).hexdigest()[:32] for text in spelled
+    ]

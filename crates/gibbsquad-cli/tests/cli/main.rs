@@ -5,6 +5,10 @@ mod emulator;
 mod files;
 mod manual;
 mod results;
+#[cfg(unix)]
+mod run;
+#[cfg(unix)]
+mod stops;
 mod workflow;
 
 use std::path::Path;

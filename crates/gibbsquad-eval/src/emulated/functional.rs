@@ -126,6 +126,13 @@ impl<'a> Integral<'a> {
         let bias = misses.iter().sum::<f64>() / misses.len() as f64;
         let gap = dot(&estimator.draws.weights, &self.at_draws) - at_nodes;
         let mut estimand = self.estimand(at_nodes + bias + (1.0 - fallback) * gap);
+        // The truth may lie as far out as the process alone would go. An arm grows by c² times the growth, and c² is about 6.
+        let Evidence { at_draws, scale, .. } = self.evidence;
+        for (draw, predicted, free) in at_draws.held_back() {
+            let excess = estimator.draws.weights[draw] * (scale.score(free) - scale.score(predicted));
+            let (below, above) = &mut estimand.budget.growth;
+            *(if excess < 0.0 { below } else { above }) += excess.abs() / 6.0;
+        }
         if let Some((low, high)) = self.functional.two_values(self.evidence) {
             // The runs show on which side of a jump they lie, and not how near. So about one of them is in doubt.
             let one_run = (high - low) / self.observed.len() as f64;

@@ -6,6 +6,7 @@ mod draws;
 mod fuzz;
 mod order;
 mod output;
+mod printed;
 mod stan;
 mod table;
 mod text;

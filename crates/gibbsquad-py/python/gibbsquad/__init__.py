@@ -1,7 +1,6 @@
 """Many integrals against one distribution, from about a hundred evaluations.
 
-nodes = gibbsquad.thin(draws, 100, seed=1)
-result = nodes.integrate(simulate)
+result = gibbsquad.run(draws, simulate, 50)
 result.estimate, result.lower, result.upper
 """
 
@@ -14,6 +13,7 @@ from ._notes import GibbsquadWarning
 from ._result import Quantile, Result
 from ._runs import Runs, RunsFailed
 from ._sample import sample
+from ._study import run
 
 __version__ = VERSION
 
@@ -28,6 +28,7 @@ __all__ = [
     "Runs",
     "RunsFailed",
     "UnreliableError",
+    "run",
     "sample",
     "thin",
 ]

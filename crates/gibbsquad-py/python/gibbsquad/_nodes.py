@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -14,13 +15,15 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _display, _draws, _native, _tables
 from ._arrays import FilePath, Floats, whole
-from ._checkpoint import Checkpoint
+from ._entries import to_entry
 from ._native import DEFAULT_SEED
 from ._node import Node, Variables
 from ._notes import warn
+from ._progress import Bar
 from ._result import Result, Settings
-from ._runner import Runner, Simulator
-from ._runs import Runs, RunsFailed
+from ._runner import Simulator
+from ._runs import Runs
+from ._session import Session
 
 if TYPE_CHECKING:
     import pandas
@@ -57,28 +60,21 @@ def thin(
     """
     count, seed = whole("n", n), whole("seed", seed)
     options = _draws.options(columns, weights, burn_in, independent, chain_axis)
-    nodes, notes = _choose(_draws.read(draws, options), count, seed, free, None)
+    source = _draws.read(draws, options)
+    native, gain, notes = source.thin(count, seed, free, None, None)
     warn(notes)
-    return nodes
-
-
-def _choose(
-    draws: _native.Draws, count: int, seed: int, free: bool, earlier: _native.Nodes | None
-) -> tuple[Nodes, list[str]]:
-    native, gain, notes = draws.thin(count, seed, free, earlier)
-    origin = f"from {draws.rows} draws" + "".join(f"; dropped {what}" for what in draws.dropped)
-    return Nodes(native, origin, draws, gain), notes
+    return Nodes._of_draws(native, source, gain)
 
 
 class Nodes:
-    """Equally weighted nodes, from `thin`, `sample` or `Nodes.load`. Any first part of them is itself well spread.
+    """Nodes from `thin`, `run`, `sample` or `Nodes.load`. Any first part of them is itself well spread.
 
     Iterating gives each `Node`, as does `nodes[0]`. `nodes["mu"]` is a column, and `nodes[:40]` the first 40 nodes.
 
     Attributes:
         names: The model columns.
         gain: How many random draws each node is worth on smooth test functions, if `thin` measured it.
-        runs: The runs of the latest `integrate`, however it ended.
+        runs: The runs of the latest `integrate` that had any, however it ended.
     """
 
     def __init__(
@@ -89,6 +85,11 @@ class Nodes:
         self.names: tuple[str, ...] = tuple(native.names)
         self.gain: float | None = gain
         self.runs: Runs = Runs(list(self))
+
+    @classmethod
+    def _of_draws(cls, native: _native.Nodes, draws: _native.Draws, gain: float | None = None) -> Nodes:
+        origin = f"from {draws.rows} draws" + "".join(f"; dropped {what}" for what in draws.dropped)
+        return cls(native, origin, draws, gain)
 
     @cached_property
     def _variables(self) -> Variables:
@@ -109,13 +110,18 @@ class Nodes:
         """Each node's chain. None unless all are known."""
         return None if None in self._native.chains else np.array(self._native.chains, dtype=np.int64)
 
+    @property
+    def steered(self) -> list[int]:
+        """The numbers of the nodes that went where the emulator was unsure. The others are equally weighted."""
+        return [node + 1 for node in self._native.steered]
+
     def integrate(
         self,
         simulate: Simulator,
         *,
         executor: Executor | None = None,
         checkpoint: FilePath | None = None,
-        resume: Runs | None = None,
+        resume: Runs | FilePath | None = None,
         progress: bool = True,
         level: float = 0.95,
         quantiles: ArrayLike = (),
@@ -124,62 +130,51 @@ class Nodes:
     ) -> Result:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
-        A run fails if it raises or returns something that is not finite, and the others go on. However the call
-        ends, `runs` holds the finished ones.
+        A run fails if it raises, returns something that is not finite, or has other outputs than most. The others go
+        on, unless the first five fail. However the call ends, `runs` holds the finished ones.
 
         Args:
             simulate: Gets a `Node`, and returns a number, an array, or a dict of these.
             executor: Any `concurrent.futures` executor, which is left open. By default the runs take turns here.
-            checkpoint: A file that gets each run as it finishes. Runs that it already holds are not repeated.
-            resume: Earlier `runs` of these nodes, or of the nodes that these extend, which are not repeated.
+            checkpoint: A file that gets each run as it finishes. The runs that it holds are reused. If the
+                simulator has changed, three of them are repeated first, and must agree.
+            resume: Earlier `runs` of these nodes or of those that they extend, or a checkpoint, to reuse unchecked.
             progress: Shows a bar on stderr.
             level, quantiles, allow_missing, estimator: As in `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
-            ValueError: If the checkpoint or `resume` comes from other nodes, and as `estimate`.
+            ValueError: If the checkpoint or `resume` comes from other nodes, if a changed simulator gives other
+                results, and as `estimate`.
         """
-        if not callable(simulate):
-            raise TypeError(f"simulate must be a function of one node, not {type(simulate).__name__}")
-        if not isinstance(executor, Executor | None):
-            raise TypeError(
-                f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
-                "for a Dask client, pass client.get_executor()"
-            )
         # Settings that the estimator would refuse must not cost any runs.
         settings = Settings.of(level, quantiles, allow_missing, estimator)
         self._native.check_settings(settings)
-        runner = self._prepare(simulate, checkpoint, resume)
-        try:
-            runner.run(executor, progress)
-            if self.runs.errors and not (allow_missing and self.runs.finished):
-                raise RunsFailed(self.runs) from self.runs.errors[min(self.runs.errors)]
-        except BaseException as error:
-            if self.runs.finished:
-                error.add_note(
-                    f"The {len(self.runs.finished)} finished runs are in nodes.runs. Do the rest with "
-                    "nodes.integrate(simulate, resume=nodes.runs), or go on without them with "
-                    "nodes.estimate(nodes.runs, allow_missing=True)."
-                )
-            raise
-        estimates = self._estimate(self.runs, settings)
-        warn(estimates["notes"])
-        return Result(estimates)
+        with Session(simulate, executor, checkpoint, resume, allow_missing, Bar(len(self), progress)) as session:
+            session.reuse(self._native, list(self))
 
-    def _prepare(self, simulate: Simulator, path: FilePath | None, resume: Runs | None) -> Runner:
-        """Starts `runs` afresh from what is already done, unless that is refused."""
-        if not isinstance(resume, Runs | None):
-            raise TypeError(f"resume must be earlier runs, such as nodes.runs, not {type(resume).__name__}")
-        nodes = list(self)
-        finished = {} if resume is None else resume.finished_for(nodes)
-        checkpoint = None if path is None else Checkpoint(path)
-        if checkpoint:
-            saved = checkpoint.open(nodes)
-            for number in sorted(finished.keys() - saved.keys()):
-                checkpoint.add(nodes[number - 1], finished[number])
-            finished |= saved
-        self.runs = Runs(nodes, finished)
-        return Runner(simulate, self.runs, checkpoint)
+            def take_runs() -> None:
+                self.runs = session.runs
+
+            # The earlier runs may be saved nowhere else, so they stay until there are new ones.
+            session.on_first_run = take_runs
+            if resume is self.runs or not self.runs.finished:
+                take_runs()
+            try:
+                session.run(self._native, list(self))
+                session.check_failures()
+                take_runs()
+                estimates = self._native.estimate(session.ledger, settings)
+            except BaseException as error:
+                if self.runs is session.runs and self.runs.finished:
+                    error.add_note(
+                        f"The {len(self.runs.finished)} finished runs are in nodes.runs. Do the rest with "
+                        "nodes.integrate(simulate, resume=nodes.runs), or go on without them with "
+                        "nodes.estimate(nodes.runs, allow_missing=True)."
+                    )
+                raise
+        warn([*session.notes, *estimates["notes"]])
+        return Result(estimates)
 
     def estimate(
         self,
@@ -206,20 +201,22 @@ class Nodes:
         Raises:
             ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
         """
-        estimates = self._estimate(values, Settings.of(level, quantiles, allow_missing, estimator))
+        estimates = self._native.estimate(
+            self._results(values), Settings.of(level, quantiles, allow_missing, estimator)
+        )
         warn(estimates["notes"])
         return Result(estimates)
 
-    def _estimate(self, values: Any, settings: Settings) -> _native.Estimates:
+    def _results(self, values: Any) -> _native.Results:
         paths = values if isinstance(values, list | tuple) else [values]
         if paths and all(isinstance(path, str | PathLike) for path in paths):
-            return self._native.estimate(paths, settings)
-        if isinstance(values, Runs):
-            finished = values.finished_for(list(self))
-            tables = _tables.of_runs([finished.get(number) for number in range(1, len(self) + 1)])
-        else:
-            tables = _tables.of_values(values, self._native.draws)
-        return self._native.estimate(tables, settings)
+            return paths
+        if not isinstance(values, Runs):
+            return _tables.of_values(values, self._native.draws)
+        ledger = _native.Ledger(None)
+        for number, run in values.finished_for(list(self)).items():
+            ledger.keep(self._native, number, to_entry(run))
+        return ledger
 
     def with_draws(
         self,
@@ -245,6 +242,7 @@ class Nodes:
         n: int,
         draws: Any = None,
         *,
+        runs: Any = None,
         seed: int = DEFAULT_SEED,
         columns: str | Sequence[str] | None = None,
         weights: str | None = None,
@@ -254,6 +252,9 @@ class Nodes:
         free: bool = False,
     ) -> Nodes:
         """New nodes, `n` in all, that begin with these. Their runs and checkpoints stay valid.
+
+        With `runs`, which is anything that `estimate` takes, new nodes go where the emulator says that a run is worth
+        most. They are then not all equally weighted.
 
         Nodes from `thin` remember their draws. After `load` or unpickling, give the same `draws` and reading options
         again. The other arguments are as in `thin`.
@@ -267,9 +268,10 @@ class Nodes:
             raise ValueError("the reading options apply only to draws that are given with them")
         else:
             source = self._draws
-        nodes, notes = _choose(source, whole("n", n), whole("seed", seed), free, self._native)
+        results = None if runs is None else self._results(runs)
+        native, gain, notes = source.thin(whole("n", n), whole("seed", seed), free, self._native, results)
         warn(notes)
-        return nodes
+        return Nodes._of_draws(native, source, gain)
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes `NAME.csv` and, beside it, `NAME.quadrature.json`, as the binary does.
@@ -323,7 +325,10 @@ class Nodes:
 
     def __getstate__(self) -> dict[str, Any]:
         # The draws may be gigabytes, and a simulator's exceptions may not pickle.
-        return self.__dict__ | {"_draws": None, "runs": Runs(self.runs.nodes, dict(self.runs.finished))}
+        return self.__dict__ | {
+            "_draws": None,
+            "runs": replace(self.runs, finished=dict(self.runs.finished), errors={}),
+        }
 
     def _columns(self) -> dict[str, Any]:
         draws, chains = self._native.draws, self._native.chains

@@ -1,6 +1,8 @@
 """What one run returns, as named arrays that keep their labels."""
 
-from collections.abc import Iterator, Mapping
+import reprlib
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
 from typing import Any, NamedTuple
 
 from . import _labels
@@ -25,6 +27,8 @@ class Outputs(dict[str, Floats]):
         """For the values that have labels."""
         self.logical: set[str] = set()
         """The values that were true and false."""
+        self.left_out: list[str] = []
+        """The names of entries that were text or None."""
 
 
 def of_run(value: Any) -> Outputs:
@@ -33,10 +37,21 @@ def of_run(value: Any) -> Outputs:
     outputs = Outputs()
     names = [UNNAMED] if items is None else _labels.distinct(str(name) for name, _ in items)
     for name, part in zip(names, [value] if items is None else [part for _, part in items], strict=True):
-        add(outputs, name, part)
+        if items is not None and _is_text(part):
+            outputs.left_out.append(name)
+        else:
+            add(outputs, name, part)
     if not any(part.size for part in outputs.values()):
-        raise ValueError("the run returned no output")
+        raise ValueError(f"the run returned no number, only {reprlib.repr(value)}")
     return outputs
+
+
+def _is_text(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return bool(value) and all(map(_is_text, value.values()))
+    if isinstance(value, list | tuple):
+        return bool(value) and all(isinstance(item, str) for item in value)
+    return isinstance(value, str | bytes | PathLike | None) or getattr(getattr(value, "dtype", None), "kind", "") == "U"
 
 
 def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()) -> None:
@@ -80,25 +95,11 @@ def _children(value: Any) -> Iterator[tuple[str, Any]] | None:
     return None
 
 
-def arrays(run: dict[str, Floats], shapes: Mapping[str, Shape]) -> list[Array]:
-    def array(name: str, values: Floats) -> Array:
-        variable, axes = shapes.get(name) or (name, [Axis(length) for length in values.shape])
-        return Array(variable, axes, values.ravel(), is_logical=isinstance(run, Outputs) and name in run.logical)
+def of_runs(runs: Sequence[Outputs | None]) -> list[list[Array] | None]:
+    """Each run's arrays."""
 
-    return [array(name, values) for name, values in run.items()]
+    def array(run: Outputs, name: str) -> Array:
+        variable, axes = run.shapes.get(name) or (name, [Axis(length) for length in run[name].shape])
+        return Array(variable, axes, run[name].ravel(), is_logical=name in run.logical)
 
-
-def of_runs(runs: list[dict[str, Floats] | None]) -> list[list[Array] | None]:
-    """Each run's arrays. Those saved without labels take the other runs', if these all have theirs in one order."""
-    labelled = [run for run in runs if isinstance(run, Outputs)]
-    agree = labelled and all(run.shapes == labelled[0].shapes for run in labelled)
-
-    def shapes(run: dict[str, Floats]) -> Mapping[str, Shape]:
-        if isinstance(run, Outputs):
-            return run.shapes
-        common = labelled[0].shapes if agree else {}
-        return {
-            name: shape for name, shape in common.items() if name in run and run[name].shape == labelled[0][name].shape
-        }
-
-    return [None if run is None else arrays(run, shapes(run)) for run in runs]
+    return [None if run is None else [array(run, name) for name in run] for run in runs]

@@ -13,6 +13,8 @@ from ._arrays import FilePath, Floats, floats
 if TYPE_CHECKING:
     import pandas
 
+    from ._nodes import Nodes
+
 
 class Settings(NamedTuple):
     """What to estimate, as the native module takes it."""
@@ -50,7 +52,12 @@ class Result:
         quantiles: The quantiles that were asked for, by probability.
         missing: The numbers of the nodes whose run failed or is missing.
         advice: Whether more runs or longer chains would help.
+        nodes: From `run`, the nodes that it chose, with their runs.
+        tolerance_reached: From `run` with a tolerance, whether it got there.
     """
+
+    nodes: Nodes | None = None
+    tolerance_reached: bool | None = None
 
     def __init__(self, estimates: _native.Estimates) -> None:
         self._estimates, outputs = estimates, estimates["outputs"]

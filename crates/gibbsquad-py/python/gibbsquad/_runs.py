@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ._arrays import Floats
-from ._checkpoint import fingerprint
 from ._node import Node
 
 
 @dataclass(eq=False)
 class Runs:
-    """What `Nodes.integrate` has done so far, by node number."""
+    """What `run` or `Nodes.integrate` has done so far, by node number."""
 
     nodes: Sequence[Node]
     finished: dict[int, dict[str, Floats]] = field(default_factory=dict)
     """Each finished run's outputs by name. A plain number or array has the name `value`."""
     errors: dict[int, BaseException] = field(default_factory=dict)
     """Why each failed run failed."""
+    plan: str | None = None
+    """The nodes that the rounds of `run` have chosen, for it to go on from."""
 
     def finished_for(self, nodes: Sequence[Node]) -> dict[int, dict[str, Floats]]:
         """The finished runs, once `nodes` are seen to be these nodes, an extension or a first part of them."""
-        if any(fingerprint(ours) != fingerprint(theirs) for ours, theirs in zip(self.nodes, nodes, strict=False)):
+        pairs = zip(self.nodes, nodes, strict=False)
+        if any(ours.names != theirs.names or not np.array_equal(ours.values, theirs.values) for ours, theirs in pairs):
             raise ValueError("these runs are stale: they come from other nodes")
         return {number: run for number, run in self.finished.items() if number <= len(nodes)}
 
@@ -38,7 +42,9 @@ class RunsFailed(RuntimeError):
     def __str__(self) -> str:
         numbers = sorted(self.runs.errors)
         listed = ", ".join(map(str, numbers[:20])) + (f" and {len(numbers) - 20} more" if len(numbers) > 20 else "")
+        untried = len(self.runs.nodes) - len(numbers) - len(self.runs.finished)
+        stop = f", so {untried} were not started" if untried else ""
         return (
-            f"{len(numbers)} of {len(self.runs.nodes)} runs failed (node {listed}); "
+            f"{len(numbers)} of {len(self.runs.nodes)} runs failed (node {listed}){stop}; "
             f"node {numbers[0]} raised {self.runs.errors[numbers[0]]!r}"
         )

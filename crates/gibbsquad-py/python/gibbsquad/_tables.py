@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from . import _labels, _outputs
-from ._arrays import Array, Axis, Floats, as_numpy, is_logical, to_array
+from ._arrays import Array, Axis, as_numpy, is_logical, to_array
 from ._outputs import UNNAMED, Outputs
 
 KEYS = (".node", ".draw")
@@ -30,9 +30,9 @@ class Leaf(NamedTuple):
     value: Any
 
 
-def of_runs(runs: Sequence[dict[str, Floats] | None]) -> list[Table]:
+def of_runs(runs: Sequence[Outputs | None]) -> list[Table]:
     """One run for each node, in order."""
-    return [[Rows("node", _outputs.of_runs(list(runs)))]]
+    return [[Rows("node", _outputs.of_runs(runs))]]
 
 
 def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
@@ -58,7 +58,7 @@ def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
     return list(tables.values())
 
 
-def _runs_of(values: Sequence[Any]) -> list[dict[str, Floats] | None]:
+def _runs_of(values: Sequence[Any]) -> list[Outputs | None]:
     """As in a table, an entry that never holds a number is no output, and None in another marks a run that failed."""
     entries = [entry for value in values if isinstance(value, Mapping) for entry in value.items()]
     numeric = {name for name, part in entries if not isinstance(part, str | None)}

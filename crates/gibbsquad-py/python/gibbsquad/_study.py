@@ -1,0 +1,89 @@
+"""From draws to estimates in one call."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _draws, _native
+from ._arrays import FilePath, whole
+from ._native import DEFAULT_SEED
+from ._nodes import Nodes
+from ._notes import warn
+from ._progress import Bar
+from ._result import Result, Settings
+from ._runner import Simulator
+from ._runs import Runs
+from ._session import Session
+
+
+def run(
+    draws: Any,
+    simulate: Simulator,
+    n: int = 100,
+    *,
+    rounds: int | None = None,
+    tolerance: float | None = None,
+    executor: Executor | None = None,
+    checkpoint: FilePath | None = None,
+    resume: Runs | FilePath | None = None,
+    progress: bool = True,
+    level: float = 0.95,
+    quantiles: ArrayLike = (),
+    allow_missing: bool = False,
+    estimator: str | None = None,
+    seed: int = DEFAULT_SEED,
+    columns: str | Sequence[str] | None = None,
+    weights: str | None = None,
+    burn_in: float | str | None = None,
+    independent: bool = False,
+    chain_axis: int | None = None,
+) -> Result:
+    """Runs `simulate` at up to `n` of the draws, and estimates each output over all of them.
+
+    The first round of nodes is spread over the draws. Later ones go where the emulator says that a run is worth most.
+    The result's `nodes` are those that were chosen, and hold their `runs`. So does any exception, as `runs`.
+
+    Args:
+        n: The most runs. With a checkpoint or `resume`, a larger number goes on from those that are done.
+        rounds: By default 3. With 1, all runs can start at once.
+        tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
+        draws, seed, columns, weights, burn_in, independent, chain_axis: As in `thin`.
+        simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
+        level, quantiles, allow_missing, estimator: As in `Nodes.estimate`.
+
+    Raises:
+        RunsFailed, ValueError: As `Nodes.integrate`.
+    """
+    budget, rounds = whole("n", n), None if rounds is None else whole("rounds", rounds)
+    settings = Settings.of(level, quantiles, allow_missing, estimator)
+    source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis))
+    study = _native.Study(source, budget, rounds, tolerance, whole("seed", seed), settings)
+    if isinstance(resume, Runs) and resume.plan is None:
+        raise ValueError("these runs are not from gibbsquad.run: resume them with nodes.integrate")
+
+    with Session(simulate, executor, checkpoint, resume, allow_missing, Bar(budget, progress)) as session:
+        if isinstance(resume, Runs) and resume.plan is not None:
+            session.ledger.resume_plan(resume.plan)
+        native = study.begin(session.ledger)
+        nodes = Nodes._of_draws(native, source)
+        session.reuse(native, list(nodes))
+        try:
+            session.run(native, list(nodes))
+            while more := study.next(native, session.ledger):
+                native, nodes = more, Nodes._of_draws(more, source)
+                session.run(native, list(nodes))
+            session.check_failures()
+            estimates, is_reached = study.report(native, session.ledger)
+        except BaseException as error:
+            vars(error)["runs"] = session.runs
+            if session.runs.finished:
+                again = "The same call" if checkpoint else "The same call with resume=error.runs"
+                error.add_note(f"The {len(session.runs.finished)} finished runs are kept. {again} does the rest.")
+            raise
+    nodes.runs = session.runs
+    result = Result(estimates)
+    result.nodes, result.tolerance_reached = nodes, is_reached
+    warn([*session.notes, *estimates["notes"]])
+    return result
