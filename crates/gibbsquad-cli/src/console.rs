@@ -26,7 +26,11 @@ impl Console {
 
     /// From now on Ctrl-C and `kill` cancel the work, so that it can end its children. The clock runs between events.
     pub fn catch_interrupts(&self) -> Result<()> {
-        for signal in [SIGINT, SIGTERM] {
+        let mut signals = vec![SIGINT, SIGTERM];
+        // So does closing the terminal, but not under `nohup`, which leaves it.
+        #[cfg(unix)]
+        signals.extend(std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP));
+        for signal in signals {
             signal_hook::flag::register(signal, Arc::clone(&self.is_interrupted))
                 .map_err(|cause| Error::Os(format!("cannot listen for Ctrl-C: {cause}")))?;
         }
@@ -79,6 +83,10 @@ impl Watcher for Console {
         self.bar.set_message(format!("{done} done, {failed} failed, {left} left"));
         self.bar.set_length((done + failed + left) as u64);
         self.bar.set_position((done + failed) as u64);
+    }
+
+    fn summary(&self, summary: &str) {
+        Console::summary(self, summary);
     }
 
     fn note(&self, note: &str) {

@@ -138,7 +138,11 @@ impl Array {
     }
 
     /// The column for one element, counted in row-major order over `axes`, which are this array's last ones.
-    pub(crate) fn element(&self, axes: &[Axis], mut element: usize) -> Column {
+    ///
+    /// # Panics
+    ///
+    /// If it has no such element.
+    pub fn element(&self, axes: &[Axis], mut element: usize) -> Column {
         let mut index = Vec::with_capacity(axes.len());
         for axis in axes.iter().rev() {
             index.push(axis.label(element % axis.length));

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::array::{Array, Axis, Cells};
 use crate::csv_writer::unguarded;
+use crate::draws::Reason;
 use crate::error::{Error, Result, quoted};
 use crate::names::{self, IndexName};
 use crate::text::Delimited;
@@ -38,8 +39,7 @@ impl Printed {
         {
             printed.add_json(source, value)?;
         } else {
-            // R's `print` numbers its line.
-            printed.add_row(source, before, last.strip_prefix("[1] ").unwrap_or(last))?;
+            printed.add_row(source, before, last)?;
         }
         if printed.arrays.iter().all(|array| array.cells.numbers().is_none_or(<[f64]>::is_empty)) {
             return Err(Error::in_file(source, format!("it ends with {}, which holds no number", quoted(last))));
@@ -48,38 +48,51 @@ impl Printed {
     }
 
     fn add_row(&mut self, source: &str, before: Option<&str>, last: &str) -> Result<()> {
-        let starts_with_number = |line: &str| line.split([',', ';', '\t', ' ']).next().is_some_and(is_number);
         let refuse = |cause: &str| Err(Error::in_file(source, format!("it ends with {}: {cause}", quoted(last))));
-        if !last.contains([',', ';', '\t', '|', ' ']) && !before.is_some_and(is_number) {
-            let name = before.filter(|line| is_name(line)).map_or(UNNAMED, |line| line.trim_matches('"'));
-            return self.add_cell(source, name, last.trim_matches('"'), Decimal::Point);
-        }
-        let parse = |text: String| Delimited::parse(source.into(), text.into_bytes());
-        let headed = before.and_then(|before| parse(format!("{before}\n{last}\n")).ok());
-        if let Some(table) = headed.filter(|table| !table.lacks_header) {
-            names::check_distinct(source, &table.names)?;
-            let mut rows = table.rows();
-            let cells = rows.next()?.map_or(&[][..], |(_, cells)| cells);
-            for (name, cell) in table.names.iter().zip(cells) {
-                if IndexName::of(name) != Some(IndexName::Certain) {
-                    self.add_cell(source, unguarded(name), cell, table.decimal)?;
-                }
+        let (cells, above) = (cells_of(last), before.map_or(Vec::new(), cells_of));
+        let follows_numbers = above.first().is_some_and(|cell| is_number(cell));
+        if !follows_numbers && !is_printed_by_r(last) && last.contains([',', ';', '\t', '|', ' ']) {
+            let text = before.map(|before| format!("{before}\n{last}\n"));
+            let table = text.and_then(|text| Delimited::parse(source.into(), text.into_bytes()).ok());
+            // Two lines of a log can look like a table whose separator is the space.
+            let is_plain = last.contains([',', ';', '\t', '|']) || cells.iter().all(|cell| is_value(cell));
+            if let Some(table) = table.filter(|table| is_plain && !table.lacks_header) {
+                return self.add_table(&table);
             }
-            return Ok(());
         }
-        if before.is_some_and(starts_with_number) {
+        if cells.is_empty() || !cells.iter().all(|cell| is_value(cell)) {
+            return refuse("the last thing printed must be a number, a header and a row, or a JSON object");
+        }
+        if follows_numbers {
             return refuse("there are several rows of numbers; print a header and one row, or a JSON object");
+        }
+        if let [cell] = cells[..] {
+            let name = before.filter(|line| is_name(line)).map_or(UNNAMED, |line| line.trim_matches('"'));
+            return self.add_cell(source, name, cell, Decimal::Point);
         }
         if last.split(',').count() == 2 && last.trim_start_matches('-').split(',').all(is_digits) {
             return refuse("that could be one number or two; print a header above it");
         }
-        let separators: &[char] = if last.contains(';') { &[';'] } else { &[',', '\t', ' '] };
-        let cells: Vec<&str> = last.split(separators).map(str::trim).filter(|cell| !cell.is_empty()).collect();
-        if let Ok(values) = cells.iter().map(|cell| number::value(cell, Decimal::Point)).collect() {
-            self.arrays.push(Array::column(UNNAMED, Cells::Numbers(values)));
-            return Ok(());
+        if above.len() > 1 && above.len().abs_diff(cells.len()) == 1 && above.iter().all(|cell| is_name(cell)) {
+            return refuse(&format!("that is {} cells, under a header of {}", cells.len(), above.len()));
         }
-        refuse("print a number, a header and a row, or a JSON object")
+        let values =
+            cells.iter().map(|cell| number::value(cell, Decimal::Point)).collect::<std::result::Result<_, _>>();
+        self.arrays
+            .push(Array::column(UNNAMED, Cells::Numbers(values.map_err(|cause| Error::in_file(source, cause))?)));
+        Ok(())
+    }
+
+    fn add_table(&mut self, table: &Delimited) -> Result<()> {
+        names::check_distinct(&table.file, &table.names)?;
+        let mut rows = table.rows();
+        let cells = rows.next()?.map_or(&[][..], |(_, cells)| cells);
+        for (name, cell) in table.names.iter().zip(cells) {
+            if IndexName::of(name) != Some(IndexName::Certain) {
+                self.add_cell(&table.file, unguarded(name), cell, table.decimal)?;
+            }
+        }
+        Ok(())
     }
 
     fn add_cell(&mut self, source: &str, name: &str, cell: &str, decimal: Decimal) -> Result<()> {
@@ -121,7 +134,7 @@ impl Printed {
             _ => {
                 match Array::of_json(name, value).map_err(|cause| Error::in_file(source, cause))? {
                     Some(array) => self.arrays.push(Array { axes: [outer, &array.axes].concat(), ..array }),
-                    None => self.left_out.push(name.to_owned()),
+                    None => self.left_out.push(Array::left_out(name, Reason::Unselected).element(outer, 0).to_string()),
                 }
                 Ok(())
             }
@@ -193,8 +206,24 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether a line above a lone number names it, or is part of a log, such as `Solved in 3.2 s.`
+fn is_value(cell: &str) -> bool {
+    number::kind(cell) != Cell::Text
+}
+
+/// R's `print` numbers its line.
+fn is_printed_by_r(line: &str) -> bool {
+    line.starts_with("[1] ")
+}
+
+fn cells_of(line: &str) -> Vec<&str> {
+    let line = line.strip_prefix("[1] ").unwrap_or(line);
+    let separators: &[char] = if line.contains(';') { &[';'] } else { &[',', '\t', ' '] };
+    line.split(separators).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
+}
+
+/// Whether a line above a number names it, or is part of a log, such as `Solving...` or `Used the stiff solver`.
 fn is_name(line: &str) -> bool {
-    let has_number = line.split(' ').any(|word| word.starts_with(|first: char| first.is_ascii_digit()));
-    !has_number && !line.contains([':', '=', '%']) && !line.ends_with(['.', '!'])
+    let is_quoted = line.starts_with('"') && line.ends_with('"');
+    is_quoted
+        || !(line.contains([' ', ':', '=', '%', '/']) || line.ends_with(['.', '!']) || line.starts_with(['-', '*']))
 }

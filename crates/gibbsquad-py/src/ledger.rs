@@ -70,8 +70,12 @@ impl Ledger {
         self.with(py, |ledger| ledger.resume_plan(plan))
     }
 
+    fn begin_round(&self, py: Python<'_>, count: usize, allow_missing: bool) {
+        py.detach(|| self.lock().begin_round(count, allow_missing));
+    }
+
     fn gives_up(&self, py: Python<'_>, failed: Vec<usize>, is_first_unusable: bool) -> bool {
-        py.detach(|| self.lock().gives_up(|node| failed.contains(&(node + 1)), is_first_unusable))
+        py.detach(|| self.lock().gives_up(|node| failed.contains(&(node + 1)), is_first_unusable).is_some())
     }
 
     fn misfits(&self, py: Python<'_>, count: usize) -> BTreeMap<usize, String> {
@@ -100,4 +104,9 @@ impl Recheck {
         };
         self.0.judge(&repeats.into_iter().map(repeat).collect::<Vec<_>>()).map_err(exception)
     }
+}
+
+#[pyfunction]
+pub fn is_script(path: PathBuf) -> bool {
+    study::is_script(&path)
 }

@@ -20,7 +20,8 @@ mod _native {
     #[pymodule_export]
     use crate::{
         classifier::Classifier, columns::describe_names, density::sample, draws::Draws, error::UnreliableError,
-        estimates::plot_estimates, figure::Figure, ledger::Ledger, ledger::Recheck, nodes::Nodes, study::Study,
+        estimates::plot_estimates, figure::Figure, ledger::Ledger, ledger::Recheck, ledger::is_script, nodes::Nodes,
+        study::Study,
     };
 
     #[pymodule_export]

@@ -45,7 +45,7 @@ def assert_recipe_results(printed, files):
     assert np.allclose(results.sort_values(".node").mu, pd.read_csv("nodes.csv").mu)
     assert len(joined) == 100
     assert np.allclose(joined.peak, np.exp(joined.mu), rtol=1e-4)
-    assert re.search(r"peak .*\ntotal ", printed)
+    assert re.search(r"(?s)peak .*\ntotal ", printed)
 
 
 def test_the_manual():
@@ -78,8 +78,14 @@ def test_the_slurm_recipe_repeats_only_a_failed_task(frame):
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_the_r_recipe(frame):
     frame.to_csv("draws.csv")
-    Path("recipe.R").write_text(*blocks(DOCS / "recipes.md", "r"))
-    assert_recipe_results(output("Rscript", "recipe.R"), "results.csv")
+    (recipe,) = blocks(DOCS / "recipes.md", "r")
+    Path("broken.R").write_text(
+        recipe.replace("function(node) c(", 'function(node) if (node$.node == 7) stop("no") else c(')
+    )
+    assert "node 7 failed: no" in run("Rscript", "broken.R").stderr
+    assert len(list(Path("runs").iterdir())) == 99
+    Path("recipe.R").write_text(recipe + 'stopifnot(is.data.frame(estimates), estimates$output == c("peak", "total"))')
+    assert_recipe_results(output("Rscript", "recipe.R"), "runs/*.csv")
 
 
 def test_the_worked_example_beats_every_kth_draw():

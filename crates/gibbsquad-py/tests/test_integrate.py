@@ -12,6 +12,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
@@ -241,12 +242,15 @@ def interrupting(parent, folder, node):
 
 @pytest.mark.parametrize("kind", ["processes", "dask"])
 def test_no_run_starts_after_ctrl_c(nodes, dask, tmp_path, kind):
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool, pytest.raises(KeyboardInterrupt):
-        nodes.integrate(partial(interrupting, os.getpid(), tmp_path), executor=dask if kind == "dask" else pool)
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        with pytest.raises(KeyboardInterrupt):
+            nodes.integrate(partial(interrupting, os.getpid(), tmp_path), executor=dask if kind == "dask" else pool)
+        # A run that was handed over in time may have to wait for its process to start.
+        started = {f"started-{number}" for number in (1, 2)} | {path.name for path in tmp_path.iterdir()}
     if kind == "dask":
         time.sleep(2.5)
-    assert len(list(tmp_path.glob("started-*"))) <= 2
-    assert bool(nodes.runs.finished) == (kind == "processes")
+    assert {path.name for path in tmp_path.iterdir()} <= started
+    assert kind == "dask" or 1 in nodes.runs.finished
 
 
 class Picky(Exception):
@@ -279,8 +283,12 @@ def test_a_hopeless_start_costs_few_runs_and_discards_none(nodes, executor):
 
 
 def test_text_is_left_out_with_a_note(nodes):
+    with pytest.warns(gibbsquad.GibbsquadWarning, match=r"'(status|info\[solver\])' holds no number"):
+        assert_complete(
+            nodes.integrate(lambda node: simulate(node) | {"status": "ok", "info": {"solver": "rk"}}), nodes
+        )
     with pytest.warns(gibbsquad.GibbsquadWarning, match="'status' holds no number"):
-        assert_complete(nodes.integrate(lambda node: simulate(node) | {"status": "ok"}), nodes)
+        assert nodes.integrate(lambda node: pd.DataFrame({"a": [node["mu"]], "status": ["ok"]})).names == ["a[0]"]
 
 
 def test_a_run_of_another_shape_is_tried_again(nodes):

@@ -144,3 +144,47 @@ def scaled(node, scale):
 )
 def test_signatures_tell_simulators_apart(make):
     assert _signature.of(make(1)) == _signature.of(make(1)) != _signature.of(make(2))
+
+
+@pytest.mark.parametrize(
+    "kind", [lambda dose: {0: dose, 1: 0}, lambda dose: [dose, 0], lambda dose: np.array([dose, 0.0])]
+)
+def test_settings_count_although_the_simulator_writes_among_them(nodes, kind):
+    def make(settings):
+        def simulate(node):
+            settings[1] = node["mu"]
+            return settings[0] * settings[1]
+
+        return simulate
+
+    nodes.integrate(make(kind(1)), checkpoint="runs")
+    with pytest.raises(ValueError, match="has changed"):
+        nodes.integrate(make(kind(100)), checkpoint="runs")
+
+
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("model/core.py", "import model.core\ndef simulate(node): return model.core.SCALE"),
+        ("model/core.py", "def simulate(node):\n    from model.core import SCALE\n    return SCALE"),
+        ("model/solver.sh", "import os\ndef simulate(node): return os.system('sh model/solver.sh')"),
+    ],
+)
+def test_the_users_modules_and_scripts_count(file, source):
+    def signature(scale):
+        Path(file).write_text(f"SCALE={scale}")
+        script = f"{source}\nfrom gibbsquad import _signature\nprint(_signature.of(simulate))"
+        return subprocess.run([sys.executable, "-Bc", script], capture_output=True, check=True).stdout
+
+    Path("model").mkdir()
+    assert signature(1) == signature(1) != signature(100)
+
+
+def test_runs_that_are_resumed_win_over_a_checkpoint_and_vouch_only_for_themselves(nodes):
+    nodes.integrate(growth, checkpoint="runs")
+    first = nodes[:10]
+    first.integrate(lambda node: 100 * growth(node))
+    with pytest.raises(ValueError, match="has changed"):
+        nodes.integrate(lambda node: 100 * growth(node), checkpoint="runs", resume=first.runs)
+    new = nodes.integrate(lambda node: 100 * growth(node))
+    assert nodes.integrate(lambda node: 1 / 0, checkpoint="runs", resume=nodes.runs).estimate == new.estimate

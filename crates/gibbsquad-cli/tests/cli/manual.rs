@@ -22,7 +22,12 @@ fn run_page(page: &str, products: &[&str]) {
 
 #[test]
 fn readme() {
-    run_page("README.md", &["nodes.quadrature.json", "predictions.csv"]);
+    run_page("README.md", &["study/estimates.csv", "nodes.quadrature.json", "predictions.csv"]);
+}
+
+#[test]
+fn run() {
+    run_page("docs/run.md", &["study/band.png"]);
 }
 
 #[test]

@@ -169,7 +169,7 @@ fn a_changed_simulator_is_checked_on_its_most_extreme_runs() {
 fn a_changed_input_file_counts_but_a_log_does_not() {
     let folder = with_script("echo ran >> $3; echo $2$(cat $4)");
     let line = format!("{RUN} -- sh sim.sh {{.node}} {{mu}} log scale");
-    folder.write("log", "");
+    folder.write("log", "start\n");
     folder.write("scale", "e0");
     folder.run(&line);
     folder.run(&line);
@@ -188,4 +188,44 @@ fn other_peoples_files_and_other_draws_are_refused() {
     folder.write("study/results.csv", &edited);
     folder.run(&line(""));
     assert_eq!((folder.read("study/results.old1.csv"), calls(&folder).len()), (edited, 24));
+}
+
+#[test]
+fn an_edit_on_the_way_stops_the_runs() {
+    let folder = with_script("[ $1 = 6 -a -e edit ] && rm edit && echo '# edited' >> sim.sh; echo $2");
+    folder.write("edit", "");
+    folder.refuses(&line(""), &["sim.sh was changed"]);
+    assert_eq!(calls(&folder).len(), 6);
+    assert!(folder.run(&line("")).1.contains("agree"));
+    assert_eq!(calls(&folder).len(), 3 + 18);
+}
+
+#[test]
+fn a_script_is_found_within_an_argument_and_a_template_under_any_spelling() {
+    let folder = thinned();
+    folder.write("a.sed", "1d; s/.*,//");
+    folder.run(&format!("{RUN} -- sed --file=a.sed"));
+    folder.write("a.sed", "1d; s/,.*//");
+    folder.refuses(&format!("{RUN} -- sed --file=a.sed"), &["changed (a.sed)"]);
+    folder.write("job.sh", "echo {sigma} # {MU}");
+    let (printed, notes) = folder.run(&format!("{RUN} --template job.sh -- sh ./job.sh").replace("study", "t"));
+    assert!(serde_json::from_str::<Value>(&printed).unwrap()["outputs"][0]["fit"].as_f64().unwrap() > 0.9);
+    assert!(
+        notes.contains("{MU} is not filled in; the column is {mu}") && notes.contains("node 1 gave value = "),
+        "{notes}"
+    );
+}
+
+#[test]
+fn a_simulator_that_breaks_later_or_never_agrees_with_itself_is_given_up() {
+    let folder = with_script("echo y$1; echo $2");
+    folder.refuses(&line(""), &["first five", "lacks y1 and adds y2"]);
+    assert_eq!(calls(&folder).len(), 5);
+    script(&folder, "[ $1 -le 14 ] && echo $2");
+    let line = line(" --rounds 1").replace("study", "late");
+    folder.refuses(&line, &["10 of 24"]);
+    calls(&folder);
+    folder.refuses(&line, &["first five new runs failed"]);
+    assert_eq!(calls(&folder).len(), 5);
+    assert!(folder.run(&line.replace("--json", "--allow-missing")).1.contains("10 of 24 runs failed"));
 }

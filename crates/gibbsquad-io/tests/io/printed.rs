@@ -26,7 +26,8 @@ fn a_number_is_found_below_a_log() {
         "\u{feff}2.5",
     ];
     forms.iter().for_each(|text| assert_eq!(read(text), "value=2.5", "{text}"));
-    assert_eq!(read("peak load\n2.5"), "peak load=2.5");
+    assert_eq!(read("\"peak load\"\n2.5"), "peak load=2.5");
+    assert_eq!([read("Writing to runs/7\n2.5"), read("[1] \"go\"\n[1] 2.5")], ["value=2.5"; 2]);
     assert_eq!(read("peak\n2,5"), "peak=2.5");
     assert_eq!(read("1.5, 2\n"), "value[0]=1.5 value[1]=2");
 }
@@ -61,11 +62,16 @@ fn json_keeps_its_order_and_labels() {
 fn what_is_unclear_is_refused_by_name() {
     for (text, cause) in [
         ("", "empty"),
-        ("done", "no number"),
+        ("2.5\ndone", "last thing printed"),
+        ("Model finished\nTime 3.2", "last thing printed"),
+        ("[1] 1.5\n[1] 2.5", "several rows"),
+        ("a,b,c\n1.5,2", "header of 3"),
+        ("  a  b\n0 1.5 2", "header of 2"),
+        ("status,note\nok,fine", "no number"),
         ("1\n2\n", "several rows"),
         ("t,y\n1,2.5\n2,3.5", "several rows"),
         ("3,14", "one number or two"),
-        ("result: 2.5", "print a number"),
+        ("result: 2.5", "last thing printed"),
         ("{'a': 1}", "JSON is not valid"),
         ("{\"a\": [[1], [2, 3]]}", "differ in length"),
         ("a,a\n1,2", "\"a\""),

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from . import _labels
 from ._arrays import Array, Axis, Floats, floats, is_logical
 
@@ -37,21 +39,20 @@ def of_run(value: Any) -> Outputs:
     outputs = Outputs()
     names = [UNNAMED] if items is None else _labels.distinct(str(name) for name, _ in items)
     for name, part in zip(names, [value] if items is None else [part for _, part in items], strict=True):
-        if items is not None and _is_text(part):
-            outputs.left_out.append(name)
-        else:
-            add(outputs, name, part)
+        add(outputs, name, part)
     if not any(part.size for part in outputs.values()):
-        raise ValueError(f"the run returned no number, only {reprlib.repr(value)}")
+        kind = TypeError if outputs.left_out else ValueError
+        raise kind(f"a run must return real numbers, not {reprlib.repr(value)}")
     return outputs
 
 
 def _is_text(value: Any) -> bool:
-    if isinstance(value, Mapping):
-        return bool(value) and all(map(_is_text, value.values()))
     if isinstance(value, list | tuple):
         return bool(value) and all(isinstance(item, str) for item in value)
-    return isinstance(value, str | bytes | PathLike | None) or getattr(getattr(value, "dtype", None), "kind", "") == "U"
+    if hasattr(value, "dtype"):
+        cells = np.asarray(value)
+        return cells.size > 0 and all(isinstance(cell, str) for cell in cells.flat)
+    return isinstance(value, str | bytes | PathLike | None)
 
 
 def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()) -> None:
@@ -61,6 +62,9 @@ def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()
             add(outputs, variable, child, (*outer, label))
         return
     name = f"{variable}[{', '.join(outer)}]" if outer else variable
+    if _is_text(value):
+        outputs.left_out.append(name)
+        return
     if name in outputs:
         raise ValueError(f"two outputs are named {name!r}")
     outputs[name] = floats(f"output {name!r}", value)

@@ -1,7 +1,7 @@
 """One call's runs: those that it reuses, those that it makes, and the ledger that keeps them."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
@@ -57,14 +57,18 @@ class Session:
     def reuse(self, native: _native.Nodes, nodes: Sequence[Node]) -> None:
         """Takes the earlier runs, once they are seen to hold for these nodes and this simulator."""
         given = self._resume.finished_for(nodes) if isinstance(self._resume, Runs) else {}
-        finished = self.ledger.finished(native)
+        saved = self.ledger.finished(native)
+        recheck = None if self._signature is None else self.ledger.recheck(len(nodes), self._signature)
+        # The user's word covers only the runs that it names.
+        is_vouched_for = self._resume is not None and (
+            not isinstance(self._resume, Runs) or saved.keys() <= given.keys()
+        )
+        is_confirmed = recheck is not None and (is_vouched_for or self._repeat(recheck, nodes))
         for number, run in sorted(given.items()):
             self.ledger.resume(native, number, to_entry(run))
-        if given:
-            finished = self.ledger.finished(native)
-        recheck = None if self._signature is None else self.ledger.recheck(len(nodes), self._signature)
-        if recheck and (self._resume is not None or self._repeat(recheck, nodes)):
+        if is_confirmed or (given and not saved):
             self._sign()
+        finished = self.ledger.finished(native) if given else saved
         self.runs = Runs(nodes, {number: from_entry(entry) for number, entry in finished.items()})
         if finished:
             self._bar.say(f"reusing {len(finished)} finished runs")
@@ -81,6 +85,7 @@ class Session:
 
         tried = self.runs.finished.keys() | self.runs.errors.keys()
         waiting = [node for node in nodes if node.number not in tried]
+        self.ledger.begin_round(len(nodes), self._allow_missing)
         self._bar.update(self.runs)
         with closing(_runner.steps(self._simulate, waiting, self._executor, on_end)) as steps:
             for _ in steps:
@@ -90,20 +95,31 @@ class Session:
         if self._has_new_runs:
             self._sign()
 
+    def check_executor(self) -> None:
+        """A pool that has lost a worker fails every later run."""
+        if any(isinstance(error, BrokenExecutor) for error in self.runs.errors.values()):
+            self._fail()
+
     def check_failures(self) -> None:
+        self._reject_misfits()
+        if self.runs.errors and not (self._allow_missing and self.runs.finished):
+            self._fail()
+        # The estimates note only the gaps before the last result.
+        if len(self.runs.nodes) in self.runs.errors:
+            self.notes.append(str(RunsFailed(self.runs)))
+
+    def _reject_misfits(self) -> None:
         """A run that is unlike most has failed too."""
         for number, how in self.ledger.misfits(len(self.runs.nodes)).items():
             self.runs.finished.pop(number, None)
             self.runs.errors.setdefault(number, ValueError(how))
-        if self.runs.errors and not (self._allow_missing and self.runs.finished):
-            self._fail()
 
     def _check_start(self) -> None:
-        is_unusable = isinstance(self.runs.errors.get(1), UnusableResult) and not self._allow_missing
-        if self.runs.errors and self.ledger.gives_up(list(self.runs.errors), is_unusable):
+        if self.ledger.gives_up(list(self.runs.errors), isinstance(self.runs.errors.get(1), UnusableResult)):
             self._fail()
 
     def _fail(self) -> None:
+        self._reject_misfits()
         raise RunsFailed(self.runs) from self.runs.errors[min(list(self.runs.errors))]
 
     def _keep(self, native: _native.Nodes, node: Node, outputs: Outputs) -> None:

@@ -1,17 +1,22 @@
 """What a simulator consists of, in a form that is the same in another process until it is changed."""
 
+import dis
 import hashlib
+import importlib.util
 import inspect
 import pickle
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from . import _native
 
 Signature: TypeAlias = dict[str, str]
 
@@ -20,6 +25,11 @@ ROOT = "the function"
 # What lies beyond so many steps or objects is known only by its type.
 DEEPEST = 12
 MOST_OBJECTS = 100_000
+
+# The entries of a container up to this size are parts of their own, as a simulator may write its parameters into some.
+FEW = 200
+
+LONGEST_COMMAND = 1000
 
 LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
@@ -34,7 +44,10 @@ def of(simulate: object) -> Signature:
 def settled(before: Signature, simulate: object) -> Signature:
     """Without what the simulator changes by running, such as a cache or a count of its calls."""
     now = of(simulate)
-    return {name: digest for name, digest in before.items() if now.get(name) == digest}
+    changed = {name for name, digest in before.items() if now.get(name) != digest}
+    # A list that has grown is a log, with all its entries.
+    logs = tuple(f"{name}#" for name in changed)
+    return {name: digest for name, digest in before.items() if name not in changed and not name.startswith(logs)}
 
 
 class _Parts:
@@ -46,13 +59,30 @@ class _Parts:
     def add(self, name: str, value: object, depth: int) -> None:
         self.digests[name] = hashlib.sha256(self._describe(name, value, depth).encode()).hexdigest()[:32]
 
+    def _add_scripts(self, text: str) -> None:
+        """The scripts that a path or a command names."""
+        for word in {text, *text.split()} if len(text) < LONGEST_COMMAND and text.isprintable() else ():
+            if _native.is_script(word):
+                with suppress(OSError):
+                    self.digests[word] = hashlib.sha256(Path(word).read_bytes()).hexdigest()[:32]
+
     def _describe(self, name: str, value: Any, depth: int) -> str:
         """Plain data is described in place. What code refers to by name becomes a part of its own."""
+        if isinstance(value, str | PurePath):
+            self._add_scripts(str(value))
         if isinstance(value, int | float | complex | str | bytes | np.generic | None):
             return ascii(value)
         self._left -= 1
         if depth > DEEPEST or self._left < 0:
             return type(value).__qualname__
+        if isinstance(value, dict) and len(value) <= FEW and all(isinstance(key, str | int) for key in list(value)):
+            for key, entry in list(value.items()):
+                self.add(f"{name}[{key!r}]", entry, depth + 1)
+            return ascii(list(value))
+        if (isinstance(value, list) and len(value) <= FEW) or (isinstance(value, np.ndarray) and value.size <= FEW):
+            for at, entry in enumerate(list(value) if isinstance(value, list) else value.ravel().tolist()):
+                self.add(f"{name}#{at}", entry, depth + 1)
+            return str(len(value) if isinstance(value, list) else value.shape)
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
         if isinstance(value, CodeType):
@@ -109,22 +139,33 @@ def _references(function: FunctionType) -> Iterator[tuple[str, object]]:
     if not _is_users(function.__globals__.get("__name__", "")):
         return
     yield "defaults", (function.__defaults__, function.__kwdefaults__)
-    names = sorted(set(_names(function.__code__)))
-    for name in names:
-        if name not in function.__globals__:
-            continue
-        value = function.__globals__[name]
-        if isinstance(value, ModuleType) and _is_users(value.__name__):
-            yield from ((f"{name}.{key}", vars(value)[key]) for key in names if key in vars(value))
-        else:
-            yield name, value
+    codes = list(_codes(function.__code__))
+    names = sorted({name for code in codes for name in code.co_names})
+    yield from _named(function.__globals__, names, "", set())
+    imports = {step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"}
+    for module in sorted(imports):
+        with suppress(ImportError, ValueError, OSError):
+            spec = importlib.util.find_spec(module)
+            if spec and spec.has_location and spec.origin and _is_users_file(spec.origin):
+                yield f"import {module}", Path(spec.origin).read_bytes()
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _named(scope: Mapping[str, Any], names: list[str], prefix: str, seen: set[str]) -> Iterator[tuple[str, object]]:
+    """What has one of these names in a module, or in a module of the user's that is reached through them."""
+    for name in filter(scope.__contains__, names):
+        value = scope[name]
+        if not (isinstance(value, ModuleType) and _is_users(value.__name__)):
+            yield prefix + name, value
+        elif value.__name__ not in seen:
+            seen.add(value.__name__)
+            yield from _named(vars(value), names, f"{prefix}{name}.", seen)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _codes(constant)
 
 
 def _is_users(module: str | None) -> bool:
@@ -132,8 +173,12 @@ def _is_users(module: str | None) -> bool:
     if module == "__main__" or module not in sys.modules:
         return True
     file = getattr(sys.modules[module], "__file__", None)
-    if file is None:
-        return False
+    # A folder without __init__.py has only a path.
+    places = [file] if file else list(getattr(sys.modules[module], "__path__", []))
+    return any(map(_is_users_file, places))
+
+
+def _is_users_file(file: str) -> bool:
     return "site-packages" not in Path(file).parts and not any(map(Path(file).is_relative_to, LIBRARIES))
 
 

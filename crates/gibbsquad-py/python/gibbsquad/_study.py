@@ -72,6 +72,7 @@ def run(
         try:
             session.run(native, list(nodes))
             while more := study.next(native, session.ledger):
+                session.check_executor()
                 native, nodes = more, Nodes._of_draws(more, source)
                 session.run(native, list(nodes))
             session.check_failures()

@@ -9,7 +9,7 @@ use gibbsquad_io::write_all;
 
 use super::process::{Ending, Failure};
 use super::queue::Queue;
-use super::{Ledger, Program, Report, Signature, Study, StudySettings, Tally, Watcher};
+use super::{Ledger, Program, Report, Run, Study, StudySettings, Tally, Watcher};
 use crate::error::listed;
 use crate::{Error, Nodes, Result};
 
@@ -48,14 +48,14 @@ pub fn run_program(
     let (study, prepared) = (Study::new(sample, settings)?, program.prepare()?);
     let mut ledger = open(folder)?;
     let mut nodes = study.begin(&mut ledger, watcher)?;
-    prepared.check_template(nodes.rows())?;
+    prepared.check_blanks(nodes.rows())?.iter().for_each(|note| watcher.note(note));
     let waiting = ledger.waiting(nodes.rows())?;
     let mut session = Session {
         queue: &Queue { prepared: &prepared, runs: &folder.join(RUNS), watcher },
         settings,
         folder,
         ledger,
-        unsigned: Some(prepared.signature()),
+        is_signed: false,
         done: nodes.points().len() - waiting.len(),
         failures: BTreeMap::new(),
         left_out: BTreeSet::new(),
@@ -88,8 +88,8 @@ struct Session<'a> {
     settings: &'a StudySettings,
     folder: &'a Path,
     ledger: Ledger,
-    /// The simulator as it was at the start, until the ledger has that.
-    unsigned: Option<Signature>,
+    /// Whether the ledger has this simulator's signature.
+    is_signed: bool,
     done: usize,
     failures: BTreeMap<usize, Failure>,
     left_out: BTreeSet<String>,
@@ -98,7 +98,7 @@ struct Session<'a> {
 impl Session<'_> {
     /// Makes sure that the earlier runs hold for this simulator, and says how many there are.
     fn reuse(&mut self, nodes: &Nodes, is_vouched_for: bool) -> Result<()> {
-        let (watcher, signature) = (self.queue.watcher, self.unsigned.clone().unwrap_or_default());
+        let (watcher, signature) = (self.queue.watcher, self.queue.prepared.sources.signature.clone());
         match self.ledger.recheck(nodes.points().len(), &signature)? {
             Some(_) if is_vouched_for => self.ledger.sign(signature)?,
             Some(recheck) => {
@@ -123,12 +123,16 @@ impl Session<'_> {
     }
 
     fn sign(&mut self) -> Result<()> {
-        self.unsigned.take().map_or(Ok(()), |signature| self.ledger.sign(self.queue.prepared.settled(signature)))
+        if !std::mem::replace(&mut self.is_signed, true) {
+            self.ledger.sign(self.queue.prepared.sources.settled())?;
+        }
+        Ok(())
     }
 
     /// Runs the `waiting` among the nodes. However that ends, the folder then shows the results so far.
     fn run(&mut self, nodes: &Nodes, waiting: &[usize]) -> Result<()> {
         nodes.overwrite(&self.folder.join(NODES))?;
+        self.ledger.begin_round(nodes.points().len(), self.settings.estimate.allow_missing);
         self.tally();
         let ended = self.queue.run(nodes.rows(), waiting, |node, ending| {
             let taken = self.take(nodes, node, ending);
@@ -139,27 +143,40 @@ impl Session<'_> {
     }
 
     fn take(&mut self, nodes: &Nodes, node: usize, ending: Ending) -> Result<()> {
-        let failure = match ending {
-            Ok((run, left_out)) => {
-                for name in left_out.into_iter().filter(|name| self.left_out.insert(name.clone())) {
-                    self.queue.watcher.note(&format!("{name:?} holds no number, so it is no output"));
-                }
-                self.done += 1;
-                self.sign()?;
-                return self.ledger.keep(nodes.rows(), node, run);
-            }
-            Err(failure) => failure,
-        };
-        self.failures.insert(node, failure);
-        let unusable = self.failures.get(&0).filter(|first| first.is_unusable && !self.settings.estimate.allow_missing);
-        if self.ledger.gives_up(|node| self.failures.contains_key(&node), unusable.is_some()) {
-            let what = if unusable.is_some() { "the first run left no result" } else { "the first five runs failed" };
-            return Err(Error::Input(format!("{what}, so no more were started. Node 1: {}", self.failures[&0].cause)));
+        match ending {
+            Ok((run, left_out)) => self.keep(nodes, node, run, left_out)?,
+            Err(failure) => drop(self.failures.insert(node, failure)),
         }
-        if self.failures.len() <= TOLD_FAILURES {
-            self.queue.watcher.note(&format!("node {} failed: {}", node + 1, self.failures[&node].cause));
+        let is_unusable = self.failures.get(&0).is_some_and(|first| first.is_unusable);
+        if let Some(node) = self.ledger.gives_up(|node| self.failures.contains_key(&node), is_unusable) {
+            let what = if is_unusable && self.failures.len() < 5 {
+                "the first run left no result"
+            } else {
+                "the first five new runs failed"
+            };
+            let misfit = || self.ledger.misfits(nodes.points().len()).into_iter().find(|misfit| misfit.0 == node);
+            let cause = self.failures.get(&node).map(|failure| failure.cause.clone()).or_else(|| Some(misfit()?.1));
+            let cause = cause.unwrap_or_default();
+            return Err(Error::Input(format!("{what}, so no more were started. Node {}: {cause}", node + 1)));
+        }
+        if let Some(failure) = self.failures.get(&node).filter(|_| self.failures.len() <= TOLD_FAILURES) {
+            self.queue.watcher.note(&format!("node {} failed: {}", node + 1, failure.cause));
         }
         Ok(())
+    }
+
+    fn keep(&mut self, nodes: &Nodes, node: usize, run: Run, left_out: Vec<String>) -> Result<()> {
+        let watcher = self.queue.watcher;
+        for name in left_out.into_iter().filter(|name| self.left_out.insert(name.clone())) {
+            watcher.note(&format!("{name:?} holds no number, so it is no output"));
+        }
+        // A misreading is best seen before the budget is spent.
+        if self.done == 0 {
+            watcher.summary(&format!("node {} gave {}", node + 1, run.glimpse()));
+        }
+        self.done += 1;
+        self.sign()?;
+        self.ledger.keep(nodes.rows(), node, run)
     }
 
     fn tally(&self) {
@@ -173,11 +190,16 @@ impl Session<'_> {
             self.queue.watcher.note(&format!("node {} failed: {how}", node + 1));
         }
         let numbers: Vec<usize> = self.ledger.waiting(nodes.rows())?.iter().map(|node| node + 1).collect();
-        if numbers.is_empty() || self.settings.estimate.allow_missing {
-            return Ok(());
+        let count = nodes.points().len();
+        let cause = format!("{} of {count} runs failed (node {})", numbers.len(), listed(&numbers));
+        if !numbers.is_empty() && !self.settings.estimate.allow_missing {
+            return Err(Error::Undecided(cause, Remedy::AllowMissing));
         }
-        let cause = format!("{} of {} runs failed (node {})", numbers.len(), nodes.points().len(), listed(&numbers));
-        Err(Error::Undecided(cause, Remedy::AllowMissing))
+        // The estimates note only the gaps before the last result.
+        if numbers.last() == Some(&count) {
+            self.queue.watcher.note(&cause);
+        }
+        Ok(())
     }
 
     /// The table only gains rows. If it has one that the journal does not, someone has edited it, and it is set aside.

@@ -28,8 +28,10 @@ pub struct Ledger {
     journal: Option<Journal>,
     /// Each with the fingerprint of its node.
     runs: BTreeMap<usize, (String, Run)>,
-    /// Whether it had any when it was opened, or was [resumed](Self::resume).
-    had_runs: bool,
+    /// Whether it is about to be given the runs of a [resumed plan](Self::resume_plan).
+    is_resumed: bool,
+    /// The first new nodes of the round that is under way, and whether the very first must give a result.
+    opening: (Vec<usize>, bool),
     pub(super) signature: Option<Signature>,
     pub(super) plan: Option<Plan>,
 }
@@ -54,7 +56,6 @@ impl Ledger {
                 ledger.runs.insert(number - 1, (fingerprint, run));
             }
         }
-        ledger.had_runs = !ledger.is_empty();
         Ok(ledger)
     }
 
@@ -106,14 +107,13 @@ impl Ledger {
         written
     }
 
-    /// Takes a run from elsewhere, unless the node has one.
+    /// Takes a run from elsewhere, in place of any other that the node has.
     ///
     /// # Errors
     ///
     /// As [`keep`](Self::keep).
     pub fn resume(&mut self, rows: &NodeRows, node: usize, run: Run) -> Result<()> {
-        self.had_runs = true;
-        if self.runs.contains_key(&node) { Ok(()) } else { self.keep(rows, node, run) }
+        if self.run(node).is_some_and(|own| own.arrays == run.arrays) { Ok(()) } else { self.keep(rows, node, run) }
     }
 
     /// Says which simulator the runs come from.
@@ -143,14 +143,14 @@ impl Ledger {
         let plan = serde_json::from_str(json).map_err(|cause| Error::Input(format!("the plan is damaged: {cause}")))?;
         if self.is_empty() {
             self.set_plan(plan)?;
-            self.had_runs = true;
+            self.is_resumed = true;
         }
         Ok(())
     }
 
     /// Whether it has runs, or is about to be given some.
     pub(super) fn is_under_way(&self) -> bool {
-        self.had_runs || !self.is_empty()
+        self.is_resumed || !self.is_empty()
     }
 
     pub(super) fn set_plan(&mut self, plan: Plan) -> Result<()> {
@@ -161,10 +161,31 @@ impl Ledger {
         Ok(())
     }
 
-    /// Whether to start no more runs, because the first five have all `failed` or the first returned something
-    /// unusable. A simulator that has worked before is given the benefit of the doubt.
-    pub fn gives_up(&self, failed: impl Fn(usize) -> bool, is_first_unusable: bool) -> bool {
-        !self.had_runs && (is_first_unusable || (0..FIRST_RUNS).all(failed))
+    /// Says that the waiting ones of `count` nodes are about to be run.
+    ///
+    /// Where failures are allowed and the simulator has worked before, it is not [given up](Self::gives_up).
+    pub fn begin_round(&mut self, count: usize, allow_missing: bool) {
+        let first_new = self.by_layout(count).0.last_key_value().map_or(0, |(node, _)| node + 1);
+        let is_watched = first_new + FIRST_RUNS <= count && (first_new == 0 || !allow_missing);
+        let watched = (first_new..first_new + FIRST_RUNS).filter(|_| is_watched).collect();
+        self.opening = (watched, first_new == 0 && !allow_missing);
+    }
+
+    /// Whether to start no more runs: if the very first returned something unusable, or the round's first five new
+    /// ones have all `failed` or have outputs unlike the others'. It gives the node that shows why.
+    pub fn gives_up(&self, failed: impl Fn(usize) -> bool, is_first_unusable: bool) -> Option<usize> {
+        let (watched, needs_first) = &self.opening;
+        if *needs_first && is_first_unusable {
+            return Some(0);
+        }
+        let &last = watched.last()?;
+        if !watched.iter().all(|&node| failed(node) || self.runs.contains_key(&node)) {
+            return None;
+        }
+        let (usual, others) = self.by_layout(last + 1);
+        let has_no_rule = usual.len() == 1 && others.len() == FIRST_RUNS - 1;
+        let mut bad = watched.iter().copied().filter(|node| !usual.contains_key(node));
+        (has_no_rule || bad.clone().count() == FIRST_RUNS).then(|| bad.next()).flatten()
     }
 
     /// The runs among the first `count` whose outputs, labels or shapes are not those of most, and how they differ.

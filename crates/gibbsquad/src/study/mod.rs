@@ -35,6 +35,7 @@ mod recheck;
 mod rounds;
 mod run;
 mod schedule;
+mod sources;
 
 pub use folder::{folder_files, run_program};
 pub use ledger::{Ledger, Signature};
@@ -43,3 +44,4 @@ pub use queue::{Tally, Watcher};
 pub use recheck::Recheck;
 pub use rounds::{Report, Study, StudySettings};
 pub use run::Run;
+pub use sources::is_script;

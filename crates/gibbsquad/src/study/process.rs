@@ -10,6 +10,7 @@ use gibbsquad_io::Printed;
 
 use super::Run;
 use super::program::{Blanks, Prepared};
+use super::sources::modified;
 use crate::NodeRows;
 use crate::nodes::{CHAIN, DRAW, NODE};
 
@@ -65,12 +66,13 @@ impl Process {
         let folder = new_folder(runs, node + 1)?;
         let blanks = Blanks::of(rows, node, &absolute(&folder)?);
         fs::write(folder.join(INPUT), rows.csv_of([node]))?;
-        let mut command = Command::new(&prepared.command[0]);
+        let mut command = Command::new(blanks.fill(&prepared.command[0]));
         command.args(prepared.command[1..].iter().map(|argument| blanks.fill(argument)));
         command.stdin(File::open(folder.join(INPUT))?);
         command.stdout(File::create(folder.join(PRINTED))?).stderr(File::create(folder.join(ERRORS))?);
-        if let Some((name, text)) = &prepared.template {
-            fs::write(folder.join(name), blanks.fill_bytes(text))?;
+        if let Some(template) = &prepared.template {
+            fs::write(folder.join(&template.name), blanks.fill_bytes(&template.text))?;
+            fs::set_permissions(folder.join(&template.name), template.permissions.clone())?;
             command.current_dir(&folder);
         }
         #[cfg(unix)]
@@ -202,10 +204,6 @@ fn new_folder(runs: &Path, number: usize) -> io::Result<PathBuf> {
         }
     }
     Err(ErrorKind::AlreadyExists.into())
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 fn tail(path: &Path, most: u64) -> io::Result<Vec<u8>> {

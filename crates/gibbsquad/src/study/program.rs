@@ -1,23 +1,16 @@
-//! A simulator that is a program: what each run is started with, and what identifies it.
+//! A simulator that is a program, and what each of its runs is started with.
 
-use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::io::Read;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::fs::{self, Permissions};
 use std::path::{Path, PathBuf, absolute};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
-use super::Signature;
+use super::sources::Sources;
 use crate::nodes::{CHAIN, DRAW, NODE};
-use crate::saved::checkpoint_v1::hex;
 use crate::{Error, NodeRows, Result};
 
 const DIR: &str = ".dir";
-
-/// A larger file is known by its size and its start.
-const HASHED_BYTES: u64 = 1 << 28;
 
 /// A program that is started once for each node, without a shell.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,11 +32,15 @@ pub(super) struct Prepared<'a> {
     pub program: &'a Program,
     /// As it is started.
     pub command: Vec<String>,
-    /// Its file name and content.
-    pub template: Option<(OsString, Vec<u8>)>,
-    /// The program and the first file among its arguments, which is taken for its script; and the other files there.
-    scripts: Vec<(String, PathBuf)>,
-    files: Vec<(String, PathBuf)>,
+    pub template: Option<Template>,
+    pub sources: Sources,
+}
+
+pub(super) struct Template {
+    path: PathBuf,
+    pub name: OsString,
+    pub text: Vec<u8>,
+    pub permissions: Permissions,
 }
 
 /// The values that one run fills in.
@@ -64,24 +61,44 @@ impl Program {
         let (Some((name, arguments)), 1..) = (self.command.split_first(), self.jobs) else {
             return Err(Error::Input("a simulator needs a command, and at least one job".into()));
         };
-        let executable =
-            which::which(name).and_then(|path| absolute(path).map_err(|_| which::Error::CannotCanonicalize));
-        let executable = executable.map_err(|_| Error::Input(not_found(name)))?;
-        let read = |path: &PathBuf| {
-            let content =
-                fs::read(path).map_err(|cause| Error::Os(format!("{}: cannot read: {cause}", path.display())))?;
-            Ok::<_, Error>((path.file_name().unwrap_or_default().to_owned(), content))
+        let executable = which::which(name).ok().and_then(|path| absolute(path).ok());
+        let executable = executable.ok_or_else(|| Error::Input(not_found(name)))?;
+        let template = self.template.as_deref().map(Template::read).transpose()?;
+        let is_input =
+            |word: &str| self.result.as_deref() != Some(word) && !template.as_ref().is_some_and(|t| t.is(word));
+        // Where the command runs in another folder, the files that it names here are given in full.
+        let placed = |word: &String| match (&template, absolute(word)) {
+            (Some(template), _) if template.is(word) => template.name.display().to_string(),
+            (Some(_), Ok(path)) if is_input(word) && path.is_file() => path.display().to_string(),
+            _ => word.clone(),
         };
-        let template = self.template.as_ref().map(read).transpose()?;
-        let mut prepared = Prepared {
-            program: self,
-            command: vec![executable.display().to_string()],
-            template,
-            scripts: vec![(name.clone(), executable)],
-            files: Vec::new(),
+        let first = match &template {
+            Some(template) if template.is(&executable) => format!("{{{DIR}}}/{}", template.name.display()),
+            _ => executable.display().to_string(),
         };
-        arguments.iter().for_each(|argument| prepared.add(argument));
-        Ok(prepared)
+        let command = [first].into_iter().chain(arguments.iter().map(placed)).collect();
+        let words = serde_json::json!([self.command, self.result]).to_string();
+        let texts = [("the command", words.as_bytes())].into_iter();
+        let texts = texts.chain(template.iter().map(|template| ("the template", &template.text[..])));
+        let sources = Sources::new(texts, (name, &executable), arguments, is_input);
+        Ok(Prepared { program: self, command, template, sources })
+    }
+}
+
+impl Template {
+    fn read(path: &Path) -> Result<Self> {
+        let read = || {
+            let (text, permissions) = (fs::read(path)?, path.metadata()?.permissions());
+            let name = path.file_name().unwrap_or_default().to_owned();
+            Ok(Self { path: path.canonicalize()?, name, text, permissions })
+        };
+        read().map_err(|cause: std::io::Error| Error::Os(format!("{}: cannot read: {cause}", path.display())))
+    }
+
+    /// Whether a word of the command means it, here or in a run's folder.
+    fn is(&self, word: impl AsRef<Path>) -> bool {
+        let word = word.as_ref();
+        word.strip_prefix(".").unwrap_or(word) == self.name || word.canonicalize().is_ok_and(|path| path == self.path)
     }
 }
 
@@ -96,59 +113,25 @@ fn not_found(name: &str) -> String {
 }
 
 impl Prepared<'_> {
-    /// Where the command runs in another folder, the files that it names here are given in full.
-    fn add(&mut self, argument: &str) {
-        let template = self.template.as_ref().map(|(name, _)| name.as_os_str());
-        let is_template =
-            self.program.template.as_deref() == Some(Path::new(argument)) || template == Some(OsStr::new(argument));
-        if let Some(name) = template.filter(|_| is_template) {
-            return self.command.push(name.display().to_string());
+    /// A note on each pair of braces that would name a column but for its letter case or its spaces.
+    ///
+    /// A template that fills in nothing is an error, as it would give every run the same parameters.
+    pub fn check_blanks(&self, rows: &NodeRows) -> Result<Vec<String>> {
+        let blanks = Blanks::of(rows, 0, Path::new(""));
+        if let Some(template) = self.template.as_ref().filter(|t| blanks.fill_bytes(&t.text) == t.text) {
+            let (name, example) = (template.name.display(), rows.names[0].escape_debug());
+            return Err(Error::Input(format!("{name}: the template names no column, as {{{example}}} would")));
         }
-        let is_input = Path::new(argument).is_file() && self.program.result.as_deref() != Some(argument);
-        let Some(path) = absolute(argument).ok().filter(|_| is_input) else {
-            return self.command.push(argument.into());
+        let template = self.template.iter().map(|template| String::from_utf8_lossy(&template.text).into_owned());
+        let text = self.program.command.iter().cloned().chain(template).collect::<Vec<_>>().join(" ").replace("${", "");
+        let braced: BTreeSet<&str> =
+            text.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0)).collect();
+        let note = |word: &str| {
+            let name = rows.names.iter().find(|name| name.eq_ignore_ascii_case(word.trim()))?;
+            Some(format!("{{{word}}} is not filled in; the column is {{{name}}}"))
         };
-        self.command.push(if template.is_some() { path.display().to_string() } else { argument.into() });
-        let kind = if self.scripts.len() < 2 { &mut self.scripts } else { &mut self.files };
-        kind.push((argument.into(), path));
+        Ok(braced.into_iter().filter(|&word| !blanks.0.contains_key(word)).filter_map(note).collect())
     }
-
-    pub fn signature(&self) -> Signature {
-        let words = serde_json::json!([self.program.command, self.program.result]).to_string();
-        let mut signature = Signature::from([("the command".into(), hex(Sha256::new_with_prefix(words)))]);
-        signature
-            .extend(self.template.iter().map(|(_, text)| ("the template".into(), hex(Sha256::new_with_prefix(text)))));
-        signature.extend(self.scripts.iter().chain(&self.files).map(|(name, path)| (name.clone(), digest(path))));
-        signature
-    }
-
-    /// Once a run has ended, a `signature` from before it without the files that it wrote, such as a log.
-    pub fn settled(&self, mut signature: Signature) -> Signature {
-        for (name, path) in &self.files {
-            if signature.get(name) != Some(&digest(path)) {
-                signature.remove(name);
-            }
-        }
-        signature
-    }
-
-    /// A template that fills in nothing would give every run the same parameters.
-    pub fn check_template(&self, rows: &NodeRows) -> Result<()> {
-        match (&self.program.template, &self.template) {
-            (Some(path), Some((_, text))) if Blanks::of(rows, 0, Path::new("")).fill_bytes(text) == *text => {
-                let (path, example) = (path.display(), rows.names[0].escape_debug());
-                Err(Error::Input(format!("{path}: the template names no column, as {{{example}}} would")))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-fn digest(path: &Path) -> String {
-    let mut content = Vec::new();
-    let size =
-        File::open(path).and_then(|file| (&file).take(HASHED_BYTES).read_to_end(&mut content).and(file.metadata()));
-    hex(Sha256::new_with_prefix(content).chain_update(size.map_or(0, |metadata| metadata.len()).to_le_bytes()))
 }
 
 impl Blanks {

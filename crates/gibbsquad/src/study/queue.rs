@@ -27,6 +27,9 @@ pub trait Watcher: Monitor {
     /// A run has ended, or some are about to start.
     fn tally(&self, _tally: Tally) {}
 
+    /// What is going well, and may be passed over.
+    fn summary(&self, _summary: &str) {}
+
     /// Something that the user should know now, and not hours later.
     fn note(&self, _note: &str) {}
 }
@@ -56,6 +59,13 @@ impl Queue<'_> {
             running.retain_mut(|(node, process)| process.poll().map(|ending| ended.push((*node, ending))).is_none());
             let is_cancelled = self.watcher.advance(0).is_err();
             let has_room = ended.is_empty() && running.len() < self.prepared.program.jobs;
+            if has_room && waiting.len() > 0 && error.is_none() {
+                error = self.prepared.sources.edited().map(|name| {
+                    Error::Input(format!(
+                        "{name} was changed, so no more runs were started; the same command checks it and goes on"
+                    ))
+                });
+            }
             if has_room
                 && !is_cancelled
                 && error.is_none()

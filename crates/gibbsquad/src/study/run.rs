@@ -48,6 +48,17 @@ impl Run {
         &self.json
     }
 
+    /// Its first few outputs, such as `peak = 2.5, path (12 values)`.
+    pub(super) fn glimpse(&self) -> String {
+        const SHOWN: usize = 4;
+        let show = |array: &Array| match array.cells.numbers().unwrap_or_default() {
+            [value] => format!("{} = {value}", array.element(&array.axes, 0)),
+            values => format!("{} ({} values)", array.name, values.len()),
+        };
+        let shown = self.arrays.iter().take(SHOWN).map(show).collect::<Vec<_>>().join(", ");
+        if self.arrays.len() > SHOWN { format!("{shown} and {} more", self.arrays.len() - SHOWN) } else { shown }
+    }
+
     /// Gives a run without labels those of another, wherever their names and shapes agree.
     pub(super) fn labelled_like(&self, other: Option<&Self>) -> Cow<'_, Self> {
         let Some(other) = other.filter(|_| !self.has_labels) else { return Cow::Borrowed(self) };

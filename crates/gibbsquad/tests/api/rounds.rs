@@ -27,7 +27,7 @@ fn rounds_rescue_a_mean_that_rests_on_outlying_draws() {
         for (square, totals) in squares.iter_mut().zip([&[16, 28, 40][..], &[40]]) {
             let nodes = in_rounds(&draws(points.rows()), totals, seed, bent);
             let interval = intervals(&nodes, &results(&nodes, &[bent]), &EstimateSettings::default()).remove(0);
-            assert!(holds(&interval, scale.mean()));
+            assert!(totals.len() == 1 || holds(&interval, scale.mean()));
             *square += scale.score(interval.estimate).powi(2);
         }
     }

@@ -1,6 +1,7 @@
 //! How accurate is the emulator, do its intervals hold, and which constants should it have?
 
 mod constants;
+mod rounds;
 mod simulators;
 mod trial;
 
@@ -49,6 +50,7 @@ pub fn run(context: &Context<'_>) -> Result<String> {
     let trials = measurements.cells[0].trials.len();
     let simulators = by_simulator(context, &measurements, counts)?;
     let levels = by_level(context, &measurements, counts)?;
+    let rounds = rounds::run(context)?;
     let constants = by_constant(context, &measurements)?;
     Ok(format!(
         "## The emulator (`emulator`)
@@ -62,12 +64,18 @@ number of independent draws that would come as near to the values over all {DRAW
 
 {levels}
 
+{rounds}
+
 Each calibrated constant is varied alone, over all trials. Where failures cluster, the runs with the largest first
 parameter fail.
 
 {constants}
 "
     ))
+}
+
+fn stay(trial: usize) -> f64 {
+    if trial % 2 == 1 { STICKY } else { 0.0 }
 }
 
 fn emulator(level: f64) -> Variant {
@@ -88,8 +96,7 @@ impl Measurements {
             let truth = Truth::new(simulator, &mut stream(seed, 0));
             for &runs in counts {
                 let trial = |trial: usize| {
-                    let stay = if trial % 2 == 1 { STICKY } else { 0.0 };
-                    truth.trial(runs, stay, &variants, &mut stream(seed, (1000 * runs + trial) as u64))
+                    truth.trial(stay(trial), &mut stream(seed, (1000 * runs + trial) as u64)).under(&variants, runs)
                 };
                 let name = format!("emulator: {}, n = {runs}", simulator.name);
                 let trials = context.each(&name, context.pick(24, 2), trial)?;
@@ -101,9 +108,16 @@ impl Measurements {
 
     fn summary(&self, variant: Variant, is_wanted: impl Fn(&Cell) -> bool) -> Summary {
         let place = self.variants.iter().position(|&other| other == variant).expect("each variant is measured");
+        Summary::of(self.cells.iter().filter(|cell| is_wanted(cell)), place)
+    }
+}
+
+impl Summary {
+    /// Of the scores at one `place` in each trial.
+    fn of<'a>(cells: impl IntoIterator<Item = &'a Cell>, place: usize) -> Self {
         let mut coverage = Coverage { hits: 0, runs: 0 };
         let mut log_worths = [Vec::new(), Vec::new()];
-        for cell in self.cells.iter().filter(|cell| is_wanted(cell)) {
+        for cell in cells {
             let scores: Vec<&Score> = cell.trials.iter().map(|trial| &trial[place]).collect();
             coverage.hits += scores.iter().filter(|score| score.held).count();
             coverage.runs += scores.len();
@@ -116,11 +130,9 @@ impl Measurements {
             }
         }
         let [means, quantiles] = log_worths.map(|logs| (logs.iter().sum::<f64>() / logs.len() as f64).exp());
-        Summary { coverage, means, quantiles }
+        Self { coverage, means, quantiles }
     }
-}
 
-impl Summary {
     fn cells(&self) -> Vec<String> {
         row![self.means.round(), self.quantiles.round(), format!("{:.3}", self.coverage.proportion())]
     }

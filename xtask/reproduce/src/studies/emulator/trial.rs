@@ -6,7 +6,7 @@ use gibbsquad::eval::{
     Calibration, Emulated, EmulatorTuning, Interval, Outcome, Quadrature, intervals as simultaneous_intervals,
 };
 use gibbsquad::sampler::{Stream, fill_normal};
-use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Runs, Silent, ThinSettings, estimate, thin};
+use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings, estimate, thin};
 use rand::RngExt;
 
 use super::simulators::Simulator;
@@ -25,6 +25,16 @@ pub struct Truth {
     points: Points,
     outputs: Vec<Vec<f64>>,
     known: Vec<Known>,
+}
+
+/// Some draws from it.
+pub struct Trial<'a> {
+    truth: &'a Truth,
+    draws: Draws,
+    /// Each output at each draw.
+    outputs: Vec<Vec<f64>>,
+    own: Vec<Known>,
+    seed: u64,
 }
 
 /// A way to estimate.
@@ -97,8 +107,8 @@ impl Truth {
         Self { points: Points::from_rows(simulator.dim, rows), outputs, known }
     }
 
-    /// Chains that repeat their last state with the chance `stay`, thinned to `count` nodes.
-    pub fn trial(&self, count: usize, stay: f64, variants: &[Variant], rng: &mut Stream) -> Result<Vec<Score>> {
+    /// Chains that repeat their last state with the chance `stay`.
+    pub fn trial(&self, stay: f64, rng: &mut Stream) -> Trial<'_> {
         let rows = chains(stay, rng);
         let draws = Draws {
             names: (0..self.points.dim()).map(|k| format!("x{k}")).collect(),
@@ -106,18 +116,35 @@ impl Truth {
             chains: Some((0..DRAWS).map(|draw| (draw * CHAINS / DRAWS) as i64).collect()),
             ..Draws::default()
         };
-        let nodes = thin(&draws, &ThinSettings { seed: rng.random(), ..ThinSettings::new(count) }, &Silent)?.nodes;
-        let at_nodes =
-            |values: &Vec<f64>| nodes.rows().draws.iter().flatten().map(|&draw| values[rows[draw]]).collect();
-        let runs = Runs::new(self.outputs.iter().map(|values| (String::new(), at_nodes(values))).collect());
+        let outputs: Vec<Vec<f64>> =
+            self.outputs.iter().map(|all| rows.iter().map(|&row| all[row]).collect()).collect();
+        let own = outputs.iter().cloned().map(Known::new).collect();
+        Trial { truth: self, draws, outputs, own, seed: rng.random() }
+    }
+}
+
+impl Trial<'_> {
+    /// How the default estimates do, from nodes that are chosen in rounds up to these `totals`.
+    pub fn in_rounds(&self, totals: &[usize]) -> Result<Score> {
+        let mut nodes = self.thin(totals[0], None)?;
+        for &total in &totals[1..] {
+            nodes = self.thin(total, Some(&nodes))?;
+        }
+        let settings = EstimateSettings { quantiles: QUANTILES.into(), ..EstimateSettings::default() };
+        let outputs = estimate(&nodes, &self.runs(&nodes), &settings)?.outputs;
+        Ok(self.score(&outputs.into_iter().map(|output| output.interval).collect::<Vec<_>>()))
+    }
+
+    /// How each variant does, from one round of `count` nodes.
+    pub fn under(&self, variants: &[Variant], count: usize) -> Result<Vec<Score>> {
+        let nodes = self.thin(count, None)?;
+        let runs = self.runs(&nodes);
         let with_gaps = without_largest(&runs, &nodes.points().column(0));
 
         let quadrature = nodes.quadrature().context("new nodes hold their draws")?;
         let clustered = |outcome| Outcome { has_clustered_gaps: true, ..outcome };
         let outcomes = [runs.outcomes(), with_gaps.outcomes().into_iter().map(clustered).collect()];
         let mut emulators = [learn(&quadrature, &outcomes[0])?, learn(&quadrature, &outcomes[1])?];
-        let own: Vec<Known> =
-            self.outputs.iter().map(|values| Known::new(rows.iter().map(|&row| values[row]).collect())).collect();
 
         let mut scores = Vec::new();
         for &Variant { calibration, level, has_gaps } in variants {
@@ -131,12 +158,27 @@ impl Truth {
                 let estimates = estimate(&nodes, if has_gaps { &with_gaps } else { &runs }, &settings)?;
                 estimates.outputs.into_iter().map(|output| output.interval).collect()
             };
-            scores.push(Score {
-                held: self.known.iter().zip(&intervals).all(|(known, interval)| known.is_within(interval)),
-                errors: own.iter().zip(&intervals).map(|(own, interval)| own.errors(interval)).collect(),
-            });
+            scores.push(self.score(&intervals));
         }
         Ok(scores)
+    }
+
+    fn thin(&self, count: usize, earlier: Option<&Nodes>) -> Result<Nodes> {
+        let (runs, earlier) = earlier.map(|nodes| (self.runs(nodes), nodes.rows().clone())).unzip();
+        Ok(thin(&self.draws, &ThinSettings { seed: self.seed, earlier, runs, ..ThinSettings::new(count) }, &Silent)?
+            .nodes)
+    }
+
+    fn runs(&self, nodes: &Nodes) -> Runs {
+        let at_nodes = |values: &Vec<f64>| nodes.rows().draws.iter().flatten().map(|&draw| values[draw]).collect();
+        Runs::new(self.outputs.iter().map(|values| (String::new(), at_nodes(values))).collect())
+    }
+
+    fn score(&self, intervals: &[Interval]) -> Score {
+        Score {
+            held: self.truth.known.iter().zip(intervals).all(|(known, interval)| known.is_within(interval)),
+            errors: self.own.iter().zip(intervals).map(|(own, interval)| own.errors(interval)).collect(),
+        }
     }
 }
 
