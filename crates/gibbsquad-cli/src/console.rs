@@ -59,6 +59,7 @@ impl Console {
     }
 
     pub fn error(&self, error: &Error) {
+        self.bar.finish_and_clear();
         match error {
             Error::Undecided(cause, remedy) => self.tell(&format!("error: {cause}; {}", advice(remedy))),
             _ => self.tell(&format!("error: {error}")),

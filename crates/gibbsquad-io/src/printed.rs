@@ -30,7 +30,7 @@ impl Printed {
     /// If it holds no number, has several rows, or is ambiguous.
     pub fn parse(source: &str, bytes: &[u8]) -> Result<Self> {
         let text = UTF_8.decode(bytes).0;
-        let is_content = |line: &&str| !line.is_empty() && !line.starts_with("# ");
+        let is_content = |line: &&str| !line.chars().all(|c| ",;|\t -=:".contains(c)) && !line.starts_with("# ");
         let mut lines = text.split(['\n', '\r']).map(|line| line.trim_matches(' ')).rev().filter(is_content);
         let (last, before) = (lines.next().ok_or_else(|| Error::empty(source, "it is empty"))?, lines.next());
         let mut printed = Self::default();

@@ -36,6 +36,7 @@ fn a_number_is_found_below_a_log() {
 fn a_header_and_a_row_in_any_dialect() {
     let tables = [
         "a,b\n1.5,2",
+        "a,b\n-,-\n1.5,2\n,\n",
         "log, line\na;b\r\n1,5;2\r\n",
         "a\tb\n1.5\t2\n",
         "  a   b\n 1.5  2",
