@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use gibbsquad::io::BurnIn;
-use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Method};
+use gibbsquad::io::{BurnIn, split_patterns};
+use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Event, Method};
 
 /// Many integrals against one distribution, from about a hundred evaluations.
 #[derive(Parser)]
@@ -187,6 +187,13 @@ pub struct Run {
     pub command: Vec<String>,
 }
 
+fn pair(text: &str) -> Result<(String, String), String> {
+    match &split_patterns(text)[..] {
+        [first, second] => Ok((first.trim().into(), second.trim().into())),
+        _ => Err("give two outputs with a comma between, such as policy,base".into()),
+    }
+}
+
 /// A bare number is in seconds.
 fn duration(text: &str) -> Result<Duration, String> {
     let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
@@ -202,6 +209,15 @@ pub struct Estimating {
     /// Also estimate these quantiles of each output, such as 0.05,0.95
     #[arg(long, value_delimiter = ',', value_name = "P,…")]
     pub quantiles: Vec<f64>,
+    /// Also estimate the chance of an event, such as 'peak>5000'; may be repeated
+    #[arg(long, value_name = "EVENT")]
+    pub probability: Vec<Event>,
+    /// Also estimate one output or curve less another, run by run, such as policy,base; may be repeated
+    #[arg(long, value_name = "A,B", value_parser = pair)]
+    pub difference: Vec<(String, String)>,
+    /// Make each interval hold at the level by itself, and not all at once
+    #[arg(long)]
+    pub pointwise: bool,
     /// Go on without failed or missing runs, correcting for the gaps
     #[arg(long)]
     pub allow_missing: bool,
@@ -218,8 +234,17 @@ pub struct Estimating {
 
 impl Estimating {
     pub fn settings(&self) -> EstimateSettings {
-        let Self { level, allow_missing, estimator, .. } = *self;
-        EstimateSettings { level, quantiles: self.quantiles.clone(), allow_missing, estimator }
+        let Self { level, allow_missing, estimator, pointwise, .. } = *self;
+        let (probabilities, differences) = (self.probability.clone(), self.difference.clone());
+        EstimateSettings {
+            level,
+            quantiles: self.quantiles.clone(),
+            allow_missing,
+            estimator,
+            probabilities,
+            differences,
+            pointwise,
+        }
     }
 }
 

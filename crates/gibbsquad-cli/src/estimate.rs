@@ -1,6 +1,6 @@
 //! `estimate`.
 
-use gibbsquad::{Error, Estimates, EstimatorKind, Nodes, Result, Runs, estimate_with, plots};
+use gibbsquad::{Error, Estimates, EstimatorKind, EventProbability, Nodes, Result, Runs, estimate_with, plots};
 
 use crate::args::{Estimate, Reading};
 use crate::console::Console;
@@ -57,8 +57,14 @@ pub fn table(estimates: &Estimates) -> String {
             );
         }
     }
+    for EventProbability { event, probability } in &estimates.probabilities {
+        let values = [probability.estimate, probability.lower, probability.upper];
+        let shown = values.map(|value| number(value, probability.upper - probability.lower));
+        rows.push([format!("P({event})")].into_iter().chain(shown).collect());
+    }
+    let hold = if estimates.pointwise { "Each interval holds by itself" } else { "The intervals hold all at once" };
     let level = (100.0 * estimates.level) as f32;
     let fit =
         if has_fit { " Fit is the share of the variance that the emulator explains on held-out runs." } else { "" };
-    format!("{}\nThe intervals hold all at once, at the {level}% level.{fit}\n{}\n", render(&rows), estimates.advice)
+    format!("{}\n{hold}, at the {level}% level.{fit}\n{}\n", render(&rows), estimates.advice)
 }

@@ -9,6 +9,8 @@ pub struct Observations {
     /// The number of runs at each.
     pub(crate) counts: Vec<usize>,
     pub(crate) values: Vec<f64>,
+    /// Whether predictions may cross zero although no run does.
+    pub may_change_sign: bool,
 }
 
 impl Observations {
@@ -43,7 +45,7 @@ impl Observations {
 
     /// Those whose place in the order is wanted, up to `most` of them.
     pub(crate) fn select(&self, is_wanted: impl Fn(usize) -> bool, most: usize) -> Self {
-        let mut selected = Self::default();
+        let mut selected = Self { may_change_sign: self.may_change_sign, ..Self::default() };
         for (_, (site, values)) in self.iter().enumerate().filter(|&(place, _)| is_wanted(place)).take(most) {
             selected.push(site, values);
         }

@@ -52,7 +52,7 @@ pub(crate) struct Latent {
 impl<'a> Warps<'a> {
     pub fn new(runs: &'a Observations, limits: Limits) -> Self {
         let scale = Standardiser::uniform(&runs.values);
-        let origin = Origin::of(&runs.values, &limits, &scale);
+        let origin = Origin::of(runs, &limits, &scale);
         let base = |&value: &f64| origin.map_or_else(|| scale.score(value), |origin| origin.log_of(value));
         let bases: Vec<f64> = runs.values.iter().map(base).collect();
         let is_free = |&(&value, _): &(&f64, &f64)| runs.has_replicates() || limits.side_of(value).is_none();
@@ -105,16 +105,17 @@ impl<'a> Warps<'a> {
 }
 
 impl Origin {
-    fn of(values: &[f64], limits: &Limits, scale: &Standardiser) -> Option<Self> {
+    fn of(runs: &Observations, limits: &Limits, scale: &Standardiser) -> Option<Self> {
         /// Values that vary by less than this share are linear under any power.
         const LEAST_VARIATION: f64 = 1e-3;
-        let sign = scale.mean().signum();
+        let (values, sign) = (&runs.values, scale.mean().signum());
         let has_one_sign = values.iter().all(|value| sign * value >= 0.0);
         if !has_one_sign || limits.is_two_valued || scale.sd() <= LEAST_VARIATION * scale.mean().abs() {
             return None;
         }
-        // Zeros have no logarithm, so the origin steps back from them.
-        let zero = if values.contains(&0.0) { -0.3 * scale.mean() } else { 0.0 };
+        // Zeros have no logarithm, so the origin steps back from them, and further where the output may cross zero.
+        let step = if runs.may_change_sign { 1.0 } else { 0.3 * f64::from(values.contains(&0.0)) };
+        let zero = 0.0 - step * scale.mean();
         let mean_log = values.iter().map(|value| (value - zero).abs().ln()).sum::<f64>() / values.len() as f64;
         Some(Self { zero, unit: sign * mean_log.exp() })
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::errors::{DrawsError, rescale, satterthwaite};
 use crate::sites::Sites;
 use crate::surrogate::{Fit, Smoother};
-use crate::{Assessment, AverageTuning, Budget, Ends, Estimand, Estimator, Outcome, Sorted, Summary};
+use crate::{Assessment, AverageTuning, Budget, Chance, Ends, Estimand, Estimator, Outcome, Sorted, Summary};
 
 /// Means and quantiles assessed together. It bounds the memory, and keeps the matrix products efficient.
 const ESTIMATES_AT_ONCE: usize = 256;
@@ -130,15 +130,16 @@ impl<'a> Average<'a> {
             };
             columns.push(column(&|value| scale.score(value)));
             columns.extend(quantiles.iter().map(|&p| column(&sorted.indicator(p))));
+            columns.extend(outcome.thresholds.iter().map(|&threshold| column(&|value| f64::from(value <= threshold))));
             descriptions.push((outcome, scale, if quantiles.is_empty() { Sorted::default() } else { sorted }));
         }
         let matrix = Mat::from_fn(self.present.len(), columns.len(), |node, column| columns[column][node]);
         let fits = Smoother::best_fits(&self.smoothers, matrix.as_ref(), &self.tuning.ridges);
 
-        let per_output = 1 + quantiles.len();
+        let mut first = 0;
         let mut assessments = Vec::with_capacity(outcomes.len());
-        for (output, (outcome, scale, distribution)) in descriptions.into_iter().enumerate() {
-            let first = output * per_output;
+        for (outcome, scale, distribution) in descriptions {
+            let thresholds = first + 1 + quantiles.len()..first + 1 + quantiles.len() + outcome.thresholds.len();
             let share = |(&p, at): (&f64, usize)| self.share_below(p, &fits[at], &columns[at], outcome);
             let mut mean = self.correction(&fits[first], &columns[first], outcome);
             if !outcome.replicates.is_empty() {
@@ -152,8 +153,10 @@ impl<'a> Average<'a> {
                 trials: self.count.min(self.summary.effective_draws),
                 distribution,
                 shares: quantiles.iter().zip(first + 1..).map(share).collect(),
+                chances: thresholds.clone().map(|at| self.chance(&fits[at], &columns[at], outcome)).collect(),
                 fit: None,
             });
+            first = thresholds.end;
         }
         assessments
     }
@@ -188,6 +191,19 @@ impl<'a> Average<'a> {
         let growth = (1.0 - 2.0 * p) / self.count / 3.0;
         budget.growth = ((-growth).max(0.0), growth.max(0.0));
         Estimand { value: p - correction, budget, loadings }
+    }
+
+    /// The mean of an indicator. Its error is that of a share, with the whole binomial growth.
+    fn chance(&self, fit: &Fit, indicator: &[f64], outcome: &Outcome<'_>) -> Chance {
+        let seen = indicator.iter().sum::<f64>() / self.count;
+        let Estimand { value, mut budget, loadings } = self.share_below(seen, fit, indicator, outcome);
+        let trials = self.count.min(self.summary.effective_draws);
+        if seen == 0.0 || seen == 1.0 {
+            return Chance::never_seen(seen, trials, loadings.len());
+        }
+        budget.growth = (3.0 * budget.growth.0, 3.0 * budget.growth.1);
+        let estimand = Estimand { value: (2.0 * seen - value).clamp(0.0, 1.0), budget, loadings };
+        Chance { estimand, trials }
     }
 
     /// The skewness of a standardised output, as far as it hints at a tail that the nodes do not reach.

@@ -31,6 +31,23 @@ pub struct Estimand {
     pub loadings: Vec<f64>,
 }
 
+/// A probability, and its error.
+#[derive(Debug, Clone)]
+pub struct Chance {
+    /// The estimate and its budget.
+    pub estimand: Estimand,
+    /// The independent trials that it rests on. At 0 or 1 there is no variance, and these give the binomial bound.
+    pub trials: f64,
+}
+
+impl Chance {
+    /// A `value` of 0 or 1, as the other outcome was seen in none of the `trials`.
+    pub(crate) fn never_seen(value: f64, trials: f64, sources: usize) -> Self {
+        let budget = Budget { freedom: f64::INFINITY, ..Budget::default() };
+        Self { estimand: Estimand { value, budget, loadings: vec![0.0; sources] }, trials }
+    }
+}
+
 /// How well an emulator predicts runs that it did not see.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Fit {
@@ -59,6 +76,8 @@ pub struct Assessment {
     pub distribution: Sorted,
     /// For each quantile, the share of those values that lie below it.
     pub shares: Vec<Estimand>,
+    /// For each [threshold](Outcome::thresholds), the chance of being at most that.
+    pub chances: Vec<Chance>,
     /// The emulator's fit, if there is one.
     pub fit: Option<Fit>,
 }
@@ -71,6 +90,7 @@ impl Assessment {
             let budget = Budget { node_variance, freedom: f64::INFINITY, ..Budget::default() };
             Estimand { value, budget, loadings: vec![0.0; sources] }
         };
+        let chance = |value: f64| Chance::never_seen(value, trials, sources);
         Self {
             mean: estimand(0.0, 0.0),
             scale: Standardiser::uniform(&values),
@@ -79,6 +99,7 @@ impl Assessment {
             unexplored: outcome.unexplored(),
             distribution: Sorted::new(&values),
             shares: quantiles.iter().map(|&p| estimand(p, p * (1.0 - p) / trials)).collect(),
+            chances: outcome.thresholds.iter().map(|&threshold| chance(f64::from(values[0] <= threshold))).collect(),
             fit: None,
         }
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::maxima::{Maxima, Noise};
-use crate::{Assessment, Band, Budget, Estimand, Estimator, Quantile, Unbounded, check_level};
+use crate::{Assessment, Band, Budget, Chance, Estimand, Estimator, Quantile, Unbounded, check_level};
 
 /// One output's mean.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -34,12 +34,33 @@ pub struct Interval {
     /// The largest standard error from the nodes, of the mean or a quantile, in the output's own sds.
     #[serde(skip)]
     pub imprecision: f64,
-    /// For the mean and then each quantile, what more runs would do.
+    /// For the mean, each quantile and each threshold, what more runs would do.
     #[serde(skip)]
     pub outlooks: Vec<Outlook>,
     /// The quantiles that were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub quantiles: Vec<Quantile>,
+    /// For each [threshold](crate::Outcome::thresholds), the chance of being at most that.
+    #[serde(skip)]
+    pub at_most: Vec<Probability>,
+}
+
+/// The chance of an event.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Probability {
+    /// The estimate.
+    pub estimate: f64,
+    /// The lower end.
+    pub lower: f64,
+    /// The upper end.
+    pub upper: f64,
+}
+
+impl Probability {
+    /// That of the opposite event.
+    pub fn complement(self) -> Self {
+        Self { estimate: 1.0 - self.estimate, lower: 1.0 - self.upper, upper: 1.0 - self.lower }
+    }
 }
 
 /// An estimate's error, and how it falls with more runs.
@@ -85,6 +106,38 @@ pub fn intervals(
     monitor: &dyn Monitor,
 ) -> Result<Vec<Interval>, Error> {
     check_probabilities(level, quantiles)?;
+    let (assessments, maxima) = assess(estimator, quantiles, monitor)?;
+    // Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
+    let bonferroni = Band::new(level, assessments.iter().map(|one| 1 + one.shares.len() + one.chances.len()).sum())?;
+    let band = maxima.band(&bonferroni);
+    let interval = |assessment: &Assessment| {
+        assessment.interval(if assessment.scale.is_constant() { &bonferroni } else { &band }, quantiles)
+    };
+    Ok(assessments.iter().map(interval).collect())
+}
+
+/// As [`intervals`], but each holds with probability about `level` by itself.
+///
+/// # Errors
+///
+/// The same.
+pub fn pointwise_intervals(
+    estimator: &dyn Estimator,
+    level: f64,
+    quantiles: &[f64],
+    monitor: &dyn Monitor,
+) -> Result<Vec<Interval>, Error> {
+    check_probabilities(level, quantiles)?;
+    let (band, (assessments, _)) = (Band::new(level, 1)?, assess(estimator, quantiles, monitor)?);
+    Ok(assessments.iter().map(|assessment| assessment.interval(&band, quantiles)).collect())
+}
+
+/// Each output's assessment, and the largest of all their errors in each simulated trial.
+fn assess(
+    estimator: &dyn Estimator,
+    quantiles: &[f64],
+    monitor: &dyn Monitor,
+) -> Result<(Vec<Assessment>, Maxima), Error> {
     let (blocks, noise) = (estimator.blocks(quantiles.len()), Noise::new(estimator.sources()));
     let assess = |block: &Vec<usize>| {
         let mut assessments = estimator.assess(block, quantiles)?;
@@ -101,21 +154,20 @@ pub fn intervals(
     for (_, of_block) in &assessed {
         maxima.merge(of_block);
     }
-    // Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
-    let bonferroni = Band::new(level, outputs * (1 + quantiles.len()))?;
-    let band = maxima.band(&bonferroni);
-    let mut assessments: Vec<(&usize, &Assessment)> =
-        blocks.iter().flatten().zip(assessed.iter().flat_map(|(assessments, _)| assessments)).collect();
+    let mut assessments: Vec<(&usize, Assessment)> =
+        blocks.iter().flatten().zip(assessed.into_iter().flat_map(|(assessments, _)| assessments)).collect();
     assessments.sort_unstable_by_key(|&(output, _)| output);
-    let interval = |(_, assessment): (&usize, &Assessment)| {
-        assessment.interval(if assessment.scale.is_constant() { &bonferroni } else { &band }, quantiles)
-    };
-    Ok(assessments.into_iter().map(interval).collect())
+    Ok((assessments.into_iter().map(|(_, assessment)| assessment).collect(), maxima))
 }
 
 impl Assessment {
     fn take_loadings(&mut self) -> impl Iterator<Item = Vec<f64>> {
-        [&mut self.mean].into_iter().chain(&mut self.shares).map(|estimand| std::mem::take(&mut estimand.loadings))
+        let chances = self.chances.iter_mut().map(|chance| &mut chance.estimand);
+        [&mut self.mean]
+            .into_iter()
+            .chain(&mut self.shares)
+            .chain(chances)
+            .map(|estimand| std::mem::take(&mut estimand.loadings))
     }
 
     fn imprecision(&self) -> f64 {
@@ -123,7 +175,15 @@ impl Assessment {
             let at = |side: f64| self.distribution.at(share.value + side * share.budget.node_variance.sqrt());
             0.5 * (self.scale.score(at(1.0)) - self.scale.score(at(-1.0)))
         };
-        self.shares.iter().map(of_quantile).fold(self.mean.budget.node_variance.sqrt(), f64::max)
+        let of_chance = |Chance { estimand: Estimand { value, budget, .. }, .. }: &Chance| {
+            let variance = value * (1.0 - value);
+            if variance > 0.0 { (budget.node_variance / variance).sqrt() } else { 0.0 }
+        };
+        self.shares
+            .iter()
+            .map(of_quantile)
+            .chain(self.chances.iter().map(of_chance))
+            .fold(self.mean.budget.node_variance.sqrt(), f64::max)
     }
 
     fn interval(&self, band: &Band, probabilities: &[f64]) -> Interval {
@@ -142,7 +202,8 @@ impl Assessment {
 
         // Half of a residual's fall reaches a quantile, as it acts through the runs near a threshold.
         let decay = self.fit.map_or(0.0, |fit| fit.decay);
-        let of_shares = self.shares.iter().map(|share| Outlook { budget: share.budget, rate: 1.0 + 0.5 * decay });
+        let shares = self.shares.iter().chain(self.chances.iter().map(|chance| &chance.estimand));
+        let of_shares = shares.map(|share| Outlook { budget: share.budget, rate: 1.0 + 0.5 * decay });
         let quantile = |(&p, share): (&f64, &Estimand)| self.distribution.quantile(p, share, band);
         Interval {
             estimate,
@@ -160,6 +221,18 @@ impl Assessment {
             imprecision: self.imprecision(),
             outlooks: [Outlook { budget: *budget, rate: 1.0 + decay }].into_iter().chain(of_shares).collect(),
             quantiles: probabilities.iter().zip(&self.shares).map(quantile).collect(),
+            at_most: self.chances.iter().map(|chance| self.probability(chance, band)).collect(),
+        }
+    }
+
+    /// Either outcome may be as common as all the trials could have missed, and may fill a cluster of gaps.
+    fn probability(&self, chance: &Chance, band: &Band) -> Probability {
+        let Estimand { value, budget, .. } = &chance.estimand;
+        let ((below, above), unseen) = (band.reach(budget), band.unseen(chance.trials) + self.unexplored);
+        Probability {
+            estimate: *value,
+            lower: (value - below).min(1.0 - unseen).max(0.0),
+            upper: (value + above).max(unseen).min(1.0),
         }
     }
 }

@@ -17,6 +17,10 @@ pub struct Outcome<'a> {
     pub has_clustered_gaps: bool,
     /// The nodes that were sent to where an emulator was unsure, in order. The others are equally weighted.
     pub steered: &'a [usize],
+    /// Whether it may have either sign even if the runs show only one, as a difference may.
+    pub may_change_sign: bool,
+    /// Values for which the chance of being at most that is wanted.
+    pub thresholds: &'a [f64],
 }
 
 impl<'a> Outcome<'a> {

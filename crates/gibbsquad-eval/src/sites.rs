@@ -49,6 +49,7 @@ impl Sites {
         let by_site: Vec<Vec<f64>> = self.nodes.iter().map(values_at).collect();
         let is_noisy = by_site.iter().any(|values| values.iter().any(|&value| value != values[0]));
         let mut runs = Observations::default();
+        runs.may_change_sign = outcome.may_change_sign;
         for (site, values) in by_site.iter().enumerate() {
             runs.push(site, if is_noisy { values } else { &values[..values.len().min(1)] });
         }

@@ -1,7 +1,7 @@
 //! Estimates as plain dictionaries, with the keys of `estimate --json`, so that Python can select from and pickle them.
 
 use gibbsquad::eval::{Interval, Quantile};
-use gibbsquad::{Column, EstimatorKind, Label, Output, plots};
+use gibbsquad::{Column, EstimatorKind, EventProbability, Label, Output, plots};
 use pyo3::prelude::*;
 
 use crate::figure::Figure;
@@ -11,7 +11,10 @@ use crate::figure::Figure;
 pub struct Estimates {
     level: f64,
     is_emulated: bool,
+    pointwise: bool,
     outputs: Vec<OutputItems>,
+    /// The event, its estimate and its two ends.
+    probabilities: Vec<(String, f64, f64, f64)>,
     missing: Vec<usize>,
     advice: String,
     notes: Vec<String>,
@@ -37,11 +40,15 @@ struct OutputItems {
 
 impl From<gibbsquad::Estimates> for Estimates {
     fn from(estimates: gibbsquad::Estimates) -> Self {
-        let gibbsquad::Estimates { level, estimator, outputs, missing, advice, notes } = estimates;
+        let gibbsquad::Estimates { level, pointwise, estimator, outputs, probabilities, missing, advice, notes } =
+            estimates;
+        let items = |EventProbability { event, probability: p }| (event, p.estimate, p.lower, p.upper);
         let is_emulated = estimator == EstimatorKind::Emulator;
         Self {
             level,
             is_emulated,
+            pointwise,
+            probabilities: probabilities.into_iter().map(items).collect(),
             outputs: outputs.into_iter().map(OutputItems::from).collect(),
             missing,
             advice,
@@ -87,8 +94,18 @@ impl From<OutputItems> for Output {
 
 #[pyfunction]
 pub fn plot_estimates(estimates: Estimates) -> Figure {
-    let Estimates { level, is_emulated, outputs, missing, advice, notes } = estimates;
+    let Estimates { level, pointwise, is_emulated, outputs, missing, advice, notes, .. } = estimates;
     let estimator = if is_emulated { EstimatorKind::Emulator } else { EstimatorKind::Average };
     let outputs = outputs.into_iter().map(Output::from).collect();
-    Figure(plots::estimates(&gibbsquad::Estimates { level, estimator, outputs, missing, advice, notes }))
+    let probabilities = Vec::new();
+    Figure(plots::estimates(&gibbsquad::Estimates {
+        level,
+        pointwise,
+        probabilities,
+        estimator,
+        outputs,
+        missing,
+        advice,
+        notes,
+    }))
 }

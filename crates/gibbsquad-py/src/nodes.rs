@@ -16,13 +16,14 @@ use crate::worker::run;
 
 /// The fields of the Python `Settings`.
 #[derive(FromPyObject)]
-pub struct Settings(f64, Vec<f64>, bool, Option<String>);
+pub struct Settings(f64, Vec<f64>, bool, Option<String>, Vec<String>, Vec<(String, String)>, bool);
 
 impl Settings {
     pub fn parse(self) -> PyResult<EstimateSettings> {
-        let Self(level, quantiles, allow_missing, estimator) = self;
+        let Self(level, quantiles, allow_missing, estimator, events, differences, pointwise) = self;
+        let probabilities = events.iter().map(|event| event.parse().map_err(exception)).collect::<PyResult<_>>()?;
         let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
-        Ok(EstimateSettings { level, quantiles, allow_missing, estimator })
+        Ok(EstimateSettings { level, quantiles, allow_missing, estimator, probabilities, differences, pointwise })
     }
 }
 

@@ -67,3 +67,17 @@ def test_nodes_without_draws_take_them_again(nodes, frame, tmp_path):
     with pytest.raises(ValueError, match="with_draws"):
         old.estimate(growth(old), estimator="emulator")
     assert old.with_draws(frame).estimate(growth(old)).estimate == nodes.estimate(growth(nodes)).estimate
+
+
+def test_probabilities_and_differences(frame):
+    def simulate(node):
+        return {"base": growth(node) * np.array([1, 2]), "policy": growth(node) * np.array([1.5, 2.5])}
+
+    questions = {"probabilities": "policy-base[1] > 0.8", "differences": ("policy", "base"), "pointwise": True}
+    result = gibbsquad.run(frame, simulate, 24, **questions)
+    assert result["policy-base"].estimate == pytest.approx([0.5 * growth(frame).mean()] * 2, rel=0.01)
+    assert result.probabilities["policy-base[1]>0.8"].estimate == pytest.approx((growth(frame) > 1.6).mean(), abs=0.01)
+    assert "pointwise" in str(result) and "P(policy-base[1]>0.8) = " in str(result)
+    with pytest.raises(ValueError, match='no output "peak"') as failure:
+        gibbsquad.run(frame, simulate, 24, probabilities=["peak>1"])
+    assert len(failure.value.runs.finished) == 12

@@ -33,7 +33,9 @@ def test_a_pickled_result_whose_outputs_have_only_names_opens(result):
     picture = result.plot()._repr_png_()
     for output in result._estimates["outputs"]:
         del output["variable"], output["index"], output["fit"], output["noise"]
-    del result._estimates["is_emulated"], result.fit, result.noise, result.estimator
+    for key in ["is_emulated", "pointwise", "probabilities"]:
+        del result._estimates[key]
+    del result.probabilities, result.fit, result.noise, result.estimator
     opened = pickle.loads(pickle.dumps(result))
     assert opened.estimator == "average" and list(opened.to_frame().index) == result.names
     assert opened["path"].names == ["path[0]", "path[1]"]

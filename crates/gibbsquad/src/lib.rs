@@ -50,7 +50,9 @@ mod thin;
 
 pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit, fit_with};
 pub use error::{Error, Result};
-pub use estimate::{EstimateSettings, Estimates, EstimatorKind, Output, estimate, estimate_with};
+pub use estimate::{
+    EstimateSettings, Estimates, EstimatorKind, Event, EventProbability, Output, estimate, estimate_with,
+};
 pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
 pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with};
 pub use inspect::{ColumnSummary, Inspection, inspect};

@@ -55,3 +55,19 @@ fn nodes_from_the_first_release_take_their_draws_again() {
     let new = json(&folder, "estimate nodes.csv results.csv --json");
     assert_eq!(json(&folder, "estimate nodes.csv results.csv --json --record old.json --draws draws.csv"), new);
 }
+
+#[test]
+fn probabilities_and_differences_reach_the_table_the_file_and_the_json() {
+    let folder = thinned();
+    folder.write("results.csv", for_each_node(&folder, ".node,a,b", |row| format!("{},{},{}", row[0], row[4], row[3])));
+    let line =
+        "estimate nodes.csv results.csv --difference a,b --probability b>0 --quantiles 0.5 --pointwise -o table.csv";
+    let table = folder.run(line).0;
+    assert!(table.contains("\na-b ") && table.contains("\nP(b>0) ") && table.contains("by itself"), "{table}");
+    let rows = folder.rows("table.csv");
+    assert!(rows[4][0] == "P(b>0)" && rows.iter().all(|row| row.len() == 11));
+    let answer = &json(&folder, &format!("{line} --json"))["probabilities"][0];
+    let share = folder.rows("draws.csv")[1..].iter().filter(|row| !row[2].starts_with('-')).count() as f64 / 600.0;
+    assert!(answer["event"] == "b>0" && (answer["estimate"].as_f64().unwrap() - share).abs() < 0.005, "{answer}");
+    folder.refuses("estimate nodes.csv results.csv --difference a", &["two outputs"]);
+}

@@ -6,7 +6,7 @@ use gibbsquad_emulator::{Forecast, Limits, Observations};
 use super::Emulated;
 use super::distribution::{distribution, sketch};
 use super::functional::{Functional, Integral};
-use crate::{Assessment, Ends, Estimand, Fit, Outcome};
+use crate::{Assessment, Chance, Ends, Estimand, Estimator, Fit, Outcome};
 
 /// What a process says that did not see some runs.
 pub(super) struct HeldOut {
@@ -97,11 +97,30 @@ impl<'a> Evidence<'a> {
         let count = self.runs.len() as f64;
         let misfit = count * mean.held_out_square();
         let fallback = misfit / (misfit + self.estimator.tuning.calibration.trust);
-        let (distribution, of_nodes) =
-            if quantiles.is_empty() { Default::default() } else { distribution(self, misfit) };
-        let share = |&p: &f64| {
-            let share = Integral::new(self, Functional::AtMost(distribution.edge_near(p))).share(p, of_nodes, misfit);
+        let (distribution, of_nodes) = if quantiles.is_empty() && self.outcome.thresholds.is_empty() {
+            Default::default()
+        } else {
+            distribution(self, misfit)
+        };
+        let share =
+            |&p: &f64| Integral::new(self, Functional::AtMost(distribution.edge_near(p))).share(p, of_nodes, misfit);
+        let of_quantile = |p: &f64| {
+            let share = share(p);
             Estimand { value: distribution.snap(share.value), ..share }
+        };
+        let chance = |&threshold: &f64| {
+            let value = distribution.ranks_of(threshold)[1] as f64 / distribution.values().len() as f64;
+            if value == 0.0 || value == 1.0 {
+                return Chance::never_seen(value, count, self.estimator.sources());
+            }
+            let Estimand { value: share, mut budget, loadings } = share(&value);
+            // However rare the event, its variance grows no faster than that of random runs. It does not shrink towards
+            // zero, since a poor fit can put far too much into a tail.
+            let growth = budget.growth.1.clamp(-1.0 / count, 1.0 / count);
+            budget.growth = ((-growth).max(0.0), growth.max(0.0));
+            // A good fit vouches for the draws that were not run, and a poor one for no more than the runs.
+            let trials = (count / misfit.min(1.0)).min(self.estimator.effective_draws);
+            Chance { estimand: Estimand { value: (2.0 * value - share).clamp(0.0, 1.0), budget, loadings }, trials }
         };
         let explained = (1.0 - mean.run_square()).max(0.0);
         Assessment {
@@ -110,7 +129,8 @@ impl<'a> Evidence<'a> {
             ends: Ends::of(self.outcome, self.observations, |site| self.is_typical[site], Some(&sketch(self))),
             unexplored: self.outcome.unexplored(),
             trials: count,
-            shares: quantiles.iter().map(share).collect(),
+            shares: quantiles.iter().map(of_quantile).collect(),
+            chances: self.outcome.thresholds.iter().map(chance).collect(),
             distribution,
             fit: Some(Fit { explained, noise: self.noise_share(), decay: self.decay(&mean) }),
         }

@@ -10,7 +10,7 @@ from ._native import VERSION, Figure, UnreliableError
 from ._node import Node
 from ._nodes import Nodes, thin
 from ._notes import GibbsquadWarning
-from ._result import Quantile, Result
+from ._result import Probability, Quantile, Result
 from ._runs import Runs, RunsFailed
 from ._sample import sample
 from ._study import run
@@ -23,6 +23,7 @@ __all__ = [
     "GibbsquadWarning",
     "Node",
     "Nodes",
+    "Probability",
     "Quantile",
     "Result",
     "Runs",

@@ -54,6 +54,8 @@ class Output(TypedDict):
 class Estimates(TypedDict):
     level: float
     is_emulated: bool
+    pointwise: bool
+    probabilities: list[tuple[str, float, float, float]]
     outputs: list[Output]
     missing: list[int]
     advice: str

@@ -20,7 +20,7 @@ from ._native import DEFAULT_SEED
 from ._node import Node, Variables
 from ._notes import warn
 from ._progress import Bar
-from ._result import Result, Settings
+from ._result import Differences, Events, Result, Settings
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
@@ -127,6 +127,9 @@ class Nodes:
         quantiles: ArrayLike = (),
         allow_missing: bool = False,
         estimator: str | None = None,
+        probabilities: Events = (),
+        differences: Differences = (),
+        pointwise: bool = False,
     ) -> Result:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
@@ -140,7 +143,7 @@ class Nodes:
                 simulator has changed, three of them are repeated first, and must agree.
             resume: Earlier `runs` of these nodes or of those that they extend, or a checkpoint, to reuse unchecked.
             progress: Shows a bar on stderr.
-            level, quantiles, allow_missing, estimator: As in `estimate`.
+            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise: As in `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
@@ -148,7 +151,7 @@ class Nodes:
                 results, and as `estimate`.
         """
         # Settings that the estimator would refuse must not cost any runs.
-        settings = Settings.of(level, quantiles, allow_missing, estimator)
+        settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise)
         self._native.check_settings(settings)
         with Session(simulate, executor, checkpoint, resume, allow_missing, Bar(len(self), progress)) as session:
             session.reuse(self._native, list(self))
@@ -184,6 +187,9 @@ class Nodes:
         quantiles: ArrayLike = (),
         allow_missing: bool = False,
         estimator: str | None = None,
+        probabilities: Events = (),
+        differences: Differences = (),
+        pointwise: bool = False,
     ) -> Result:
         """Estimates each output's mean from results that you already have.
 
@@ -197,12 +203,16 @@ class Nodes:
             allow_missing: Goes on without failed runs, correcting for the gaps.
             estimator: "emulator", a Gaussian process that is averaged over all draws, or the plain "average". By
                 default the emulator, unless the nodes were saved by 0.1.0: see `with_draws`.
+            probabilities: Events such as "peak>5000". One about an array is one for each element.
+            differences: Pairs of outputs or arrays, such as ("policy", "base"), which adds the output "policy-base".
+            pointwise: Makes each interval hold at `level` by itself, and not all at once.
 
         Raises:
             ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
         """
         estimates = self._native.estimate(
-            self._results(values), Settings.of(level, quantiles, allow_missing, estimator)
+            self._results(values),
+            Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise),
         )
         warn(estimates["notes"])
         return Result(estimates)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from ._nodes import Nodes
 
 
+Events: TypeAlias = str | Sequence[str]
+Differences: TypeAlias = tuple[str, str] | Sequence[tuple[str, str]]
+
+
 class Settings(NamedTuple):
     """What to estimate, as the native module takes it."""
 
@@ -23,10 +28,36 @@ class Settings(NamedTuple):
     quantiles: list[float]
     allow_missing: bool
     estimator: str | None
+    probabilities: list[str]
+    differences: list[tuple[str, str]]
+    pointwise: bool
 
     @classmethod
-    def of(cls, level: float, quantiles: ArrayLike, allow_missing: bool, estimator: str | None) -> Settings:
-        return cls(level, floats("quantiles", quantiles).ravel().tolist(), allow_missing, estimator)
+    def of(
+        cls,
+        level: float,
+        quantiles: ArrayLike,
+        allow_missing: bool,
+        estimator: str | None,
+        probabilities: Events,
+        differences: Differences,
+        pointwise: bool,
+    ) -> Settings:
+        events = [probabilities] if isinstance(probabilities, str) else list(probabilities)
+        is_one_pair = any(isinstance(pair, str) for pair in differences)
+        pairs: list[Any] = [differences] if is_one_pair else list(differences)
+        if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+            raise ValueError(f"differences must be pairs of outputs, such as [('policy', 'base')], not {differences!r}")
+        levels = floats("quantiles", quantiles).ravel().tolist()
+        return cls(level, levels, allow_missing, estimator, events, [(a, b) for a, b in pairs], pointwise)
+
+
+class Probability(NamedTuple):
+    """The chance of an event."""
+
+    estimate: float
+    lower: float
+    upper: float
 
 
 class Quantile(NamedTuple):
@@ -50,6 +81,7 @@ class Result:
         node_se: The standard error from using the nodes in place of all draws.
         draws_se: The draws' own Monte Carlo standard error.
         quantiles: The quantiles that were asked for, by probability.
+        probabilities: The chances of the events that were asked for, by event.
         missing: The numbers of the nodes whose run failed or is missing.
         advice: Whether more runs or longer chains would help.
         nodes: From `run`, the nodes that it chose, with their runs.
@@ -71,6 +103,9 @@ class Result:
         self.noise: Floats = np.array([output["noise"] for output in outputs], dtype=np.float64)
         self.estimator: str = "emulator" if estimates["is_emulated"] else "average"
         self.level: float = estimates["level"]
+        self.probabilities: dict[str, Probability] = {
+            items[0]: Probability(*items[1:]) for items in estimates["probabilities"]
+        }
         self.missing: list[int] = estimates["missing"]
         self.advice: str = estimates["advice"]
         self.quantiles: dict[float, Quantile] = {}
@@ -90,7 +125,7 @@ class Result:
         for variable, columns, shape in _native.describe_names(self.names)[1]:
             for column, place in zip(columns, np.ndindex(*(shape or [len(columns)])), strict=True):
                 outputs[column].update(variable=variable, index=[(str(position), position) for position in place])
-        vars(self).update(vars(Result(estimates | {"is_emulated": False})))
+        vars(self).update(vars(Result(estimates | {"is_emulated": False, "pointwise": False, "probabilities": []})))
 
     def __getitem__(self, name: str) -> Result:
         if not isinstance(name, str):
@@ -100,7 +135,7 @@ class Result:
             stems = dict.fromkeys(output["variable"] for output in self._estimates["outputs"])
             raise KeyError(f"there is no output {name!r}, only {', '.join(stems)}")
         # The advice counts all outputs.
-        return Result({**self._estimates, "outputs": outputs, "advice": ""})
+        return Result({**self._estimates, "outputs": outputs, "probabilities": [], "advice": ""})
 
     def to_frame(self) -> pandas.DataFrame:
         """One row for each output. Needs pandas."""
@@ -123,10 +158,16 @@ class Result:
         return columns | {name: share for name in ("fit", "noise") if not np.isnan(share := getattr(self, name)).all()}
 
     def _title(self) -> str:
-        return f"Means with simultaneous {100 * self.level:g}% intervals"
+        kind = "pointwise" if self._estimates["pointwise"] else "simultaneous"
+        return f"Means with {kind} {100 * self.level:g}% intervals"
+
+    def _footer(self) -> str:
+        events = self.probabilities.items()
+        lines = [f"P({event}) = {p.estimate:.3g}, from {p.lower:.3g} to {p.upper:.3g}" for event, p in events]
+        return "\n".join([*lines, self.advice])
 
     def __repr__(self) -> str:
-        return _display.as_text(self._title(), self._columns(), self.advice)
+        return _display.as_text(self._title(), self._columns(), self._footer())
 
     def _repr_html_(self) -> str:
-        return _display.as_html(self._title(), self._columns(), self.advice)
+        return _display.as_html(self._title(), self._columns(), self._footer())

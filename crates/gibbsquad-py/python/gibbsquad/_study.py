@@ -12,7 +12,7 @@ from ._native import DEFAULT_SEED
 from ._nodes import Nodes
 from ._notes import warn
 from ._progress import Bar
-from ._result import Result, Settings
+from ._result import Differences, Events, Result, Settings
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
@@ -33,6 +33,9 @@ def run(
     quantiles: ArrayLike = (),
     allow_missing: bool = False,
     estimator: str | None = None,
+    probabilities: Events = (),
+    differences: Differences = (),
+    pointwise: bool = False,
     seed: int = DEFAULT_SEED,
     columns: str | Sequence[str] | None = None,
     weights: str | None = None,
@@ -51,13 +54,13 @@ def run(
         tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
         draws, seed, columns, weights, burn_in, independent, chain_axis: As in `thin`.
         simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
-        level, quantiles, allow_missing, estimator: As in `Nodes.estimate`.
+        level, quantiles, allow_missing, estimator, probabilities, differences, pointwise: As in `Nodes.estimate`.
 
     Raises:
         RunsFailed, ValueError: As `Nodes.integrate`.
     """
     budget, rounds = whole("n", n), None if rounds is None else whole("rounds", rounds)
-    settings = Settings.of(level, quantiles, allow_missing, estimator)
+    settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise)
     source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis))
     study = _native.Study(source, budget, rounds, tolerance, whole("seed", seed), settings)
     if isinstance(resume, Runs) and resume.plan is None:

@@ -1,6 +1,7 @@
 //! Estimates with simultaneous intervals, and what would narrow them.
 
 mod advice;
+mod events;
 mod gaps;
 mod table;
 mod usable;
@@ -11,10 +12,13 @@ use std::str::FromStr;
 use gibbsquad_core::{Column, Points, Remedy};
 use gibbsquad_eval::{
     AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, check_request, intervals,
+    pointwise_intervals,
 };
 use serde::Serialize;
 
 use self::advice::{Effort, advise};
+use self::events::Events;
+pub use self::events::{Event, EventProbability};
 pub(crate) use self::usable::Usable;
 use crate::error::listed;
 use crate::{Error, MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
@@ -52,11 +56,25 @@ pub struct EstimateSettings {
     pub allow_missing: bool,
     /// By default the emulator, or the average for nodes that do not [hold their draws](Nodes::with_draws).
     pub estimator: Option<EstimatorKind>,
+    /// Events whose chances to estimate. One about an array is one for each element.
+    pub probabilities: Vec<Event>,
+    /// Pairs of outputs or of arrays. The first less the second, run by run, is one more output: `first-second`.
+    pub differences: Vec<(String, String)>,
+    /// Makes each interval hold at the level by itself, and not all at once.
+    pub pointwise: bool,
 }
 
 impl Default for EstimateSettings {
     fn default() -> Self {
-        Self { level: 0.95, quantiles: Vec::new(), allow_missing: false, estimator: None }
+        Self {
+            level: 0.95,
+            quantiles: Vec::new(),
+            allow_missing: false,
+            estimator: None,
+            probabilities: Vec::new(),
+            differences: Vec::new(),
+            pointwise: false,
+        }
     }
 }
 
@@ -83,6 +101,11 @@ impl EstimateSettings {
         }
         Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
     }
+
+    /// Checks that some runs have the outputs that are named here.
+    pub(crate) fn check_names(&self, runs: &Runs) -> Result<()> {
+        Events::find(&self.probabilities, &*runs.with_differences(&self.differences)?).map(drop)
+    }
 }
 
 /// What [`estimate`] returns.
@@ -90,10 +113,15 @@ impl EstimateSettings {
 pub struct Estimates {
     /// The level of the intervals.
     pub level: f64,
+    /// Whether each holds at that level by itself, and not all at once.
+    pub pointwise: bool,
     /// The estimator that was used.
     pub estimator: EstimatorKind,
     /// The outputs, in the order given.
     pub outputs: Vec<Output>,
+    /// The chances of the events that were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub probabilities: Vec<EventProbability>,
     /// The numbers, from 1, of the nodes whose run failed or is missing.
     pub missing: Vec<usize>,
     /// Whether more runs or longer chains would help, and what the runs can have missed.
@@ -141,9 +169,17 @@ pub fn estimate_with(
     let count = nodes.points().len();
     settings.check(nodes)?;
     runs.check(count, settings.allow_missing)?;
-    let usable = Usable::of(runs, nodes.rows(), settings.allow_missing)?;
+    let given = runs.names.len();
+    let runs = &*runs.with_differences(&settings.differences)?;
+    let events = Events::find(&settings.probabilities, runs)?;
+    let mut usable = Usable::of(runs, nodes.rows(), settings.allow_missing)?;
+    for (outcome, &output) in usable.outcomes.iter_mut().zip(&usable.outputs) {
+        outcome.may_change_sign = output >= given;
+        outcome.thresholds = &events.thresholds[output];
+    }
     let (estimator, intervals) = intervals_of(nodes, &usable.outcomes, settings, monitor)?;
-    let columns = Column::complete(&runs.names, |k| runs.columns.get(k).cloned());
+    let probabilities = events.probabilities(runs, &usable.outputs, &intervals);
+    let columns = runs.all_columns();
     let output = |(&k, interval): (&usize, Interval)| Output {
         name: runs.names[k].clone(),
         column: columns[k].clone(),
@@ -167,7 +203,17 @@ pub fn estimate_with(
         fewest: outcomes.iter().map(|outcome| outcome.present().len()).min().unwrap_or(count),
         most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
     };
-    Ok(Estimates { level: settings.level, estimator, advice: advise(&outputs, &effort), outputs, missing, notes })
+    let EstimateSettings { level, pointwise, .. } = *settings;
+    Ok(Estimates {
+        level,
+        pointwise,
+        estimator,
+        advice: advise(&outputs, &effort),
+        outputs,
+        probabilities,
+        missing,
+        notes,
+    })
 }
 
 fn intervals_of(
@@ -177,6 +223,7 @@ fn intervals_of(
     monitor: &dyn Monitor,
 ) -> Result<(EstimatorKind, Vec<Interval>)> {
     let EstimateSettings { level, quantiles, estimator, .. } = settings;
+    let intervals = if settings.pointwise { pointwise_intervals } else { intervals };
     let can_learn = || outcomes.iter().all(|outcome| has_three_points(nodes.points(), outcome));
     let is_emulated = estimator.map_or_else(can_learn, |kind| kind == EstimatorKind::Emulator);
     let Some(quadrature) = nodes.quadrature().filter(|_| is_emulated) else {

@@ -2,10 +2,10 @@
 
 use gibbsquad_io::CsvWriter;
 
-use super::Estimates;
+use super::{Estimates, EventProbability};
 
 impl Estimates {
-    /// One row for each output, with three more columns for each quantile. An unbounded end is `inf` or `-inf`.
+    /// One row for each output, with three more columns for each quantile, and then one for each event. An unbounded end is `inf` or `-inf`.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut csv = CsvWriter::new();
         for name in ["output", "estimate", "lower", "upper", "node_se", "draws_se", "fit", "noise"] {
@@ -34,6 +34,14 @@ impl Estimates {
                 csv.number(quantile.lower.unwrap_or(f64::NEG_INFINITY)).number(quantile.upper.unwrap_or(f64::INFINITY));
             }
             csv.end_row();
+        }
+        let blanks = 4 + 3 * self.outputs.first().map_or(0, |output| output.interval.quantiles.len());
+        for EventProbability { event, probability } in &self.probabilities {
+            csv.text(&format!("P({event})"))
+                .number(probability.estimate)
+                .number(probability.lower)
+                .number(probability.upper);
+            (0..blanks).fold(&mut csv, |csv, _| csv.text("")).end_row();
         }
         csv.finish()
     }

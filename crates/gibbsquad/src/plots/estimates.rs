@@ -33,8 +33,8 @@ pub fn estimates(estimates: &Estimates) -> Figure {
         panels.extend(band("other outputs, in column order", (1..).map(f64::from).zip(alone).collect()));
     }
     let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
-    Figure::new(panels, columns)
-        .title(format!("Means with simultaneous {}% intervals", (100.0 * estimates.level) as f32))
+    let kind = if estimates.pointwise { "pointwise" } else { "simultaneous" };
+    Figure::new(panels, columns).title(format!("Means with {kind} {}% intervals", (100.0 * estimates.level) as f32))
 }
 
 /// `y` and 2 for the element `y[2]` or the scalars `y_2` and `y2`. Dates count by their position.

@@ -1,5 +1,6 @@
 //! A simulator's results, by node and output.
 
+mod differences;
 mod join;
 mod keys;
 mod table;

@@ -116,6 +116,7 @@ impl<'a> Study<'a> {
             return Ok(None);
         };
         let runs = ledger.runs(nodes).ok().filter(|runs| Usable::of(runs, nodes.rows(), true).is_ok());
+        runs.iter().try_for_each(|runs| self.settings.estimate.check_names(runs))?;
         if let (Some(runs), Some(tolerance)) = (&runs, self.settings.tolerance) {
             let settings = EstimateSettings { allow_missing: true, ..self.settings.estimate.clone() };
             if imprecision(&estimate_with(nodes, runs, &settings, monitor)?).is_some_and(|(_, error)| error < tolerance)

@@ -9,6 +9,7 @@ mod figure;
 mod gaps;
 mod noise;
 mod pipeline;
+mod questions;
 mod rounds;
 mod sample;
 mod saved;

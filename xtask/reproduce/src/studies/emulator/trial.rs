@@ -154,7 +154,13 @@ impl Trial<'_> {
                 simultaneous_intervals(emulator, level, &QUANTILES, &Silent)?
             } else {
                 let estimator = Some(EstimatorKind::Average);
-                let settings = EstimateSettings { level, quantiles: QUANTILES.into(), allow_missing: true, estimator };
+                let settings = EstimateSettings {
+                    level,
+                    quantiles: QUANTILES.into(),
+                    allow_missing: true,
+                    estimator,
+                    ..Default::default()
+                };
                 let estimates = estimate(&nodes, if has_gaps { &with_gaps } else { &runs }, &settings)?;
                 estimates.outputs.into_iter().map(|output| output.interval).collect()
             };

@@ -1,0 +1,83 @@
+//! Events such as `peak>5000`, and the outputs that they are about.
+
+use std::str::FromStr;
+
+use gibbsquad_eval::{Interval, Probability};
+use serde::Serialize;
+
+use crate::{Error, Result, Runs};
+
+/// An output's passing a threshold. It is parsed from text such as `peak>5000` or `cost[drug] <= 1e6`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    /// An output, or an array of them.
+    output: String,
+    /// Such as `>5000`.
+    condition: String,
+    /// The event is being at most this, or else its opposite.
+    threshold: f64,
+    is_opposite: bool,
+}
+
+/// The chance of one event.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct EventProbability {
+    /// Such as `peak>5000`.
+    pub event: String,
+    /// Its estimate and interval.
+    #[serde(flatten)]
+    pub probability: Probability,
+}
+
+impl FromStr for Event {
+    type Err = Error;
+
+    fn from_str(given: &str) -> Result<Self> {
+        let unclear = || {
+            Error::Input(format!("an event is an output, a sign and a plain number, as in peak>5000; not {given:?}"))
+        };
+        let text = given.replace('≥', ">=").replace('≤', "<=");
+        let (output, rest) = text.split_at(text.rfind(['<', '>']).ok_or_else(unclear)?);
+        let (sign, number) = rest.split_at(if rest[1..].starts_with('=') { 2 } else { 1 });
+        let (output, number) = (output.trim(), number.trim());
+        let value =
+            number.parse::<f64>().ok().filter(|value| value.is_finite() && !output.is_empty()).ok_or_else(unclear)?;
+        Ok(Self {
+            output: output.into(),
+            condition: format!("{sign}{number}"),
+            threshold: if matches!(sign, "<" | ">=") { value.next_down() } else { value },
+            is_opposite: sign.starts_with('>'),
+        })
+    }
+}
+
+/// Some events, each with the output that it is about.
+pub(super) struct Events<'a> {
+    /// The output, the event's place among that output's thresholds, and the event.
+    asked: Vec<(usize, usize, &'a Event)>,
+    /// For each output.
+    pub thresholds: Vec<Vec<f64>>,
+}
+
+impl<'a> Events<'a> {
+    pub fn find(events: &'a [Event], runs: &Runs) -> Result<Self> {
+        let (mut asked, mut thresholds) = (Vec::new(), vec![Vec::new(); runs.names.len()]);
+        for event in events {
+            for output in runs.select(&event.output)? {
+                asked.push((output, thresholds[output].len(), event));
+                thresholds[output].push(event.threshold);
+            }
+        }
+        Ok(Self { asked, thresholds })
+    }
+
+    /// From the `intervals` of those `outputs` that could be estimated, which are in order.
+    pub fn probabilities(&self, runs: &Runs, outputs: &[usize], intervals: &[Interval]) -> Vec<EventProbability> {
+        let answer = |&(output, place, event): &(usize, usize, &Event)| {
+            let at_most = intervals[outputs.binary_search(&output).ok()?].at_most[place];
+            let probability = if event.is_opposite { at_most.complement() } else { at_most };
+            Some(EventProbability { event: format!("{}{}", runs.names[output], event.condition), probability })
+        };
+        self.asked.iter().filter_map(answer).collect()
+    }
+}
