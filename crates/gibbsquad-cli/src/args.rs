@@ -62,7 +62,8 @@ A .replicate column tells apart several runs of one node.
 
 Examples:
   gibbsquad estimate nodes.csv results.csv --plot band.png
-  gibbsquad estimate nodes.csv runs/*.csv --quantiles 0.1,0.9 --json")]
+  gibbsquad estimate nodes.csv runs/*.csv --quantiles 0.1,0.9 --json
+  gibbsquad estimate nodes.csv results.csv --difference policy,base --probability 'peak>5000' --drivers")]
     Estimate(Estimate),
     /// Fit the Bayes classifier (logistic or softmax, with a Gaussian prior)
     #[command(after_help = "Examples:
@@ -215,6 +216,12 @@ pub struct Estimating {
     /// Also estimate one output or curve less another, run by run, such as policy,base; may be repeated
     #[arg(long, value_name = "A,B", value_parser = pair)]
     pub difference: Vec<(String, String)>,
+    /// Also give the share of each output's variance that each parameter explains
+    #[arg(long)]
+    pub drivers: bool,
+    /// Write each draw's predicted outputs and their sds, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub predictions: Option<PathBuf>,
     /// Make each interval hold at the level by itself, and not all at once
     #[arg(long)]
     pub pointwise: bool,
@@ -227,14 +234,17 @@ pub struct Estimating {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-    /// Draw the intervals, as .png or .svg
+    /// Draw fan charts, distributions and any drivers, as .png or .svg
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
+    /// Draw held-out predictions against results, and the estimates against the number of runs
+    #[arg(long, value_name = "FILE")]
+    pub plot_checks: Option<PathBuf>,
 }
 
 impl Estimating {
     pub fn settings(&self) -> EstimateSettings {
-        let Self { level, allow_missing, estimator, pointwise, .. } = *self;
+        let Self { level, allow_missing, estimator, pointwise, drivers, .. } = *self;
         let (probabilities, differences) = (self.probability.clone(), self.difference.clone());
         EstimateSettings {
             level,
@@ -244,6 +254,7 @@ impl Estimating {
             probabilities,
             differences,
             pointwise,
+            drivers,
         }
     }
 }
@@ -263,7 +274,7 @@ pub struct Estimate {
     /// The nodes' record [default: NAME.quadrature.json beside the nodes]
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
-    /// The draws that thin was given, if the record is from 0.1.0 and so lacks them
+    /// The draws that thin was given, if the record is from 0.1.0 or too many are to be predicted
     #[arg(long, value_name = "DRAWS", num_args = 1.., help_heading = "Giving the draws again")]
     pub draws: Vec<PathBuf>,
     #[command(flatten, next_help_heading = "Giving the draws again")]

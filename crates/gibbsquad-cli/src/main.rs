@@ -5,7 +5,9 @@ mod classify;
 mod console;
 mod draws;
 mod estimate;
+mod extras;
 mod outputs;
+mod report;
 mod run;
 mod table;
 

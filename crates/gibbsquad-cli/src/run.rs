@@ -1,14 +1,12 @@
 //! `run`.
 
-use std::path::PathBuf;
-
 use gibbsquad::study::{Program, StudySettings, folder_files, run_program};
-use gibbsquad::{Error, Result, plots};
+use gibbsquad::{Error, Result};
 
 use crate::args::Run;
 use crate::console::Console;
-use crate::estimate::table;
-use crate::outputs::Outputs;
+use crate::extras;
+use crate::report::table;
 use crate::table::json;
 
 pub fn run(command: &Run, console: &Console) -> Result<()> {
@@ -32,9 +30,7 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
     // The plot may be meant to lie in it.
     std::fs::create_dir_all(folder)
         .map_err(|cause| Error::Os(format!("{}: cannot create it: {cause}", folder.display())))?;
-    let files = folder_files(folder);
-    Outputs::check(files.iter().map(PathBuf::as_path).collect(), None, &inputs)?;
-    let outputs = Outputs::check(Vec::new(), command.estimating.plot.as_deref(), &inputs)?;
+    extras::check(&command.estimating, &folder_files(folder), &inputs)?;
 
     console.catch_interrupts()?;
     let report = run_program(&draws, &program, &settings, folder, command.resume, console).inspect_err(|error| {
@@ -42,7 +38,7 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
             console.summary(format!("the finished runs are in {}; the same command does the rest", folder.display()));
         }
     })?;
-    outputs.write(&[], || Ok(plots::estimates(&report.estimates)))?;
+    extras::write(&command.estimating, (&report.nodes, &report.results), Some(&draws), &report.estimates, console)?;
     let text =
         if command.estimating.json { json(serde_json::to_string_pretty(&report)) } else { table(&report.estimates) };
     console.print(text.as_bytes())?;

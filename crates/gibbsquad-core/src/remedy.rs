@@ -15,8 +15,10 @@ pub enum Remedy {
     Overwrite,
     /// Leave a column out.
     Columns,
-    /// Give the draws again.
+    /// Give the draws again, or do without the emulator.
     Draws,
+    /// Give the draws to predict at.
+    AllDraws,
     /// Start afresh, or vouch for the runs of a simulator that has changed.
     Resume,
     /// Keep the runs somewhere else.

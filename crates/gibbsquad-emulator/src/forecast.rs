@@ -8,6 +8,13 @@ use crate::Limits;
 use crate::simd::{normal_cdf, vectorised};
 use crate::warp::Warp;
 
+/// Eight equally likely deviations, with a variance of exactly 1.
+static EIGHTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
+    let middles: Vec<f64> = (0..8).map(|k| normal_quantile((f64::from(k) + 0.5) / 8.0)).collect();
+    let sd = (middles.iter().map(|middle| middle * middle).sum::<f64>() / 8.0).sqrt();
+    middles.iter().map(|middle| middle / sd).collect()
+});
+
 /// For each point, the distribution of one more run there.
 #[derive(Debug, Clone)]
 pub struct Forecast {
@@ -37,11 +44,6 @@ impl Forecast {
     /// It averages over one sd either way. That is exact for a quadratic warp, and keeps a doubtful tail from ruling
     /// the mean. A kink at a limit takes more points.
     pub fn expected(&self) -> Vec<f64> {
-        static EIGHTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
-            let middles: Vec<f64> = (0..8).map(|k| normal_quantile((f64::from(k) + 0.5) / 8.0)).collect();
-            let sd = (middles.iter().map(|middle| middle * middle).sum::<f64>() / 8.0).sqrt();
-            middles.iter().map(|middle| middle / sd).collect()
-        });
         let deviations: &[f64] = match (self.warp.limits.floor, self.warp.limits.ceiling) {
             (Some(floor), Some(ceiling)) if self.warp.limits.is_two_valued => {
                 return self.at_most(floor).iter().map(|low| low * floor + (1.0 - low) * ceiling).collect();
@@ -54,6 +56,25 @@ impl Forecast {
             means.iter_mut().zip(self.values(|_| deviation)).for_each(|(mean, value)| *mean += share * value);
         }
         means
+    }
+
+    /// The output's sd at each point, about the `means` that are [expected](Self::expected) there.
+    pub fn spreads(&self, means: &[f64]) -> Vec<f64> {
+        if let Limits { floor: Some(floor), ceiling: Some(ceiling), is_two_valued: true, .. } = self.warp.limits {
+            return means
+                .iter()
+                .map(|mean| (mean - floor).max(0.0).sqrt() * (ceiling - mean).max(0.0).sqrt())
+                .collect();
+        }
+        // Squares in the output's own unit could overflow.
+        let unit = means.iter().fold(f64::MIN_POSITIVE, |largest, mean| largest.max(mean.abs()));
+        let mut squares = vec![0.0; self.points()];
+        for &deviation in EIGHTHS.iter() {
+            for ((square, value), mean) in squares.iter_mut().zip(self.values(|_| deviation)).zip(means) {
+                *square += ((value - mean) / unit).powi(2);
+            }
+        }
+        squares.into_iter().map(|square| unit * (square / EIGHTHS.len() as f64).sqrt()).collect()
     }
 
     /// The chance at each point that the output is at most `value`.

@@ -131,7 +131,7 @@ impl<'a> Average<'a> {
             columns.push(column(&|value| scale.score(value)));
             columns.extend(quantiles.iter().map(|&p| column(&sorted.indicator(p))));
             columns.extend(outcome.thresholds.iter().map(|&threshold| column(&|value| f64::from(value <= threshold))));
-            descriptions.push((outcome, scale, if quantiles.is_empty() { Sorted::default() } else { sorted }));
+            descriptions.push((outcome, scale, sorted));
         }
         let matrix = Mat::from_fn(self.present.len(), columns.len(), |node, column| columns[column][node]);
         let fits = Smoother::best_fits(&self.smoothers, matrix.as_ref(), &self.tuning.ridges);

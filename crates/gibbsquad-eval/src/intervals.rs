@@ -5,7 +5,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::maxima::{Maxima, Noise};
-use crate::{Assessment, Band, Budget, Chance, Estimand, Estimator, Quantile, Unbounded, check_level};
+use crate::{Assessment, Band, Budget, Chance, Estimand, Estimator, Quantile, Sorted, Unbounded, check_level};
+
+/// The values in an [outline](Interval::outline). Of 50, one lies at each usual percentile.
+const OUTLINE: usize = 250;
+const OUTLINE_OF_MANY: usize = 50;
+/// More outputs than this are many.
+pub(crate) const MANY_OUTPUTS: usize = 1000;
 
 /// One output's mean.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -43,6 +49,9 @@ pub struct Interval {
     /// For each [threshold](crate::Outcome::thresholds), the chance of being at most that.
     #[serde(skip)]
     pub at_most: Vec<Probability>,
+    /// The output's distribution, finely enough to draw it. It has no error bars.
+    #[serde(skip)]
+    pub outline: Sorted,
 }
 
 /// The chance of an event.
@@ -111,7 +120,8 @@ pub fn intervals(
     let bonferroni = Band::new(level, assessments.iter().map(|one| 1 + one.shares.len() + one.chances.len()).sum())?;
     let band = maxima.band(&bonferroni);
     let interval = |assessment: &Assessment| {
-        assessment.interval(if assessment.scale.is_constant() { &bonferroni } else { &band }, quantiles)
+        let band = if assessment.scale.is_constant() { &bonferroni } else { &band };
+        assessment.interval(band, quantiles, assessments.len())
     };
     Ok(assessments.iter().map(interval).collect())
 }
@@ -129,7 +139,7 @@ pub fn pointwise_intervals(
 ) -> Result<Vec<Interval>, Error> {
     check_probabilities(level, quantiles)?;
     let (band, (assessments, _)) = (Band::new(level, 1)?, assess(estimator, quantiles, monitor)?);
-    Ok(assessments.iter().map(|assessment| assessment.interval(&band, quantiles)).collect())
+    Ok(assessments.iter().map(|assessment| assessment.interval(&band, quantiles, assessments.len())).collect())
 }
 
 /// Each output's assessment, and the largest of all their errors in each simulated trial.
@@ -186,7 +196,7 @@ impl Assessment {
             .fold(self.mean.budget.node_variance.sqrt(), f64::max)
     }
 
-    fn interval(&self, band: &Band, probabilities: &[f64]) -> Interval {
+    fn interval(&self, band: &Band, probabilities: &[f64], outputs: usize) -> Interval {
         let Estimand { value, budget, .. } = &self.mean;
         let is_flat = self.scale.is_constant();
         let (below, above) = band.reach(budget);
@@ -222,6 +232,7 @@ impl Assessment {
             outlooks: [Outlook { budget: *budget, rate: 1.0 + decay }].into_iter().chain(of_shares).collect(),
             quantiles: probabilities.iter().zip(&self.shares).map(quantile).collect(),
             at_most: self.chances.iter().map(|chance| self.probability(chance, band)).collect(),
+            outline: self.distribution.outline(if outputs > MANY_OUTPUTS { OUTLINE_OF_MANY } else { OUTLINE }),
         }
     }
 

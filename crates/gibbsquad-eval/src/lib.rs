@@ -16,6 +16,7 @@
 mod average;
 mod band;
 mod coverage;
+mod drivers;
 mod emulated;
 mod ends;
 mod errors;
@@ -34,7 +35,8 @@ mod tuning;
 pub use average::NodeAverage;
 pub use band::{Band, Budget, check_level, student_critical};
 pub use coverage::{Coverage, worst_error};
-pub use emulated::{Emulated, Quadrature, Steering};
+pub use drivers::Explained;
+pub use emulated::{Emulated, HeldOutRun, Predicted, Quadrature, Steering};
 pub use ends::{Ends, Unbounded};
 pub use estimator::{Assessment, Chance, Estimand, Estimator, Fit};
 pub use gain::gain_over_random;

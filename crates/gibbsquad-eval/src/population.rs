@@ -10,6 +10,8 @@ use crate::summary::BATCHES;
 pub struct Population {
     /// The draws.
     pub points: Points,
+    /// Their positions in the sample, from 0.
+    pub rows: Vec<usize>,
     /// Their weights, which sum to 1.
     pub weights: Vec<f64>,
     /// The number of draws in each batch.
@@ -47,7 +49,8 @@ impl Population {
         let mut rows = self.weights.iter().copied().enumerate();
         let kept = self.batch_sizes.iter().map(|&size| rows.by_ref().take(size).collect()).collect();
         let compressed = Self::within(most, &self.points, kept, self.per_chain.clone());
-        Self { is_compressed: compressed.is_compressed || self.is_compressed, ..compressed }
+        let rows = compressed.rows.iter().map(|&row| self.rows[row]).collect();
+        Self { rows, is_compressed: compressed.is_compressed || self.is_compressed, ..compressed }
     }
 
     fn within(most: usize, points: &Points, mut batches: Vec<Vec<Kept>>, per_chain: Vec<usize>) -> Self {
@@ -59,8 +62,10 @@ impl Population {
                 halving.round(&mut batches);
             }
         }
+        let rows: Vec<usize> = batches.iter().flatten().map(|&(row, _)| row).collect();
         Self {
-            points: points.select(batches.iter().flatten().map(|&(row, _)| row)),
+            points: points.select(rows.iter().copied()),
+            rows,
             weights: batches.iter().flatten().map(|&(_, weight)| weight).collect(),
             batch_sizes: batches.iter().map(Vec::len).collect(),
             per_chain,
@@ -71,7 +76,7 @@ impl Population {
     /// Whether the parts fit together, so that using them cannot panic.
     pub fn is_consistent(&self) -> bool {
         let count = self.batch_sizes.iter().try_fold(0_usize, |count, &size| count.checked_add(size));
-        let has_draws = count == Some(self.points.len()) && self.weights.len() == self.points.len();
+        let has_draws = [count, Some(self.weights.len()), Some(self.rows.len())] == [Some(self.points.len()); 3];
         let is_sound = self.points.values().iter().all(|value| value.is_finite());
         has_draws && is_sound && self.weights.iter().all(|&weight| weight > 0.0) && self.layout().is_consistent()
     }

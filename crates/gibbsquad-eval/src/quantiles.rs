@@ -18,7 +18,7 @@ pub struct Quantile {
 }
 
 /// Values of equal weight, from the smallest up.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sorted(Vec<f64>);
 
 impl Sorted {
@@ -71,11 +71,31 @@ impl Sorted {
     }
 
     /// The value with this share below it. Each value stands for the middle of its part of the probability.
-    pub(crate) fn at(&self, share: f64) -> f64 {
+    ///
+    /// # Panics
+    ///
+    /// If there are no values.
+    pub fn at(&self, share: f64) -> f64 {
         let count = self.0.len() as f64;
         let position = (share * count - 0.5).clamp(0.0, count - 1.0);
         let (low, high) = (self.0[position.floor() as usize], self.0[position.ceil() as usize]);
         (low * (1.0 - position.fract()) + high * position.fract()).clamp(low, high)
+    }
+
+    /// The share that lies up to `value`: the inverse of [`at`](Self::at).
+    pub fn share_up_to(&self, value: f64) -> f64 {
+        let (count, [_, through]) = (self.0.len(), self.ranks_of(value));
+        if through == 0 || through == count {
+            return f64::from(through > 0);
+        }
+        let (low, high) = (self.0[through - 1], self.0[through]);
+        (through as f64 - 0.5 + (value - low) / (high - low)) / count as f64
+    }
+
+    /// At most so many of the values, evenly spaced in rank.
+    pub(crate) fn outline(&self, most: usize) -> Self {
+        let count = self.0.len().min(most);
+        Self((0..count).map(|level| self.0[(2 * level + 1) * self.0.len() / (2 * count)]).collect())
     }
 
     /// A threshold beside the `p` quantile that no value lies on. Where many values are that quantile, the doubt is all

@@ -55,6 +55,13 @@ impl Frame {
         Ok(Self { file: file.to_owned(), names, arrays, slots, rows, lookup: OnceLock::new() })
     }
 
+    /// The arrays that have a named axis beside the rows, each with the names of those axes.
+    pub fn axis_names(&self) -> impl Iterator<Item = (String, Vec<Option<String>>)> {
+        let names = |array: &Array| array.axes[1..].iter().map(|axis| axis.name.clone()).collect::<Vec<_>>();
+        let all = self.arrays.iter().map(move |array| (array.name.trim().to_owned(), names(array)));
+        all.filter(|(_, names)| names.iter().any(Option::is_some))
+    }
+
     /// The values of the array that holds this column.
     pub(crate) fn cells(&self, column: usize) -> &Cells {
         &self.arrays[self.slots[column].array].cells

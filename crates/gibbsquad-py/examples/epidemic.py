@@ -1,9 +1,9 @@
-"""Forecasts an outbreak from 100 simulator runs, and compares that with taking every k-th draw.
+"""Compares two policies for an outbreak from 30 simulator runs, and checks that against running every draw.
 
 An SEIR model is fitted with NumPyro to four weeks of synthetic case counts. The simulator stands in for a costly one,
-and is cheap enough to run on every draw, which gives the answer that both choices of 100 runs try to match.
+and is cheap enough to run on every draw, which gives the answers that the 30 runs try to match.
 
-    pip install numpyro
+    pip install numpyro pandas
     python epidemic.py --plot forecast.png
 """
 
@@ -16,6 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 import numpyro
 import numpyro.distributions as dist
+import pandas as pd
 from numpy.typing import NDArray
 from numpyro.infer import MCMC, NUTS, init_to_median
 from scipy.integrate import odeint
@@ -24,8 +25,10 @@ import gibbsquad
 
 POPULATION = 100_000
 OBSERVED_DAYS = 28
-FORECAST_DAYS = 90
-RUNS = 100
+FORECAST = pd.date_range("2027-02-01", periods=90, name="date")
+CAPACITY = 9000
+QUANTILES = [0.05, 0.5, 0.95]
+RUNS = 30
 TRUTH = {"r0": 2.5, "latent_days": 3.0, "infectious_days": 4.0, "first_cases": 20.0}
 
 Parameters = Mapping[str, Any] | gibbsquad.Node
@@ -37,10 +40,10 @@ def first_state(parameters: Parameters) -> list[Any]:
     return [1 - 2 * share, share, share]
 
 
-def slopes(state: Any, parameters: Parameters) -> list[Any]:
+def slopes(state: Any, parameters: Parameters, contacts: float = 1.0) -> list[Any]:
     susceptible, exposed, infectious = state
     recoveries = infectious / parameters["infectious_days"]
-    infections = parameters["r0"] * susceptible * recoveries
+    infections = contacts * parameters["r0"] * susceptible * recoveries
     onsets = exposed / parameters["latent_days"]
     return [-infections, infections - onsets, onsets - recoveries]
 
@@ -58,6 +61,8 @@ def expected_cases(parameters: Parameters) -> jax.Array:
 def model(cases: NDArray[np.int64]) -> None:
     priors = {"r0": (2.0, 0.3), "latent_days": (3.0, 0.2), "infectious_days": (4.0, 0.2), "first_cases": (10.0, 1.0)}
     parameters = {name: numpyro.sample(name, dist.LogNormal(np.log(mid), sd)) for name, (mid, sd) in priors.items()}
+    # The data say nothing of a policy that has not been tried.
+    numpyro.sample("contacts_cut", dist.Beta(60, 140))
     numpyro.sample("cases", dist.Poisson(expected_cases(parameters)), obs=cases)
 
 
@@ -69,34 +74,52 @@ def fit(count: int) -> dict[str, NDArray[np.float64]]:
     return {name: np.asarray(values, dtype=np.float64) for name, values in mcmc.get_samples().items()}
 
 
-def simulate(parameters: Parameters) -> dict[str, NDArray[np.float64]]:
-    """The number of infectious people on each day after the data end."""
-    days = np.arange(OBSERVED_DAYS + FORECAST_DAYS)
-    states = odeint(lambda state, _: slopes(state, parameters), first_state(parameters), days)
-    return {"infectious": POPULATION * states[OBSERVED_DAYS:, 2]}
+def simulate(parameters: Parameters) -> dict[str, Any]:
+    """The number of infectious people on each day after the data end, under each policy."""
+    today = odeint(lambda state, _: slopes(state, parameters), first_state(parameters), [0, OBSERVED_DAYS])[-1]
+
+    def forecast(contacts: float) -> pd.Series:
+        states = odeint(lambda state, _: slopes(state, parameters, contacts), today, np.arange(len(FORECAST)))
+        return pd.Series(POPULATION * states[:, 2], index=FORECAST)
+
+    curves = {"no action": forecast(1.0), "distancing": forecast(1.0 - parameters["contacts_cut"])}
+    return {"infectious": curves, "peak with distancing": curves["distancing"].max()}
+
+
+def share_explained(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+    """Var(E[y | x])/Var(y), from the means in 25 equally likely ranges of x."""
+    return float(np.var([part.mean() for part in np.array_split(y[np.argsort(x)], 25)]) / y.var())
+
+
+def compare(result: gibbsquad.Result, draws: dict[str, NDArray[np.float64]]) -> None:
+    runs = [simulate(dict(zip(draws, row, strict=True))) for row in zip(*draws.values(), strict=True)]
+    curves = np.array([list(run["infectious"].values()) for run in runs])
+    peaks = np.array([run["peak with distancing"] for run in runs])
+    fan, k = np.quantile(curves, QUANTILES, axis=0), len(runs) // RUNS
+    estimate, lower, upper = np.array(list(result["infectious"].quantiles.values())).swapaxes(0, 1)
+    every_kth = np.array([np.quantile(curves[first::k][:RUNS], QUANTILES, axis=0) for first in range(k)])
+
+    print(f"\nRMS error of the fan chart, against running all {len(runs)} draws:")
+    print(f"  gibbsquad:       {np.sqrt(np.mean((estimate - fan) ** 2)):.3g} people")
+    print(f"  every k-th draw: {np.sqrt(np.mean((every_kth - fan) ** 2)):.3g} people (k = {k}, over all starts)")
+    print(f"The error bars hold {np.sum((lower <= fan) & (fan <= upper))} of its {fan.size} quantiles.")
+    (chance,) = result.probabilities.values()
+    print(f"Chance that the peak passes {CAPACITY}: {chance.estimate:.3f}; all draws: {np.mean(peaks > CAPACITY):.3f}")
+    for name, share in result["peak with distancing"].drivers()["peak with distancing"].items():
+        print(f"Share of {name}: {share:.2f}; all draws: {share_explained(draws[name], peaks):.2f}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Forecast an outbreak from 100 simulator runs.")
-    parser.add_argument("--draws", type=int, default=10_000, help="the number of posterior draws")
-    parser.add_argument("--plot", default="forecast.png", help="the band, as .png or .svg")
+    parser = argparse.ArgumentParser(description="Compare two policies for an outbreak from 30 simulator runs.")
+    parser.add_argument("--draws", type=int, default=4000, help="the number of posterior draws")
+    parser.add_argument("--plot", default="forecast.png", help="the figure, as .png or .svg")
     arguments = parser.parse_args()
     draws = fit(arguments.draws)
 
-    nodes = gibbsquad.thin(draws, RUNS, seed=1)
-    result = nodes.integrate(simulate, quantiles=[0.1, 0.9])
-    result.plot(arguments.plot)
-    print(result)
-
-    rows = (dict(zip(draws, row, strict=True)) for row in zip(*draws.values(), strict=True))
-    every_run = np.array([simulate(row)["infectious"] for row in rows])
-    answer, k = every_run.mean(axis=0), arguments.draws // RUNS
-    every_kth = np.array([every_run[first::k][:RUNS].mean(axis=0) for first in range(k)])
-    covered = np.sum((result.lower <= answer) & (answer <= result.upper))
-    print(f"\nRMS error of the mean forecast, against running all {arguments.draws} draws:")
-    print(f"  gibbsquad nodes: {np.sqrt(np.mean((result.estimate - answer) ** 2)):.3g} people")
-    print(f"  every k-th draw: {np.sqrt(np.mean((every_kth - answer) ** 2)):.3g} people (k = {k}, over all starts)")
-    print(f"The band holds that answer on {covered} of {FORECAST_DAYS} days.")
+    result = gibbsquad.run(draws, simulate, RUNS, quantiles=QUANTILES, probabilities=f"peak with distancing>{CAPACITY}")
+    result.plot(arguments.plot, drivers="peak with distancing")
+    print(result["peak with distancing"])
+    compare(result, draws)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 //! Estimates as plain dictionaries, with the keys of `estimate --json`, so that Python can select from and pickle them.
 
-use gibbsquad::eval::{Interval, Quantile};
-use gibbsquad::{Column, EstimatorKind, EventProbability, Label, Output, plots};
+use gibbsquad::eval::{Interval, Probability, Quantile, Sorted};
+use gibbsquad::{Column, Driver, Drivers, EstimatorKind, EventProbability, Label, Output, plots};
 use pyo3::prelude::*;
 
 use crate::figure::Figure;
@@ -13,8 +13,8 @@ pub struct Estimates {
     is_emulated: bool,
     pointwise: bool,
     outputs: Vec<OutputItems>,
-    /// The event, its estimate and its two ends.
-    probabilities: Vec<(String, f64, f64, f64)>,
+    /// The event, its output and threshold, its estimate and its two ends.
+    probabilities: Vec<(String, String, f64, f64, f64, f64)>,
     missing: Vec<usize>,
     advice: String,
     notes: Vec<String>,
@@ -36,13 +36,21 @@ struct OutputItems {
     noise: Option<f64>,
     /// The probability, the estimate and its two ends.
     quantiles: Vec<(f64, f64, Option<f64>, Option<f64>)>,
+    axis_names: Vec<Option<String>>,
+    outline: Vec<f64>,
+    /// By column, by variable, and whether they are reliable.
+    drivers: Option<(Shares, Shares, bool)>,
 }
+
+type Shares = Vec<(String, f64)>;
 
 impl From<gibbsquad::Estimates> for Estimates {
     fn from(estimates: gibbsquad::Estimates) -> Self {
         let gibbsquad::Estimates { level, pointwise, estimator, outputs, probabilities, missing, advice, notes } =
             estimates;
-        let items = |EventProbability { event, probability: p }| (event, p.estimate, p.lower, p.upper);
+        let items = |EventProbability { event, output, threshold, probability: p }| {
+            (event, output, threshold, p.estimate, p.lower, p.upper)
+        };
         let is_emulated = estimator == EstimatorKind::Emulator;
         Self {
             level,
@@ -58,8 +66,9 @@ impl From<gibbsquad::Estimates> for Estimates {
 }
 
 impl From<Output> for OutputItems {
-    fn from(Output { name, column, interval }: Output) -> Self {
-        let Interval { estimate, lower, upper, node_se, draws_se, fit, noise, quantiles, .. } = interval;
+    fn from(Output { name, column, axis_names, interval, drivers }: Output) -> Self {
+        let Interval { estimate, lower, upper, node_se, draws_se, fit, noise, quantiles, outline, .. } = interval;
+        let shares = |all: Vec<Driver>| all.into_iter().map(|Driver { name, share }| (name, share)).collect();
         let quantiles = quantiles.iter().map(|q| (q.p, q.estimate, q.lower, q.upper)).collect();
         let index = column.index.into_iter().map(|label| (label.text, label.position)).collect();
         Self {
@@ -74,30 +83,69 @@ impl From<Output> for OutputItems {
             fit,
             noise,
             quantiles,
+            axis_names,
+            outline: outline.values().to_vec(),
+            drivers: drivers.map(|it| (shares(it.columns), shares(it.variables), it.are_reliable)),
         }
     }
 }
 
 impl From<OutputItems> for Output {
     fn from(items: OutputItems) -> Self {
-        let OutputItems { name, variable, index, estimate, lower, upper, node_se, draws_se, fit, noise, quantiles } =
-            items;
+        let OutputItems {
+            name,
+            variable,
+            index,
+            estimate,
+            lower,
+            upper,
+            node_se,
+            draws_se,
+            fit,
+            noise,
+            quantiles,
+            axis_names,
+            outline,
+            drivers,
+        } = items;
         let index = index.into_iter().map(|(text, position)| Label { text, position }).collect();
         let column = Column { variable, index, is_whole: false };
         let quantile = |(p, estimate, lower, upper)| Quantile { p, estimate, lower, upper };
         let quantiles = quantiles.into_iter().map(quantile).collect();
-        let interval =
-            Interval { estimate, lower, upper, node_se, draws_se, fit, noise, quantiles, ..Interval::default() };
-        Self { name, column, interval }
+        let interval = Interval {
+            estimate,
+            lower,
+            upper,
+            node_se,
+            draws_se,
+            fit,
+            noise,
+            quantiles,
+            outline: Sorted::new(&outline),
+            ..Interval::default()
+        };
+        let named = |all: Shares| all.into_iter().map(|(name, share)| Driver { name, share }).collect();
+        let drivers = drivers.map(|(columns, variables, are_reliable)| Drivers {
+            columns: named(columns),
+            variables: named(variables),
+            are_reliable,
+        });
+        Self { name, column, axis_names, interval, drivers }
     }
 }
 
 #[pyfunction]
 pub fn plot_estimates(estimates: Estimates) -> Figure {
-    let Estimates { level, pointwise, is_emulated, outputs, missing, advice, notes, .. } = estimates;
+    let Estimates { level, pointwise, is_emulated, outputs, probabilities, missing, advice, notes } = estimates;
     let estimator = if is_emulated { EstimatorKind::Emulator } else { EstimatorKind::Average };
     let outputs = outputs.into_iter().map(Output::from).collect();
-    let probabilities = Vec::new();
+    let event = |(event, output, threshold, estimate, lower, upper)| EventProbability {
+        event,
+        output,
+        threshold,
+        probability: Probability { estimate, lower, upper },
+    };
+    let probabilities = probabilities.into_iter().map(event).collect();
     Figure(plots::estimates(&gibbsquad::Estimates {
         level,
         pointwise,

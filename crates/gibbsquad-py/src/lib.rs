@@ -1,5 +1,6 @@
 //! `gibbsquad._native`: the Rust API in plain lists, buffers and bytes. The package in `python/` makes it pleasant.
 
+mod analysis;
 mod arrays;
 mod classifier;
 mod columns;
@@ -19,9 +20,9 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        classifier::Classifier, columns::describe_names, density::sample, draws::Draws, error::UnreliableError,
-        estimates::plot_estimates, figure::Figure, ledger::Ledger, ledger::Recheck, ledger::is_script, nodes::Nodes,
-        study::Study,
+        analysis::Analysis, classifier::Classifier, columns::describe_names, density::sample, draws::Draws,
+        error::UnreliableError, estimates::plot_estimates, figure::Figure, ledger::Ledger, ledger::Recheck,
+        ledger::is_script, nodes::Nodes, study::Study,
     };
 
     #[pymodule_export]

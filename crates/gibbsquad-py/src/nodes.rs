@@ -6,6 +6,7 @@ use std::sync::Arc;
 use gibbsquad::{EstimateSettings, Monitor, Runs, estimate_with};
 use pyo3::prelude::*;
 
+use crate::analysis::Analysis;
 use crate::arrays::{Entry, results_frame};
 use crate::columns::{Description, describe};
 use crate::draws::Draws;
@@ -23,7 +24,16 @@ impl Settings {
         let Self(level, quantiles, allow_missing, estimator, events, differences, pointwise) = self;
         let probabilities = events.iter().map(|event| event.parse().map_err(exception)).collect::<PyResult<_>>()?;
         let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
-        Ok(EstimateSettings { level, quantiles, allow_missing, estimator, probabilities, differences, pointwise })
+        Ok(EstimateSettings {
+            level,
+            quantiles,
+            allow_missing,
+            estimator,
+            probabilities,
+            differences,
+            pointwise,
+            drivers: false,
+        })
     }
 }
 
@@ -121,10 +131,11 @@ impl Nodes {
         settings.parse()?.check(&self.0).map_err(exception)
     }
 
-    fn estimate(&self, py: Python<'_>, outputs: Outputs, settings: Settings) -> PyResult<Estimates> {
+    fn estimate(&self, py: Python<'_>, outputs: Outputs, settings: Settings) -> PyResult<(Estimates, Analysis)> {
         let (nodes, settings) = (Arc::clone(&self.0), settings.parse()?);
         run(py, move |caller| {
-            estimate_with(&nodes, &outputs.runs(&nodes, caller)?, &settings, caller).map(Estimates::from)
+            let runs = Arc::new(outputs.runs(&nodes, caller)?);
+            Ok((estimate_with(&nodes, &runs, &settings, caller)?.into(), Analysis { nodes, runs, settings }))
         })
     }
 }

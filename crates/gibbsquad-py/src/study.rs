@@ -6,6 +6,7 @@ use gibbsquad::Sample;
 use gibbsquad::study::{self, StudySettings};
 use pyo3::prelude::*;
 
+use crate::analysis::Analysis;
 use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
@@ -56,10 +57,11 @@ impl Study {
         self.step(py, ledger, move |study, ledger, caller| Ok(study.next(&nodes, ledger, caller)?.map(Nodes::from)))
     }
 
-    /// The estimates, and whether the tolerance was reached.
-    fn report(&self, py: Python<'_>, nodes: &Nodes, ledger: Ledger) -> PyResult<(Estimates, Option<bool>)> {
+    /// The estimates, what they rest on, and whether the tolerance was reached.
+    fn report(&self, py: Python<'_>, nodes: &Nodes, ledger: Ledger) -> PyResult<(Estimates, Analysis, Option<bool>)> {
         let nodes = Arc::clone(&nodes.0);
         let report = self.step(py, ledger, move |study, ledger, caller| study.report(&nodes, ledger, caller))?;
-        Ok((report.estimates.into(), report.tolerance_reached))
+        let (nodes, runs, settings) = (report.nodes.into(), report.results.into(), self.settings.estimate.clone());
+        Ok((report.estimates.into(), Analysis { nodes, runs, settings }, report.tolerance_reached))
     }
 }

@@ -30,16 +30,18 @@ def test_a_version_1_checkpoint_needs_no_new_run(result):
 
 
 def test_a_pickled_result_whose_outputs_have_only_names_opens(result):
-    picture = result.plot()._repr_png_()
     for output in result._estimates["outputs"]:
         del output["variable"], output["index"], output["fit"], output["noise"]
+        del output["axis_names"], output["outline"], output["drivers"]
     for key in ["is_emulated", "pointwise", "probabilities"]:
         del result._estimates[key]
     del result.probabilities, result.fit, result.noise, result.estimator
     opened = pickle.loads(pickle.dumps(result))
     assert opened.estimator == "average" and list(opened.to_frame().index) == result.names
     assert opened["path"].names == ["path[0]", "path[1]"]
-    assert opened.plot()._repr_png_() == picture
+    figure = opened.plot()
+    drawn = [series["x"][0] for panel in figure.data() for series in panel["series"] if series["name"] == "mean"]
+    assert drawn == list(result.estimate) and figure._repr_png_()
 
 
 @pytest.mark.filterwarnings("ignore:this record holds no draws")

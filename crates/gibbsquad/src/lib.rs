@@ -51,7 +51,8 @@ mod thin;
 pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit, fit_with};
 pub use error::{Error, Result};
 pub use estimate::{
-    EstimateSettings, Estimates, EstimatorKind, Event, EventProbability, Output, estimate, estimate_with,
+    Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event, EventProbability,
+    MAX_PREDICTIONS, Output, checks, estimate, estimate_with, predict_draws,
 };
 pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
 pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with};

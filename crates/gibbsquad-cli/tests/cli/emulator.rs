@@ -71,3 +71,20 @@ fn probabilities_and_differences_reach_the_table_the_file_and_the_json() {
     assert!(answer["event"] == "b>0" && (answer["estimate"].as_f64().unwrap() - share).abs() < 0.005, "{answer}");
     folder.refuses("estimate nodes.csv results.csv --difference a", &["two outputs"]);
 }
+
+#[test]
+fn drivers_and_predictions() {
+    let folder = thinned();
+    folder
+        .write("results.csv", for_each_node(&folder, ".node,mu,y", |row| format!("{},{},{}", row[0], row[3], row[4])));
+    let report = json(&folder, "estimate nodes.csv results.csv --drivers --json --predictions all.csv");
+    let (draws, first) = (folder.rows("draws.csv"), &report["outputs"][0]["drivers"][0]);
+    assert!(first["name"] == draws[0][3].as_str() && first["share"].as_f64().unwrap() > 0.99, "{report}");
+    let predictions = folder.rows("all.csv");
+    assert_eq!((predictions.len(), predictions[0].join(",")), (601, ".draw,y,y_sd".into()));
+    let ratio = predictions[600][1].parse::<f64>().unwrap() / draws[600][3].parse::<f64>().unwrap();
+    assert!((ratio - 1.0).abs() < 0.01, "{ratio}");
+    assert!(folder.run("estimate nodes.csv results.csv --drivers").0.contains(&format!("y: {} 1.00", draws[0][3])));
+    folder.refuses("estimate nodes.csv results.csv --predictions results.csv", &["results.csv", "input"]);
+    folder.refuses("estimate nodes.csv results.csv --predictions p.csv --estimator average", &["from the emulator"]);
+}

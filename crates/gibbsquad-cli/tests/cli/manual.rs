@@ -31,6 +31,11 @@ fn run() {
 }
 
 #[test]
+fn answers() {
+    run_page("docs/answers.md", &["answers.png", "checks.png", "predictions.csv"]);
+}
+
+#[test]
 fn workflow() {
     run_page("docs/workflow.md", &["nodes.png", "band.png", "more.csv"]);
 }

@@ -61,8 +61,7 @@ fn mixture(evidence: &Evidence<'_>) -> Sorted {
     for deviations in estimator.deviations.chunks(weights.len()) {
         let mut values = evidence.at_draws.values(|draw| deviations[draw]);
         for &(draw, site) in &estimator.sites.among_draws {
-            // With replicates, the forecast is a better guide to the next run than a few of them.
-            if let Some((_, &[value])) = evidence.places[site].map(|place| evidence.runs[place]) {
+            if let Some(value) = evidence.only_result(site) {
                 values[draw] = value;
             }
         }

@@ -6,6 +6,7 @@ use gibbsquad_emulator::{Forecast, Limits, Observations};
 use super::Emulated;
 use super::distribution::{distribution, sketch};
 use super::functional::{Functional, Integral};
+use crate::intervals::MANY_OUTPUTS;
 use crate::{Assessment, Chance, Ends, Estimand, Estimator, Fit, Outcome};
 
 /// What a process says that did not see some runs.
@@ -33,6 +34,8 @@ pub(super) struct Evidence<'a> {
     pub at_probes: Forecast,
     pub half: HeldOut,
     pub folds: Vec<HeldOut>,
+    /// The factor by which the sds of those forecasts were multiplied.
+    pub widening: f64,
 }
 
 impl<'a> Evidence<'a> {
@@ -66,6 +69,7 @@ impl<'a> Evidence<'a> {
             at_probes,
             half,
             folds,
+            widening: 1.0,
         };
         evidence.calibrate();
         evidence
@@ -85,10 +89,10 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
-        let factor = (squares / count).sqrt().powf(self.estimator.tuning.calibration.widening);
+        self.widening = (squares / count).sqrt().powf(self.estimator.tuning.calibration.widening);
         let of_folds = self.folds.iter_mut().flat_map(|fold| [&mut fold.at_places, &mut fold.at_probes]);
         for forecast in [&mut self.at_draws, &mut self.at_sites, &mut self.at_probes].into_iter().chain(of_folds) {
-            forecast.widen(factor);
+            forecast.widen(self.widening);
         }
     }
 
@@ -97,8 +101,10 @@ impl<'a> Evidence<'a> {
         let count = self.runs.len() as f64;
         let misfit = count * mean.held_out_square();
         let fallback = misfit / (misfit + self.estimator.tuning.calibration.trust);
-        let (distribution, of_nodes) = if quantiles.is_empty() && self.outcome.thresholds.is_empty() {
-            Default::default()
+        let sketch = sketch(self);
+        let is_only_drawn = quantiles.is_empty() && self.outcome.thresholds.is_empty();
+        let (distribution, of_nodes) = if is_only_drawn && self.estimator.outcomes.len() > MANY_OUTPUTS {
+            (sketch.clone(), 0.0)
         } else {
             distribution(self, misfit)
         };
@@ -126,13 +132,21 @@ impl<'a> Evidence<'a> {
         Assessment {
             mean: mean.mean(fallback),
             scale: self.scale,
-            ends: Ends::of(self.outcome, self.observations, |site| self.is_typical[site], Some(&sketch(self))),
+            ends: Ends::of(self.outcome, self.observations, |site| self.is_typical[site], Some(&sketch)),
             unexplored: self.outcome.unexplored(),
             trials: count,
             shares: quantiles.iter().map(of_quantile).collect(),
             chances: self.outcome.thresholds.iter().map(chance).collect(),
             distribution,
             fit: Some(Fit { explained, noise: self.noise_share(), decay: self.decay(&mean) }),
+        }
+    }
+
+    /// The result at a site that was run once. With replicates, the forecast is a better guide to the next run.
+    pub fn only_result(&self, site: usize) -> Option<f64> {
+        match self.runs[self.places[site]?] {
+            (_, &[value]) => Some(value),
+            _ => None,
         }
     }
 

@@ -4,6 +4,7 @@ mod atoms;
 mod distribution;
 mod evidence;
 mod functional;
+mod prediction;
 mod steering;
 
 use gibbsquad_core::linalg::Mat;
@@ -11,6 +12,7 @@ use gibbsquad_core::{BatchLayout, Column, Error, Monitor, Points, Standardiser};
 use gibbsquad_emulator::{Emulator, Forecast, Inputs, Split};
 
 use self::evidence::{Evidence, HeldOut};
+pub use self::prediction::{HeldOutRun, Predicted};
 pub use self::steering::Steering;
 use crate::sites::Sites;
 use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, check_request};
@@ -107,6 +109,11 @@ impl<'a> Emulated<'a> {
         self.tuning.calibration = calibration;
     }
 
+    /// The emulator's numbers for the outputs of a block, unless they never varied.
+    fn group_of(&self, block: &[usize]) -> Vec<usize> {
+        block.iter().filter_map(|output| self.varying.binary_search(output).ok()).collect()
+    }
+
     /// For some of the emulator's outputs that are in one group.
     fn evidence(&self, group: &[usize]) -> Result<Vec<Evidence<'_>>, Error> {
         let whole = self.emulator.fit(group, Split::Whole)?;
@@ -154,7 +161,7 @@ impl Estimator for Emulated<'_> {
     }
 
     fn assess(&self, block: &[usize], quantiles: &[f64]) -> Result<Vec<Assessment>, Error> {
-        let group: Vec<usize> = block.iter().filter_map(|output| self.varying.binary_search(output).ok()).collect();
+        let group = self.group_of(block);
         if group.is_empty() {
             let flat =
                 |&k: &usize| Assessment::flat(&self.outcomes[k], self.effective_draws, quantiles, self.sources());

@@ -6,6 +6,7 @@ result.estimate, result.lower, result.upper
 
 from typing import TYPE_CHECKING
 
+from ._drivers import Drivers
 from ._native import VERSION, Figure, UnreliableError
 from ._node import Node
 from ._nodes import Nodes, thin
@@ -19,6 +20,7 @@ __version__ = VERSION
 
 # GibbsClassifier is left out so that `import *` needs no scikit-learn.
 __all__ = [
+    "Drivers",
     "Figure",
     "GibbsquadWarning",
     "Node",

@@ -1,10 +1,31 @@
-"""Short tables for a terminal and for a notebook."""
+"""Short tables and figures, for a terminal and for a notebook."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from ._arrays import FilePath
+from ._native import Figure
+
 MOST_ROWS = 20
 MOST_COLUMNS = 12
+
+
+def saved(figure: Figure, path: FilePath | None) -> Figure:
+    if path is not None:
+        figure.save(path)
+    return figure
+
+
+def kept_rows(count: int, lines_each: int = 1) -> list[int | None]:
+    """All of a few rows, or else the first and the last, with None between."""
+    if count <= MOST_ROWS:
+        return list(range(count))
+    end = 5 if lines_each == 1 else 3
+    return [*range(end), None, *range(count - end, count)]
+
+
+def shortened(columns: Mapping[str, Sequence[object]]) -> dict[str, list[object]]:
+    return {name: ["..." if k is None else cells[k] for k in kept_rows(len(cells))] for name, cells in columns.items()}
 
 
 def as_text(title: str, columns: Mapping[str, Sequence[object]], footer: str = "") -> str:
@@ -24,12 +45,11 @@ def as_html(title: str, columns: Mapping[str, Sequence[object]], footer: str = "
 
 
 def _cells(columns: Mapping[str, Sequence[object]]) -> list[list[str]]:
-    shown = [[name, *_ends(values)] for name, values in list(columns.items())[:MOST_COLUMNS]]
+    shown = [[name, *map(_spelled, values)] for name, values in list(columns.items())[:MOST_COLUMNS]]
     if len(columns) > MOST_COLUMNS:
         shown.append(["..."] * len(shown[0]))
     return [list(row) for row in zip(*shown, strict=True)]
 
 
-def _ends(values: Sequence[object]) -> list[str]:
-    kept = values if len(values) <= MOST_ROWS else [*values[:5], "...", *values[-5:]]
-    return ["" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value) for value in kept]
+def _spelled(value: object) -> str:
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

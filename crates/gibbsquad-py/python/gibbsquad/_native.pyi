@@ -1,16 +1,17 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, Self, TypeAlias, TypedDict, final, type_check_only
+from typing import Any, Literal, Self, TypeAlias, TypedDict, final, type_check_only
 
 from ._arrays import Array, Floats
 from ._draws import Options
-from ._result import Settings
 from ._sample import Target
+from ._settings import Settings
 from ._tables import Table
 
 __all__ = [
     "DEFAULT_SEED",
     "VERSION",
+    "Analysis",
     "Classifier",
     "Draws",
     "Figure",
@@ -49,13 +50,16 @@ class Output(TypedDict):
     fit: float | None
     noise: float | None
     quantiles: list[tuple[float, float, float | None, float | None]]
+    axis_names: list[str | None]
+    outline: list[float]
+    drivers: tuple[list[tuple[str, float]], list[tuple[str, float]], bool] | None
 
 @type_check_only
 class Estimates(TypedDict):
     level: float
     is_emulated: bool
     pointwise: bool
-    probabilities: list[tuple[str, float, float, float]]
+    probabilities: list[tuple[str, str, float, float, float, float]]
     outputs: list[Output]
     missing: list[int]
     advice: str
@@ -73,7 +77,14 @@ class FitSettings(TypedDict):
 @final
 class Figure:
     def save(self, path: _Path) -> None: ...
+    def data(self) -> list[dict[str, Any]]: ...
     def _repr_png_(self) -> bytes: ...
+
+@final
+class Analysis:
+    def with_drivers(self) -> Estimates: ...
+    def predictions(self, names: set[str], draws: Draws | None) -> tuple[list[int], list[tuple[str, bytes]]]: ...
+    def plot_checks(self, names: set[str]) -> Figure: ...
 
 @final
 class Draws:
@@ -116,7 +127,7 @@ class Nodes:
     def first(self, count: int) -> Nodes: ...
     def with_draws(self, draws: Draws) -> Nodes: ...
     def check_settings(self, settings: Settings) -> None: ...
-    def estimate(self, outputs: Results, settings: Settings) -> Estimates: ...
+    def estimate(self, outputs: Results, settings: Settings) -> tuple[Estimates, Analysis]: ...
 
 @final
 class Ledger:
@@ -146,7 +157,7 @@ class Study:
     ) -> Self: ...
     def begin(self, ledger: Ledger) -> Nodes: ...
     def next(self, nodes: Nodes, ledger: Ledger) -> Nodes | None: ...
-    def report(self, nodes: Nodes, ledger: Ledger) -> tuple[Estimates, bool | None]: ...
+    def report(self, nodes: Nodes, ledger: Ledger) -> tuple[Estimates, Analysis, bool | None]: ...
 
 @final
 class Classifier:

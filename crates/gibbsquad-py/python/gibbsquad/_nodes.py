@@ -20,10 +20,11 @@ from ._native import DEFAULT_SEED
 from ._node import Node, Variables
 from ._notes import warn
 from ._progress import Bar
-from ._result import Differences, Events, Result, Settings
+from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
+from ._settings import Differences, Events, Settings
 
 if TYPE_CHECKING:
     import pandas
@@ -167,7 +168,7 @@ class Nodes:
                 session.run(self._native, list(self))
                 session.check_failures()
                 take_runs()
-                estimates = self._native.estimate(session.ledger, settings)
+                estimates, analysis = self._native.estimate(session.ledger, settings)
             except BaseException as error:
                 if self.runs is session.runs and self.runs.finished:
                     error.add_note(
@@ -177,7 +178,7 @@ class Nodes:
                     )
                 raise
         warn([*session.notes, *estimates["notes"]])
-        return Result(estimates)
+        return Result(estimates, analysis)
 
     def estimate(
         self,
@@ -210,12 +211,12 @@ class Nodes:
         Raises:
             ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
         """
-        estimates = self._native.estimate(
+        estimates, analysis = self._native.estimate(
             self._results(values),
             Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise),
         )
         warn(estimates["notes"])
-        return Result(estimates)
+        return Result(estimates, analysis)
 
     def _results(self, values: Any) -> _native.Results:
         paths = values if isinstance(values, list | tuple) else [values]
@@ -306,10 +307,7 @@ class Nodes:
         """The nodes over their draws, also written to `path` (.png or .svg) if given. Needs nodes from `thin`."""
         if self._draws is None:
             raise ValueError("these nodes do not hold their draws: only those from thin or extend can be plotted")
-        figure = self._draws.plot(self._native)
-        if path is not None:
-            figure.save(path)
-        return figure
+        return _display.saved(self._draws.plot(self._native), path)
 
     def __len__(self) -> int:
         return len(self._points)
@@ -353,7 +351,7 @@ class Nodes:
         return f"{len(self)} nodes {self._origin}"
 
     def __repr__(self) -> str:
-        return _display.as_text(self._title(), self._columns())
+        return _display.as_text(self._title(), _display.shortened(self._columns()))
 
     def _repr_html_(self) -> str:
-        return _display.as_html(self._title(), self._columns())
+        return _display.as_html(self._title(), _display.shortened(self._columns()))

@@ -71,6 +71,8 @@ def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()
     if is_logical(value):
         outputs.logical.add(name)
     axes = _labels.axes_of(value) or [Axis(length) for length in outputs[name].shape]
+    if _labels.is_pandas(value) and isinstance(value.index.name, str):
+        axes[0] = axes[0]._replace(name=value.index.name)
     if outer or any(axis.name or axis.labels for axis in axes):
         outputs.shapes[name] = Shape(variable, [*outer_axes(outer), *axes])
 
@@ -97,6 +99,21 @@ def _children(value: Any) -> Iterator[tuple[str, Any]] | None:
     if isinstance(value, list | tuple) and is_labelled(value):
         return ((str(position), child) for position, child in enumerate(value))
     return None
+
+
+def as_given(run: dict[str, Floats]) -> Any:
+    """A run as the simulator returned it, but with plain numbers and arrays."""
+    given: dict[str, Any] = {}
+    for name, values in run.items():
+        variable, axes = (run.shapes if isinstance(run, Outputs) else {}).get(name) or (name, [])
+        outer = axes[: max(len(axes) - values.ndim, 0)]
+        *parents, last = [variable, *(label for axis in outer for label in axis.labels or [])]
+        place = given
+        for parent in parents:
+            place = place.setdefault(parent, {})
+        is_logical = isinstance(run, Outputs) and name in run.logical
+        place[last] = values.astype(bool if is_logical else float)[()]
+    return given[UNNAMED] if list(given) == [UNNAMED] else given
 
 
 def of_runs(runs: Sequence[Outputs | None]) -> list[list[Array] | None]:

@@ -3,53 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from . import _display, _native
-from ._arrays import FilePath, Floats, floats
+from . import _display, _draws, _native, _shapes
+from ._arrays import FilePath, Floats
+from ._drivers import Drivers
+from ._notes import warn
 
 if TYPE_CHECKING:
     import pandas
+    import xarray
 
     from ._nodes import Nodes
-
-
-Events: TypeAlias = str | Sequence[str]
-Differences: TypeAlias = tuple[str, str] | Sequence[tuple[str, str]]
-
-
-class Settings(NamedTuple):
-    """What to estimate, as the native module takes it."""
-
-    level: float
-    quantiles: list[float]
-    allow_missing: bool
-    estimator: str | None
-    probabilities: list[str]
-    differences: list[tuple[str, str]]
-    pointwise: bool
-
-    @classmethod
-    def of(
-        cls,
-        level: float,
-        quantiles: ArrayLike,
-        allow_missing: bool,
-        estimator: str | None,
-        probabilities: Events,
-        differences: Differences,
-        pointwise: bool,
-    ) -> Settings:
-        events = [probabilities] if isinstance(probabilities, str) else list(probabilities)
-        is_one_pair = any(isinstance(pair, str) for pair in differences)
-        pairs: list[Any] = [differences] if is_one_pair else list(differences)
-        if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
-            raise ValueError(f"differences must be pairs of outputs, such as [('policy', 'base')], not {differences!r}")
-        levels = floats("quantiles", quantiles).ravel().tolist()
-        return cls(level, levels, allow_missing, estimator, events, [(a, b) for a, b in pairs], pointwise)
 
 
 class Probability(NamedTuple):
@@ -71,7 +38,8 @@ class Quantile(NamedTuple):
 class Result:
     """Each output's mean, with intervals that hold for all outputs at once.
 
-    The arrays have one entry for each of `names`. `result["y"]` keeps only the output `y`, or `y[0]`, `y[1]`, ...
+    The arrays have one entry for each of `names`. `result["y"]` keeps only the output or array `y`, and its arrays have
+    the shape of `y`. `result["y", "z"]` keeps several.
 
     Attributes:
         estimate, lower, upper: The means and their intervals. An end that the runs cannot bound is infinite.
@@ -91,20 +59,26 @@ class Result:
     nodes: Nodes | None = None
     tolerance_reached: bool | None = None
 
-    def __init__(self, estimates: _native.Estimates) -> None:
-        self._estimates, outputs = estimates, estimates["outputs"]
+    def __init__(
+        self,
+        estimates: _native.Estimates,
+        analysis: _native.Analysis | None = None,
+        shape: tuple[int, ...] | None = None,
+    ) -> None:
+        self._estimates, self._analysis, outputs = estimates, analysis, estimates["outputs"]
+        self._shape = shape or (len(outputs),)
         self.names: list[str] = [output["name"] for output in outputs]
-        self.estimate: Floats = np.array([output["estimate"] for output in outputs])
-        self.lower: Floats = np.array([output["lower"] for output in outputs])
-        self.upper: Floats = np.array([output["upper"] for output in outputs])
-        self.node_se: Floats = np.array([output["node_se"] for output in outputs])
-        self.draws_se: Floats = np.array([output["draws_se"] for output in outputs])
-        self.fit: Floats = np.array([output["fit"] for output in outputs], dtype=np.float64)
-        self.noise: Floats = np.array([output["noise"] for output in outputs], dtype=np.float64)
+        self.estimate: Floats = self._array([output["estimate"] for output in outputs])
+        self.lower: Floats = self._array([output["lower"] for output in outputs])
+        self.upper: Floats = self._array([output["upper"] for output in outputs])
+        self.node_se: Floats = self._array([output["node_se"] for output in outputs])
+        self.draws_se: Floats = self._array([output["draws_se"] for output in outputs])
+        self.fit: Floats = self._array([output["fit"] for output in outputs])
+        self.noise: Floats = self._array([output["noise"] for output in outputs])
         self.estimator: str = "emulator" if estimates["is_emulated"] else "average"
         self.level: float = estimates["level"]
         self.probabilities: dict[str, Probability] = {
-            items[0]: Probability(*items[1:]) for items in estimates["probabilities"]
+            items[0]: Probability(*items[3:]) for items in estimates["probabilities"]
         }
         self.missing: list[int] = estimates["missing"]
         self.advice: str = estimates["advice"]
@@ -112,7 +86,15 @@ class Result:
         for of_outputs in zip(*(output["quantiles"] for output in outputs), strict=True):
             p, estimate, lower, upper = np.array(of_outputs, dtype=np.float64).T
             ends = np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
-            self.quantiles[float(p[0])] = Quantile(estimate, *ends)
+            self.quantiles[float(p[0])] = Quantile(*map(self._array, (estimate, *ends)))
+
+    def _array(self, values: Any) -> Floats:
+        array = np.array(values, dtype=np.float64).reshape(self._shape)
+        return array.view(_shapes.OneNumber) if array.size == 1 else array
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What it rests on holds the draws, which can be far larger.
+        return vars(self) | {"_analysis": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Also opens a pickle from 0.1.0, which had averages, and outputs with only names."""
@@ -122,20 +104,75 @@ class Result:
             return
         for output in outputs:
             output.update(variable=output["name"], index=[], fit=None, noise=None)
+            output.update(axis_names=[], outline=[], drivers=None)
         for variable, columns, shape in _native.describe_names(self.names)[1]:
             for column, place in zip(columns, np.ndindex(*(shape or [len(columns)])), strict=True):
                 outputs[column].update(variable=variable, index=[(str(position), position) for position in place])
         vars(self).update(vars(Result(estimates | {"is_emulated": False, "pointwise": False, "probabilities": []})))
 
-    def __getitem__(self, name: str) -> Result:
-        if not isinstance(name, str):
+    def __getitem__(self, key: str | Sequence[str]) -> Result:
+        names = list(key) if isinstance(key, list | tuple) else [key]
+        if not names or not all(isinstance(name, str) for name in names):
             raise TypeError("a result is indexed by an output's name; its numbers are in .estimate, .lower and .upper")
+        kept = {output["name"]: output for name in names for output in self._named(str(name))}
+        outputs, shape = list(kept.values()), None
+        if isinstance(key, str) and (grid := _shapes.Grid.of(outputs)) and len(grid.shape) > 1 and len(outputs) > 1:
+            outputs, shape = [outputs[k] for k in np.argsort(grid.places)], grid.shape if grid.is_full else None
+        events = [items for items in self._estimates["probabilities"] if items[1] in kept]
+        # The advice counts all outputs.
+        estimates: _native.Estimates = {**self._estimates, "outputs": outputs, "probabilities": events, "advice": ""}
+        return Result(estimates, self._analysis, shape)
+
+    def _named(self, name: str) -> list[_native.Output]:
         outputs = [output for output in self._estimates["outputs"] if name in (output["name"], output["variable"])]
         if not outputs:
             stems = dict.fromkeys(output["variable"] for output in self._estimates["outputs"])
             raise KeyError(f"there is no output {name!r}, only {', '.join(stems)}")
-        # The advice counts all outputs.
-        return Result({**self._estimates, "outputs": outputs, "probabilities": [], "advice": ""})
+        return outputs
+
+    def __float__(self) -> float:
+        if len(self.names) != 1:
+            raise TypeError(f"this result has {len(self.names)} outputs; choose one, as in result[{self.names[0]!r}]")
+        return float(self.estimate.item())
+
+    def drivers(self, by: str = "column") -> Drivers:
+        """The share of each output's variance that each parameter explains. It costs no runs.
+
+        Args:
+            by: "column", or "variable" to take all elements of an array together.
+        """
+        if by not in ("column", "variable"):
+            raise ValueError(f'by must be "column" or "variable", not {by!r}')
+        drivers = Drivers(self._with_drivers(), by)
+        if drivers.unreliable:
+            warn([drivers.caveat()])
+        return drivers
+
+    def _with_drivers(self) -> list[_native.Output]:
+        outputs = self._estimates["outputs"]
+        if any(output["drivers"] is None for output in outputs):
+            found = {output["name"]: output["drivers"] for output in self._source().with_drivers()["outputs"]}
+            for output in outputs:
+                output["drivers"] = found[output["name"]]
+        return outputs
+
+    def predictions(self, draws: Any = None, **reading: Any) -> dict[str, Any]:
+        """Each output's predicted value and sd at each draw, as columns that `pandas.DataFrame` takes.
+
+        They are `.draw` (from 1), `.weight` if the weights differ, each output, and each with `_sd` added.
+
+        Args:
+            draws: By default those that the nodes hold. Others need the same columns.
+            reading: `columns`, `weights`, `burn_in`, `independent` and `chain_axis`, as in `thin`.
+        """
+        source = None if draws is None else _draws.read(draws, _draws.options(**reading))
+        positions, columns = self._source().predictions(set(self.names), source)
+        return {".draw": np.array(positions) + 1} | {name: np.frombuffer(data).copy() for name, data in columns}
+
+    def _source(self) -> _native.Analysis:
+        if self._analysis is None:
+            raise ValueError("a result that was pickled no longer holds its runs: call nodes.estimate(runs) again")
+        return self._analysis
 
     def to_frame(self) -> pandas.DataFrame:
         """One row for each output. Needs pandas."""
@@ -143,19 +180,46 @@ class Result:
 
         return pandas.DataFrame(self._columns()).set_index("output")
 
-    def plot(self, path: FilePath | None = None) -> _native.Figure:
-        """A band for each array output and bars for the rest, also written to `path` (.png or .svg) if given."""
-        figure = _native.plot_estimates(self._estimates)
-        if path is not None:
-            figure.save(path)
-        return figure
+    def to_xarray(self) -> xarray.Dataset:
+        """Each output or array with its own labels, and a `statistic` for each column of `to_frame`. Needs xarray."""
+        statistics = self._columns()
+        del statistics["output"]
+        return _shapes.to_dataset(self._estimates["outputs"], statistics).assign_attrs(level=self.level)
+
+    def plot(self, path: FilePath | None = None, *, drivers: bool | str | Sequence[str] = False) -> _native.Figure:
+        """Fan charts of curves, and distributions of the rest, also written to `path` (.png or .svg) if given.
+
+        Args:
+            drivers: Adds those of all outputs, or of the ones that it names.
+        """
+        chosen = [] if drivers is False else (self if drivers is True else self[drivers])._with_drivers()
+        shown = {output["name"]: output["drivers"] for output in chosen}
+        outputs: list[_native.Output] = [{**it, "drivers": shown.get(it["name"])} for it in self._estimates["outputs"]]
+        return _display.saved(_native.plot_estimates({**self._estimates, "outputs": outputs}), path)
+
+    def plot_checks(self, path: FilePath | None = None) -> _native.Figure:
+        """Held-out predictions against results, and the estimates against the number of runs."""
+        return _display.saved(self._source().plot_checks(set(self.names)), path)
 
     def _columns(self) -> dict[str, Any]:
-        fields = ["estimate", "lower", "upper", "node_se", "draws_se"]
-        columns = {"output": self.names} | {field: getattr(self, field) for field in fields}
+        arrays = {field: getattr(self, field) for field in ["estimate", "lower", "upper", "node_se", "draws_se"]}
         for p, quantile in self.quantiles.items():
-            columns |= {f"q{p}": quantile.estimate, f"q{p}_lower": quantile.lower, f"q{p}_upper": quantile.upper}
-        return columns | {name: share for name in ("fit", "noise") if not np.isnan(share := getattr(self, name)).all()}
+            arrays |= {f"q{p}": quantile.estimate, f"q{p}_lower": quantile.lower, f"q{p}_upper": quantile.upper}
+        arrays |= {name: share for name in ("fit", "noise") if not np.isnan(share := getattr(self, name)).all()}
+        return {"output": self.names} | {name: np.asarray(array).ravel() for name, array in arrays.items()}
+
+    def _table(self) -> dict[str, list[Any]]:
+        """A row for each output, and under it one for each quantile."""
+        columns = self._columns()
+        table: dict[str, list[Any]] = {name: [] for name in columns if not name.startswith("q")}
+        for k in _display.kept_rows(len(self.names), 1 + len(self.quantiles)):
+            rows = [{name: "..." if k is None else columns[name][k] for name in table}]
+            for p in self.quantiles if k is not None else ():
+                fields = {"estimate": f"q{p}", "lower": f"q{p}_lower", "upper": f"q{p}_upper"}
+                rows.append({"output": f"quantile {p}"} | {field: columns[name][k] for field, name in fields.items()})
+            for name, cells in table.items():
+                cells += [row.get(name) for row in rows]
+        return table
 
     def _title(self) -> str:
         kind = "pointwise" if self._estimates["pointwise"] else "simultaneous"
@@ -164,10 +228,10 @@ class Result:
     def _footer(self) -> str:
         events = self.probabilities.items()
         lines = [f"P({event}) = {p.estimate:.3g}, from {p.lower:.3g} to {p.upper:.3g}" for event, p in events]
-        return "\n".join([*lines, self.advice])
+        return "\n".join([*("..." if k is None else lines[k] for k in _display.kept_rows(len(lines))), self.advice])
 
     def __repr__(self) -> str:
-        return _display.as_text(self._title(), self._columns(), self._footer())
+        return _display.as_text(self._title(), self._table(), self._footer())
 
     def _repr_html_(self) -> str:
-        return _display.as_html(self._title(), self._columns(), self._footer())
+        return _display.as_html(self._title(), self._table(), self._footer())

@@ -1,10 +1,12 @@
 """The record of a simulator's runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from . import _outputs
 from ._arrays import Floats
 from ._node import Node
 
@@ -27,6 +29,21 @@ class Runs:
         if any(ours.names != theirs.names or not np.array_equal(ours.values, theirs.values) for ours, theirs in pairs):
             raise ValueError("these runs are stale: they come from other nodes")
         return {number: run for number, run in self.finished.items() if number <= len(nodes)}
+
+    def map(self, function: Callable[[Any], Any]) -> "Runs":
+        """The runs of a simulator that returns `function(outputs)`, for `Nodes.estimate`. Nothing is run again.
+
+        `function` gets what a run returned, with plain NumPy arrays in place of labelled ones. It may return whatever a
+        simulator may. A result that is not finite counts as a failed run.
+        """
+        mapped = Runs(self.nodes, errors=dict(self.errors))
+        for number, run in self.finished.items():
+            outputs = _outputs.of_run(function(_outputs.as_given(run)))
+            if all(np.isfinite(values).all() for values in outputs.values()):
+                mapped.finished[number] = outputs
+            else:
+                mapped.errors[number] = ValueError("the function's result is not finite")
+        return mapped
 
     def __repr__(self) -> str:
         return f"<Runs: {len(self.finished)} of {len(self.nodes)} finished, {len(self.errors)} failed>"

@@ -12,10 +12,11 @@ from ._native import DEFAULT_SEED
 from ._nodes import Nodes
 from ._notes import warn
 from ._progress import Bar
-from ._result import Differences, Events, Result, Settings
+from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
+from ._settings import Differences, Events, Settings
 
 
 def run(
@@ -79,7 +80,7 @@ def run(
                 native, nodes = more, Nodes._of_draws(more, source)
                 session.run(native, list(nodes))
             session.check_failures()
-            estimates, is_reached = study.report(native, session.ledger)
+            estimates, analysis, is_reached = study.report(native, session.ledger)
         except BaseException as error:
             vars(error)["runs"] = session.runs
             if session.runs.finished:
@@ -87,7 +88,7 @@ def run(
                 error.add_note(f"The {len(session.runs.finished)} finished runs are kept. {again} does the rest.")
             raise
     nodes.runs = session.runs
-    result = Result(estimates)
+    result = Result(estimates, analysis)
     result.nodes, result.tolerance_reached = nodes, is_reached
     warn([*session.notes, *estimates["notes"]])
     return result

@@ -24,9 +24,22 @@ pub struct Event {
 pub struct EventProbability {
     /// Such as `peak>5000`.
     pub event: String,
+    /// The output that it is about.
+    #[serde(skip)]
+    pub output: String,
+    /// Such as 5000.
+    #[serde(skip)]
+    pub threshold: f64,
     /// Its estimate and interval.
     #[serde(flatten)]
     pub probability: Probability,
+}
+
+impl EventProbability {
+    /// Such as `>5000`.
+    pub fn condition(&self) -> &str {
+        self.event.strip_prefix(&self.output).unwrap_or(&self.event)
+    }
 }
 
 impl FromStr for Event {
@@ -76,7 +89,8 @@ impl<'a> Events<'a> {
         let answer = |&(output, place, event): &(usize, usize, &Event)| {
             let at_most = intervals[outputs.binary_search(&output).ok()?].at_most[place];
             let probability = if event.is_opposite { at_most.complement() } else { at_most };
-            Some(EventProbability { event: format!("{}{}", runs.names[output], event.condition), probability })
+            let (output, threshold) = (runs.names[output].clone(), event.threshold);
+            Some(EventProbability { event: format!("{output}{}", event.condition), output, threshold, probability })
         };
         self.asked.iter().filter_map(answer).collect()
     }

@@ -1,112 +1,34 @@
 //! Estimates with simultaneous intervals, and what would narrow them.
 
 mod advice;
+mod checks;
+mod drivers;
 mod events;
 mod gaps;
+mod predictions;
+mod settings;
 mod table;
 mod usable;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
-use gibbsquad_core::{Column, Points, Remedy};
+use gibbsquad_core::{Column, Points};
 use gibbsquad_eval::{
-    AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, check_request, intervals,
-    pointwise_intervals,
+    AverageTuning, Emulated, EmulatorTuning, Interval, NodeAverage, Outcome, intervals, pointwise_intervals,
 };
 use serde::Serialize;
 
 use self::advice::{Effort, advise};
+pub use self::checks::{Check, checks};
+pub use self::drivers::{Driver, Drivers};
 use self::events::Events;
 pub use self::events::{Event, EventProbability};
+pub use self::predictions::{DrawPredictions, MAX_PREDICTIONS, predict_draws};
+pub use self::settings::{EstimateSettings, EstimatorKind};
 pub(crate) use self::usable::Usable;
 use crate::error::listed;
-use crate::{Error, MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
-
-/// How the runs become estimates.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EstimatorKind {
-    /// A Gaussian process that is fitted to the runs, and averaged over all draws.
-    Emulator,
-    /// The paper's plain average over the nodes.
-    Average,
-}
-
-impl FromStr for EstimatorKind {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "emulator" => Ok(Self::Emulator),
-            "average" => Ok(Self::Average),
-            _ => Err(Error::Input(format!("the estimator is emulator or average, not {name:?}"))),
-        }
-    }
-}
-
-/// What to estimate.
-#[derive(Debug, Clone, PartialEq)]
-pub struct EstimateSettings {
-    /// The chance that all intervals hold at once. By default 0.95.
-    pub level: f64,
-    /// The probabilities of the quantiles to estimate, besides the means.
-    pub quantiles: Vec<f64>,
-    /// Corrects for failed runs, which are otherwise an error.
-    pub allow_missing: bool,
-    /// By default the emulator, or the average for nodes that do not [hold their draws](Nodes::with_draws).
-    pub estimator: Option<EstimatorKind>,
-    /// Events whose chances to estimate. One about an array is one for each element.
-    pub probabilities: Vec<Event>,
-    /// Pairs of outputs or of arrays. The first less the second, run by run, is one more output: `first-second`.
-    pub differences: Vec<(String, String)>,
-    /// Makes each interval hold at the level by itself, and not all at once.
-    pub pointwise: bool,
-}
-
-impl Default for EstimateSettings {
-    fn default() -> Self {
-        Self {
-            level: 0.95,
-            quantiles: Vec::new(),
-            allow_missing: false,
-            estimator: None,
-            probabilities: Vec::new(),
-            differences: Vec::new(),
-            pointwise: false,
-        }
-    }
-}
-
-impl EstimateSettings {
-    /// Checks that these nodes could give such estimates, before any run is paid for.
-    ///
-    /// # Errors
-    ///
-    /// If a probability is out of range, there are fewer than three nodes, the emulator is asked for without draws,
-    /// or the average for nodes that are not equally weighted.
-    pub fn check(&self, nodes: &Nodes) -> Result<()> {
-        if self.estimator == Some(EstimatorKind::Emulator) && nodes.population.is_none() {
-            return Err(Error::Undecided(
-                "the emulator needs the draws, which this record lacks".into(),
-                Remedy::Draws,
-            ));
-        }
-        if self.estimator == Some(EstimatorKind::Average) && !nodes.rows.steered.is_empty() {
-            let steered = nodes.rows.steered.len();
-            return Err(Error::Input(format!(
-                "the plain average needs equally weighted nodes, but {steered} of these were sent to where the \
-                 emulator was unsure; use the emulator"
-            )));
-        }
-        Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
-    }
-
-    /// Checks that some runs have the outputs that are named here.
-    pub(crate) fn check_names(&self, runs: &Runs) -> Result<()> {
-        Events::find(&self.probabilities, &*runs.with_differences(&self.differences)?).map(drop)
-    }
-}
+use crate::{MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
 
 /// What [`estimate`] returns.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -138,9 +60,15 @@ pub struct Output {
     /// What that name stands for.
     #[serde(skip)]
     pub column: Column,
+    /// The names of its array's axes, if it has any.
+    #[serde(skip)]
+    pub axis_names: Vec<Option<String>>,
     /// Its mean and quantiles.
     #[serde(flatten)]
     pub interval: Interval,
+    /// What its variance comes from, if that was asked for.
+    #[serde(flatten)]
+    pub drivers: Option<Drivers>,
 }
 
 /// Each output's mean under the distribution behind the nodes, with intervals that hold for all outputs at once.
@@ -166,24 +94,22 @@ pub fn estimate_with(
     settings: &EstimateSettings,
     monitor: &dyn Monitor,
 ) -> Result<Estimates> {
-    let count = nodes.points().len();
-    settings.check(nodes)?;
-    runs.check(count, settings.allow_missing)?;
-    let given = runs.names.len();
-    let runs = &*runs.with_differences(&settings.differences)?;
+    let (count, given) = (nodes.points().len(), runs.names.len());
+    let runs = &*with_differences(nodes, runs, settings)?;
     let events = Events::find(&settings.probabilities, runs)?;
-    let mut usable = Usable::of(runs, nodes.rows(), settings.allow_missing)?;
+    let mut usable = Usable::of(runs, nodes.rows(), settings.allow_missing)?.with_differences_from(given);
     for (outcome, &output) in usable.outcomes.iter_mut().zip(&usable.outputs) {
-        outcome.may_change_sign = output >= given;
         outcome.thresholds = &events.thresholds[output];
     }
-    let (estimator, intervals) = intervals_of(nodes, &usable.outcomes, settings, monitor)?;
+    let Answers { estimator, intervals, drivers } = answer(nodes, &usable.outcomes, settings, monitor)?;
     let probabilities = events.probabilities(runs, &usable.outputs, &intervals);
-    let columns = runs.all_columns();
+    let (columns, mut drivers) = (runs.all_columns(), drivers.into_iter());
     let output = |(&k, interval): (&usize, Interval)| Output {
         name: runs.names[k].clone(),
         column: columns[k].clone(),
+        axis_names: runs.axis_names.get(&columns[k].variable).cloned().unwrap_or_default(),
         interval,
+        drivers: drivers.next(),
     };
     let outputs: Vec<Output> = usable.outputs.iter().zip(intervals).map(output).collect();
 
@@ -196,6 +122,7 @@ pub fn estimate_with(
     let Usable { outcomes, missing, .. } = usable;
     notes.extend(usable.notes);
     notes.extend(unbounded_notes(&outputs));
+    notes.extend(drivers::caveat(&outputs));
     let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
     let effort = Effort {
         design,
@@ -216,22 +143,54 @@ pub fn estimate_with(
     })
 }
 
-fn intervals_of(
+/// The runs with their differences added, once they and the settings are seen to suit the nodes.
+fn with_differences<'a>(nodes: &Nodes, runs: &'a Runs, settings: &EstimateSettings) -> Result<Cow<'a, Runs>> {
+    settings.check(nodes)?;
+    runs.check(nodes.points().len(), settings.allow_missing)?;
+    runs.with_differences(&settings.differences)
+}
+
+/// Gives `ask` the emulator that [`estimate`] learns, and the names of its outputs.
+fn ask_emulator<T>(
+    nodes: &Nodes,
+    runs: &Runs,
+    settings: &EstimateSettings,
+    monitor: &dyn Monitor,
+    ask: impl FnOnce(&Emulated<'_>, Vec<String>) -> Result<T>,
+) -> Result<T> {
+    let all = with_differences(nodes, runs, settings)?;
+    let usable = Usable::of(&all, nodes.rows(), settings.allow_missing)?.with_differences_from(runs.names.len());
+    let emulated = Emulated::new(&nodes.require_quadrature()?, &usable.outcomes, &EmulatorTuning::default(), monitor)?;
+    ask(&emulated, usable.outputs.iter().map(|&output| all.names[output].clone()).collect())
+}
+
+struct Answers {
+    estimator: EstimatorKind,
+    intervals: Vec<Interval>,
+    /// Empty unless they were asked for.
+    drivers: Vec<Drivers>,
+}
+
+fn answer(
     nodes: &Nodes,
     outcomes: &[Outcome<'_>],
     settings: &EstimateSettings,
     monitor: &dyn Monitor,
-) -> Result<(EstimatorKind, Vec<Interval>)> {
+) -> Result<Answers> {
     let EstimateSettings { level, quantiles, estimator, .. } = settings;
     let intervals = if settings.pointwise { pointwise_intervals } else { intervals };
-    let can_learn = || outcomes.iter().all(|outcome| has_three_points(nodes.points(), outcome));
+    let can_learn = || settings.drivers || outcomes.iter().all(|outcome| has_three_points(nodes.points(), outcome));
     let is_emulated = estimator.map_or_else(can_learn, |kind| kind == EstimatorKind::Emulator);
     let Some(quadrature) = nodes.quadrature().filter(|_| is_emulated) else {
         let average = NodeAverage::new(&nodes.summary, outcomes, &AverageTuning::default(), monitor)?;
-        return Ok((EstimatorKind::Average, intervals(&average, *level, quantiles, monitor)?));
+        let intervals = intervals(&average, *level, quantiles, monitor)?;
+        return Ok(Answers { estimator: EstimatorKind::Average, intervals, drivers: Vec::new() });
     };
     let emulated = Emulated::new(&quadrature, outcomes, &EmulatorTuning::default(), monitor)?;
-    Ok((EstimatorKind::Emulator, intervals(&emulated, *level, quantiles, monitor)?))
+    let intervals = intervals(&emulated, *level, quantiles, monitor)?;
+    let shares = if settings.drivers { emulated.drivers(&quadrature, monitor)? } else { Vec::new() };
+    let drivers = Drivers::all_of(shares, &intervals, nodes.rows());
+    Ok(Answers { estimator: EstimatorKind::Emulator, intervals, drivers })
 }
 
 /// Under very heavy weights all nodes can be copies of one or two draws, from which nothing can be learnt.

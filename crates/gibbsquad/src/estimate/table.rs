@@ -5,7 +5,8 @@ use gibbsquad_io::CsvWriter;
 use super::{Estimates, EventProbability};
 
 impl Estimates {
-    /// One row for each output, with three more columns for each quantile, and then one for each event. An unbounded end is `inf` or `-inf`.
+    /// One row for each output, with three more columns for each quantile, and then one for each event.
+    /// An unbounded end is `inf` or `-inf`.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut csv = CsvWriter::new();
         for name in ["output", "estimate", "lower", "upper", "node_se", "draws_se", "fit", "noise"] {
@@ -36,7 +37,7 @@ impl Estimates {
             csv.end_row();
         }
         let blanks = 4 + 3 * self.outputs.first().map_or(0, |output| output.interval.quantiles.len());
-        for EventProbability { event, probability } in &self.probabilities {
+        for EventProbability { event, probability, .. } in &self.probabilities {
             csv.text(&format!("P({event})"))
                 .number(probability.estimate)
                 .number(probability.lower)

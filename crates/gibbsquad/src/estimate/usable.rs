@@ -62,6 +62,14 @@ impl<'a> Usable<'a> {
         }
         Ok(Self { missing: missing(&outcomes, count), outputs, outcomes, notes })
     }
+
+    /// Marks the outputs from this one on as differences.
+    pub fn with_differences_from(mut self, first: usize) -> Self {
+        for (outcome, &output) in self.outcomes.iter_mut().zip(&self.outputs) {
+            outcome.may_change_sign = output >= first;
+        }
+        self
+    }
 }
 
 fn named(outputs: &[usize], names: &[String]) -> String {

@@ -1,116 +1,131 @@
-//! One axis: its range, and where a value lies along it.
+//! From the data's values to numbers that kuva can draw.
+//!
+//! kuva writes NaN into a path where a value is not finite, and rounds its ticks to seven digits. So values are
+//! checked here, and those of a very narrow, large or small range are shifted and scaled, which the label then says.
 
-use super::ticks::{self, Ticks};
+use std::sync::Arc;
 
-#[derive(Debug, Clone, Default)]
-pub(super) struct AxisOptions {
-    pub label: String,
-    pub is_log: bool,
-    pub range: Option<(f64, f64)>,
-    pub categories: Vec<String>,
-}
+use kuva::render::datetime::{DateTimeAxis, DateUnit};
+use kuva::render::layout::TickFormat;
+use kuva::render::render_utils::compute_tick_step;
+
+use super::panel::AxisOptions;
+
+/// The ticks to aim for.
+pub(super) const TICKS: usize = 5;
+const PADDING: f64 = 0.04;
 
 pub(super) struct Axis<'a> {
-    options: &'a AxisOptions,
-    is_log: bool,
-    /// Finite and apart; logarithms on a logarithmic axis.
-    lo: f64,
-    hi: f64,
-}
-
-/// The least and greatest finite value.
-pub(super) fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    values.filter(|value| value.is_finite()).map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-}
-
-/// 0 at `from` and 1 at `to`, even if their difference overflows.
-pub(super) fn share(value: f64, from: f64, to: f64) -> f64 {
-    let scale = if (to - from).is_finite() { 1.0 } else { 0.5 };
-    (value * scale - from * scale) / (to * scale - from * scale)
+    pub options: &'a AxisOptions,
+    /// kuva gets (value − origin)/10^exponent.
+    origin: f64,
+    exponent: i32,
+    /// The ends, as kuva gets them.
+    pub ends: (f64, f64),
 }
 
 impl<'a> Axis<'a> {
-    /// Each series gives its values, and whether it should touch the lower and the upper end.
-    pub fn fit(options: &'a AxisOptions, series: impl Iterator<Item = (impl Iterator<Item = f64>, [bool; 2])>) -> Self {
-        let is_log = options.is_log && options.categories.is_empty();
-        let mut axis = Self { options, is_log, lo: 0.0, hi: 1.0 };
-        let extents: Vec<_> = series
-            .filter_map(|(values, flush)| Some((extent(values.map(|value| axis.scaled(value)))?, flush)))
-            .collect();
-        let (mut lo, mut hi) = extent(extents.iter().flat_map(|((lo, hi), _)| [*lo, *hi])).unwrap_or((0.0, 1.0));
-        let padding = 0.05 * hi - 0.05 * lo;
-        if is_log || !extents.iter().any(|(ends, flush)| flush[0] && ends.0 == lo) {
-            lo = (lo - padding).max(f64::MIN);
-        }
-        if !extents.iter().any(|(ends, flush)| flush[1] && ends.1 == hi) {
-            hi = (hi + padding).min(f64::MAX);
-        }
+    /// For these values, with a margin unless it `is_flush`.
+    pub fn fit(options: &'a AxisOptions, values: &[f64], is_flush: bool) -> Self {
         if !options.categories.is_empty() {
-            (lo, hi) = (-0.5, options.categories.len() as f64 - 0.5);
+            // kuva counts categories from 1.
+            return Self { options, origin: -1.0, exponent: 0, ends: (0.5, options.categories.len() as f64 + 0.5) };
         }
-        if let Some((from, to)) = options.range {
-            let or = |end, fitted| Some(axis.scaled(end)).filter(|end| end.is_finite()).unwrap_or(fitted);
-            (lo, hi) = (or(from, lo), or(to, hi));
-        }
-        if is_log {
-            (lo, hi) = (lo.clamp(-322.0, 308.0), hi.clamp(-322.0, 308.0));
-        }
-        // Closer than this, doubles are too coarse to put ticks between the ends.
-        let finest = if is_log { 1e-9 } else { (1e-14 * lo.abs()).max(1e-322) };
-        if (hi - lo).abs() < finest {
-            let half = match lo {
-                _ if is_log => 0.25,
-                _ if lo != hi => finest,
-                0.0 => 1.0,
-                _ => (0.1 * lo.abs()).max(finest),
-            };
-            (lo, hi) = ((lo - half).max(f64::MIN), (hi + half).min(f64::MAX));
-        }
-        (axis.lo, axis.hi) = (lo, hi);
-        axis
-    }
-
-    fn scaled(&self, value: f64) -> f64 {
-        match self.is_log {
-            true if value <= 0.0 => f64::NEG_INFINITY,
-            true => libm::log10(value),
-            false => value,
-        }
-    }
-
-    /// 0 at the start of the axis and 1 at its end. Infinite or NaN for a value that it cannot show.
-    pub fn share(&self, value: f64) -> f64 {
-        let scaled = self.scaled(value);
-        let share = share(scaled, self.lo, self.hi);
-        if scaled.is_finite() { share.clamp(-1e6, 1e6) } else { share }
-    }
-
-    /// About `most` ticks, or fewer.
-    pub fn ticks(&self, most: usize) -> Ticks {
-        let (lo, hi) = (self.lo.min(self.hi), self.lo.max(self.hi));
-        let mut ticks = if self.has_categories() {
-            ticks::categories(&self.options.categories, most)
-        } else if self.is_log {
-            ticks::logarithmic(lo, hi, most)
+        let can_show = |value: &f64| value.is_finite() && (!options.is_log || *value > 0.0);
+        let shown = || values.iter().copied().filter(can_show);
+        let (first, last) = options.range.unwrap_or((f64::NAN, f64::NAN));
+        let (first, last) = (Some(first).filter(can_show), Some(last).filter(can_show));
+        let low = first.or(shown().reduce(f64::min)).or(last).unwrap_or(1.0);
+        let high = last.or(shown().reduce(f64::max)).unwrap_or(low).max(low);
+        let padding = [first, last].map(|end| if low < high && (is_flush || end.is_some()) { 0.0 } else { PADDING });
+        if options.is_log {
+            Self::logarithmic(options, low, high, padding)
         } else {
-            ticks::linear(lo, hi, most)
-        };
-        let is_inside = |value| (-1e-9..=1.0 + 1e-9).contains(&self.share(value));
-        ticks.labelled.retain(|&(value, _)| is_inside(value));
-        ticks.minor.retain(|&value| is_inside(value));
-        ticks
-    }
-
-    pub fn has_categories(&self) -> bool {
-        !self.options.categories.is_empty()
-    }
-
-    /// The label, and whatever the ticks leave out of their values.
-    pub fn label(&self, ticks: &Ticks) -> String {
-        match (&ticks.offset, self.options.label.as_str()) {
-            (None, label) => label.to_owned(),
-            (Some(offset), "") => format!("value {offset}"),
-            (Some(offset), label) => format!("{label} {offset}"),
+            Self::linear(options, low, high, padding)
         }
+    }
+
+    fn linear(options: &'a AxisOptions, low: f64, high: f64, [below, above]: [f64; 2]) -> Self {
+        let mut axis = Self { options, origin: 0.0, exponent: 0, ends: (low, high) };
+        if !options.is_time && low < high && high - low < 1e-5 * low.abs() {
+            // The shortest decimal that is close by.
+            let rounded = (0..17).filter_map(|digits| format!("{low:.digits$e}").parse::<f64>().ok());
+            axis.origin = rounded.into_iter().find(|near| (near - low).abs() <= 10.0 * (high - low)).unwrap_or(low);
+        }
+        let largest = (low - axis.origin).abs().max((high - axis.origin).abs());
+        if !options.is_time && largest > 0.0 && !(1e-3..1e6).contains(&largest) {
+            axis.exponent = 3 * (largest.log10() / 3.0).floor() as i32;
+        }
+        let (low, high) = (axis.scaled(low), axis.scaled(high));
+        let span = if low < high { high - low } else { low.abs().max(1.0) };
+        Self { ends: (low - below * span, high + above * span), ..axis }
+    }
+
+    /// kuva has no logarithmic ticks below 10⁻¹⁰.
+    fn logarithmic(options: &'a AxisOptions, low: f64, high: f64, [below, above]: [f64; 2]) -> Self {
+        let low = low.max(high * 1e-100);
+        let exponent = if low < 1e-9 || high > 1e100 { low.log10().floor() as i32 } else { 0 };
+        let axis = Self { options, origin: 0.0, exponent, ends: (low, high) };
+        let (low, high) = (axis.scaled(low), axis.scaled(high));
+        // Narrower than this, there might be no tick.
+        let spare = (5.0 * low / high).max(1.0).sqrt();
+        Self { ends: (low / spare / (high / low).powf(below), high * spare * (high / low).powf(above)), ..axis }
+    }
+
+    /// In two steps, as 10³²⁰ is no double.
+    fn scaled(&self, value: f64) -> f64 {
+        let half = self.exponent / 2;
+        (value - self.origin) / 10_f64.powi(half) / 10_f64.powi(self.exponent - half)
+    }
+
+    /// Where a value is drawn, unless it cannot be. One that is infinite or far outside goes just beyond the edge.
+    pub fn place(&self, value: f64) -> Option<f64> {
+        let (low, high) = self.ends;
+        let (least, most) =
+            if self.options.is_log { (low / 10.0, high * 10.0) } else { (2.0 * low - high, 2.0 * high - low) };
+        let is_shown = !value.is_nan() && (!self.options.is_log || value > 0.0);
+        is_shown.then(|| self.scaled(value).clamp(least, most))
+    }
+
+    pub fn label(&self) -> String {
+        let mut label = self.options.label.clone();
+        if self.origin != 0.0 && self.options.categories.is_empty() {
+            let sign = if self.origin > 0.0 { '−' } else { '+' };
+            label += &format!(" {sign} {}", gibbsquad_io::spell_number(self.origin.abs()));
+        }
+        if self.exponent == 0 { label } else { format!("{label} (×1e{})", self.exponent) }
+    }
+
+    /// As many decimals as the step has. kuva's own format stops at three, and so repeats labels.
+    pub fn tick_format(&self) -> TickFormat {
+        if self.options.is_log {
+            return TickFormat::Auto;
+        }
+        let step = compute_tick_step(self.ends.0, self.ends.1, TICKS);
+        let is_whole = |decimals: &i32| {
+            let steps = step * 10_f64.powi(*decimals);
+            (steps - steps.round()).abs() < 1e-6 * steps
+        };
+        let decimals = (0..12).find(is_whole).unwrap_or(12) as usize;
+        TickFormat::Custom(Arc::new(move |tick| format!("{tick:.decimals$}").replace('-', "−")))
+    }
+
+    /// At most so many ticks. Left to itself, kuva labels each of up to 90 days.
+    pub fn time_ticks(&self, most: usize) -> DateTimeAxis {
+        const DAY: f64 = 86_400.0;
+        let units: [(DateUnit, f64, &[usize], &str); 5] = [
+            (DateUnit::Minute, 60.0, &[1, 5, 15, 30], "%H:%M"),
+            (DateUnit::Hour, 3600.0, &[1, 3, 6, 12], "%-d %b %Hh"),
+            (DateUnit::Day, DAY, &[1, 2, 4], "%-d %b %Y"),
+            (DateUnit::Week, 7.0 * DAY, &[1, 2], "%-d %b %Y"),
+            (DateUnit::Month, 30.4 * DAY, &[1, 2, 3, 6], "%b %Y"),
+        ];
+        let least = (self.ends.1 - self.ends.0) / most as f64;
+        for (unit, seconds, steps, format) in units {
+            if let Some(&step) = steps.iter().find(|&&step| step as f64 * seconds >= least) {
+                return DateTimeAxis { unit, step, format: format.into() };
+            }
+        }
+        DateTimeAxis::years("%Y").with_step((least / (365.25 * DAY)).ceil() as usize)
     }
 }

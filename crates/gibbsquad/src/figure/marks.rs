@@ -1,138 +1,156 @@
-//! Drawing a series within its axes.
+//! Each series as kuva's plots.
 
-use super::axis::{Axis, extent, share};
-use super::canvas::{Area, Canvas, Pen, Point, along};
-use super::contour;
-use super::series::{Intervals, Series, Shape};
+use std::sync::Arc;
 
-/// Two axes, placed on the canvas.
+use kuva::plot::heatmap::ColorMap;
+use kuva::plot::legend::{LegendEntry, LegendShape};
+use kuva::plot::{BandPlot, BarPlot, ContourPlot, Heatmap, Histogram, LinePlot, ScatterPlot};
+use kuva::render::plots::Plot;
+
+use super::axis::Axis;
+use super::series::{Kind, Series};
+use super::text::short;
+
+const LONGEST_LABEL: usize = 36;
+
+/// A panel's axes, and that of its colour bar.
 pub(super) struct Plane<'a> {
-    pub x: &'a Axis<'a>,
-    pub y: &'a Axis<'a>,
-    pub area: Area,
+    pub x: Axis<'a>,
+    pub y: Axis<'a>,
+    pub z: Axis<'a>,
 }
 
 impl Plane<'_> {
-    pub fn x(&self, value: f64) -> f64 {
-        self.area.left + self.x.share(value) * self.area.width
-    }
-
-    pub fn y(&self, value: f64) -> f64 {
-        self.area.bottom() - self.y.share(value) * self.area.height
-    }
-
-    pub fn draw(&self, canvas: &mut Canvas, series: &Series) {
-        let xs: Vec<f64> = series.x.iter().map(|&x| self.x(x)).collect();
-        let ys: Vec<f64> = series.y.iter().map(|&y| self.y(y)).collect();
-        let points: Vec<Point> = xs.iter().copied().zip(ys.iter().copied()).collect();
-        match &series.shape {
-            Shape::Points => {}
-            Shape::Line | Shape::LineWithMarkers => self.line(canvas, &points, series.pen()),
-            Shape::Band(ends) => self.band(canvas, series, &xs, ends),
-            Shape::ErrorBars(ends) => {
-                for (&x, ends) in xs.iter().zip(ends).filter(|(x, _)| self.area.holds((**x, self.area.top))) {
-                    self.bar(canvas, series, ends.map(|end| (x, self.y(end))), (1.0, 0.0));
-                }
+    /// `is_on_shade` gives dots a white rim.
+    pub fn plots(&self, series: &Series, is_on_shade: bool) -> Vec<Plot> {
+        match series.kind {
+            Kind::Line => self.lines(series),
+            Kind::LineWithMarkers => self.lines(series).into_iter().chain([self.dots(series).into()]).collect(),
+            Kind::Points if is_on_shade => {
+                let rim = self.dots(series).with_color("white").with_size(series.size + 1.2);
+                vec![rim.into(), self.dots(series).into()]
             }
-            Shape::HorizontalBars(ends) => {
-                for (&y, ends) in ys.iter().zip(ends).filter(|(y, _)| self.area.holds((self.area.left, **y))) {
-                    self.bar(canvas, series, ends.map(|end| (self.x(end), y)), (0.0, 1.0));
-                }
-            }
-            Shape::Histogram => self.histogram(canvas, series, &xs, &ys),
-            Shape::Shade(z) => self.shade(canvas, series, &xs, &ys, z),
-            Shape::Contour(z, level) => {
-                contour::trace(&xs, &ys, z, *level).iter().for_each(|curve| self.line(canvas, curve, series.pen()));
-            }
-        }
-        if let Some(radius) = series.radius() {
-            for point in points.into_iter().filter(|&point| self.area.holds(point)) {
-                canvas.dot(point, radius, series.rgb(), series.opacity);
-            }
+            Kind::Points => vec![self.dots(series).into()],
+            Kind::Band => self.bands(series),
+            Kind::ErrorBars | Kind::HorizontalBars => vec![self.error_bars(series).into()],
+            Kind::Bars => vec![self.bars(series).into()],
+            Kind::Histogram => self.histogram(series).into_iter().collect(),
+            Kind::Shade => self.shade(series).into_iter().collect(),
+            Kind::Contour { level } => self.contour(series, level).into_iter().collect(),
         }
     }
 
-    fn line(&self, canvas: &mut Canvas, points: &[Point], pen: Pen) {
-        let mut runs: Vec<Vec<Point>> = Vec::new();
-        let mut is_joined = false;
-        for pair in points.windows(2) {
-            let visible = self.visible(pair[0], pair[1]);
-            match (visible, runs.last_mut()) {
-                (Some([_, to]), Some(run)) if is_joined => run.push(to),
-                (Some(ends), _) => runs.push(ends.to_vec()),
-                (None, _) => {}
-            }
-            is_joined = visible.is_some() && self.area.holds(pair[1]);
-        }
-        runs.iter().for_each(|run| canvas.line(run, pen));
+    fn point(&self, (&x, &y): (&f64, &f64)) -> Option<(f64, f64)> {
+        self.x.place(x).zip(self.y.place(y))
     }
 
-    /// The part of a segment that is inside the area (Liang and Barsky's clipping).
-    fn visible(&self, a: Point, b: Point) -> Option<[Point; 2]> {
-        let area = self.area;
-        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
-        for (from, to, lo, hi) in [(a.0, b.0, area.left, area.right()), (a.1, b.1, area.top, area.bottom())] {
-            if !(from + to).is_finite() {
-                return None;
-            }
-            // The slack keeps a line that runs along an edge.
-            let (at_lo, at_hi) = ((lo - 0.01 - from) / (to - from), (hi + 0.01 - from) / (to - from));
-            (enters, leaves) = (enters.max(at_lo.min(at_hi)), leaves.min(at_lo.max(at_hi)));
-        }
-        (enters <= leaves).then(|| [along(a, b, enters), along(a, b, leaves)])
-    }
-
-    fn band(&self, canvas: &mut Canvas, series: &Series, xs: &[f64], ends: &Intervals) {
-        // Far outside the area, but within the precision of the rasteriser.
-        let near = |pixel: f64| pixel.clamp(-1e6, 1e6);
-        let slices: Vec<_> = xs.iter().zip(ends).map(|(&x, ends)| (x, ends.map(|end| near(self.y(end))))).collect();
-        for run in slices.split(|(x, ends)| !(x + ends[0] + ends[1]).is_finite()).filter(|run| run.len() > 1) {
-            let lower = run.iter().map(|(x, ends)| (near(*x), ends[0]));
-            let upper = run.iter().rev().map(|(x, ends)| (near(*x), ends[1]));
-            canvas.polygon(&lower.chain(upper).collect::<Vec<_>>(), self.area, series.rgb(), series.opacity);
-        }
-    }
-
-    /// An interval, with a cap in the direction `across` on each end that is in view.
-    fn bar(&self, canvas: &mut Canvas, series: &Series, ends: [Point; 2], across: Point) {
-        let pen = series.pen();
-        self.line(canvas, &ends.map(|end| self.area.nearest(end)), pen);
-        let (dx, dy) = (2.0 * pen.width * across.0, 2.0 * pen.width * across.1);
-        for (x, y) in ends.into_iter().filter(|&end| self.area.holds(end)) {
-            canvas.line(&[(x - dx, y - dy), (x + dx, y + dy)], Pen { is_dashed: false, ..pen });
-        }
-    }
-
-    fn histogram(&self, canvas: &mut Canvas, series: &Series, edges: &[f64], tops: &[f64]) {
-        for (edges, &top) in edges.windows(2).zip(tops) {
-            if let Some(bar) = self.cell((edges[0], self.y(0.0)), (edges[1], top)) {
-                canvas.rectangle(bar, series.rgb(), series.opacity);
-            }
-        }
-    }
-
-    fn shade(&self, canvas: &mut Canvas, series: &Series, xs: &[f64], ys: &[f64], z: &[f64]) {
-        let Some((least, greatest)) = extent(z.iter().copied()).filter(|_| !xs.is_empty()) else { return };
-        // A cell reaches halfway to each neighbour.
-        let edges = |centres: &[f64], at: usize| {
-            [at.saturating_sub(1), (at + 1).min(centres.len() - 1)].map(|other| (centres[at] + centres[other]) / 2.0)
+    fn lines(&self, series: &Series) -> Vec<Plot> {
+        let points: Vec<_> = series.x.iter().zip(&series.y).map(|point| self.point(point)).collect();
+        let width = if series.kind == Kind::Line { series.size } else { series.size / 2.0 };
+        let line = |piece: &[Option<(f64, f64)>]| {
+            let line = LinePlot::new().with_data(piece.iter().flatten().copied());
+            let line = line.with_color(series.hex(series.opacity)).with_stroke_width(width);
+            if series.is_dashed { line.with_dashed() } else { line }.into()
         };
-        for (row, values) in z.chunks(xs.len()).take(ys.len()).enumerate() {
-            for (column, &value) in values.iter().enumerate().filter(|(_, value)| value.is_finite()) {
-                let ([left, right], [bottom, top]) = (edges(xs, column), edges(ys, row));
-                let Some(cell) = self.cell((left, bottom), (right, top)) else { continue };
-                let strength = if least < greatest { share(value, least, greatest) } else { 0.5 };
-                // Opaque cells that overlap show no seams.
-                let corner = self.area.nearest((cell.right() + 1.0, cell.top - 1.0));
-                let cell = Area::between((cell.left, cell.bottom()), corner);
-                canvas.rectangle(cell, series.rgb().faded(strength * series.opacity), 1.0);
-            }
-        }
+        points.split(Option::is_none).map(line).collect()
     }
 
-    /// The part of a rectangle that is in view. Its edges fall on whole pixels of a PNG, so neighbours meet cleanly.
-    fn cell(&self, a: Point, b: Point) -> Option<Area> {
-        let snapped = |(x, y): Point| self.area.nearest(((2.0 * x).round() / 2.0, (2.0 * y).round() / 2.0));
-        Some(Area::between(snapped(a), snapped(b))).filter(|cell| cell.width > 0.0 && cell.height > 0.0)
+    fn dots(&self, series: &Series) -> ScatterPlot {
+        let finite = series.x.iter().zip(&series.y).filter(|(x, y)| x.is_finite() && y.is_finite());
+        let dots = ScatterPlot::new().with_data(finite.filter_map(|point| self.point(point)));
+        dots.with_color(series.hex(1.0)).with_size(series.size).with_marker_opacity(series.opacity)
     }
+
+    fn bands(&self, series: &Series) -> Vec<Plot> {
+        let slice = |((&x, &lower), &upper): ((&f64, &f64), &f64)| {
+            Some([self.x.place(x)?, Self::end(&self.y, lower)?, Self::end(&self.y, upper)?])
+        };
+        let slices: Vec<_> = series.x.iter().zip(&series.lower).zip(&series.upper).map(slice).collect();
+        let band = |piece: &[Option<[f64; 3]>]| {
+            let [x, lower, upper] = [0, 1, 2].map(|k| piece.iter().flatten().map(move |slice| slice[k]));
+            BandPlot::new(x, lower, upper).with_color(series.hex(1.0)).with_opacity(series.opacity).into()
+        };
+        slices.split(Option::is_none).map(band).collect()
+    }
+
+    /// An interval that reaches zero goes off a logarithmic axis.
+    fn end(axis: &Axis<'_>, value: f64) -> Option<f64> {
+        axis.place(if axis.options.is_log && value <= 0.0 { f64::MIN_POSITIVE } else { value })
+    }
+
+    fn error_bars(&self, series: &Series) -> ScatterPlot {
+        let is_upright = series.kind == Kind::ErrorBars;
+        let bar = |(point, (&lower, &upper))| {
+            let (x, y) = self.point(point)?;
+            let (axis, middle) = if is_upright { (&self.y, y) } else { (&self.x, x) };
+            Some(((x, y), (middle - Self::end(axis, lower)?, Self::end(axis, upper)? - middle)))
+        };
+        let bars = series.x.iter().zip(&series.y).zip(series.lower.iter().zip(&series.upper)).filter_map(bar);
+        let (points, arms): (Vec<_>, Vec<_>) = bars.unzip();
+        let dots = ScatterPlot::new().with_data(points).with_color(series.hex(series.opacity)).with_size(series.size);
+        if is_upright { dots.with_y_err_asymmetric(arms) } else { dots.with_x_err_asymmetric(arms) }
+    }
+
+    fn bars(&self, series: &Series) -> BarPlot {
+        let lengths = series.x.iter().map(|&length| ("", self.x.place(length).unwrap_or(0.0)));
+        BarPlot::new().with_bars(lengths).with_color(series.hex(series.opacity)).with_horizontal(true)
+    }
+
+    fn histogram(&self, series: &Series) -> Option<Plot> {
+        let count = series.y.len().min(series.x.len().checked_sub(1)?);
+        let (edges, heights) = (placed(&self.x, &series.x[..=count])?, placed(&self.y, &series.y[..count])?);
+        (count > 0).then(|| Histogram::from_bins(edges, heights).with_color(series.hex(series.opacity)).into())
+    }
+
+    fn shade(&self, series: &Series) -> Option<Plot> {
+        let cells = |centres: Vec<f64>| {
+            let (first, last) = (centres[0], centres[centres.len() - 1]);
+            let half = if centres.len() > 1 { 0.5 * (last - first) / (centres.len() - 1) as f64 } else { 0.5 };
+            (first - half, last + half)
+        };
+        let rows = rows_of(series, &placed(&self.z, &series.z)?)?;
+        let ((left, right), (foot, top)) = (cells(placed(&self.x, &series.x)?), cells(placed(&self.y, &series.y)?));
+        let tint = Series::line(&[], &[]).colour(series.colour?);
+        let colours = ColorMap::Custom(Arc::new(move |share| tint.hex(0.04 + 0.86 * share.clamp(0.0, 1.0))));
+        let grid = Heatmap::new().with_data(rows).with_x_range(left, right).with_y_range(foot, top);
+        Some(grid.with_color_map(colours).with_cell_size(1.0).into())
+    }
+
+    fn contour(&self, series: &Series, level: f64) -> Option<Plot> {
+        let is_sound = series.z.iter().chain([&level]).all(|value| value.abs() < 1e300);
+        let rows = rows_of(series, &series.z).filter(|_| is_sound)?;
+        let grid = ContourPlot::new().with_grid(rows, placed(&self.x, &series.x)?, placed(&self.y, &series.y)?);
+        Some(grid.with_levels(&[level]).with_line_color(series.hex(1.0)).with_line_width(series.size).into())
+    }
+}
+
+fn placed(axis: &Axis<'_>, values: &[f64]) -> Option<Vec<f64>> {
+    values.iter().map(|&value| axis.place(value)).collect()
+}
+
+/// `None` unless the values fill the series' grid.
+fn rows_of(series: &Series, values: &[f64]) -> Option<Vec<Vec<f64>>> {
+    let fills = !values.is_empty() && values.len() == series.x.len() * series.y.len();
+    fills.then(|| values.chunks(series.x.len()).map(<[f64]>::to_vec).collect())
+}
+
+/// One entry for each label. kuva's own would repeat a broken line's, and show bands as opaque.
+pub(super) fn legend(all: &[Series]) -> Vec<LegendEntry> {
+    let mut entries: Vec<LegendEntry> = Vec::new();
+    for series in all {
+        let shape = match series.kind {
+            Kind::Shade => continue,
+            Kind::Line | Kind::LineWithMarkers | Kind::Contour { .. } => LegendShape::Line,
+            Kind::Points => LegendShape::Circle,
+            Kind::ErrorBars | Kind::HorizontalBars if series.size > 0.0 => LegendShape::Circle,
+            Kind::ErrorBars | Kind::HorizontalBars => LegendShape::Marker(kuva::plot::MarkerShape::Plus),
+            Kind::Band | Kind::Bars | Kind::Histogram => LegendShape::Rect,
+        };
+        let label = short(&series.label, LONGEST_LABEL);
+        if !label.is_empty() && entries.iter().all(|entry| entry.label != label) {
+            let dasharray = series.is_dashed.then(|| "3 4".into());
+            entries.push(LegendEntry { label, color: series.hex(series.opacity), shape, dasharray });
+        }
+    }
+    entries
 }

@@ -10,33 +10,32 @@
 //! # Ok::<(), gibbsquad::Error>(())
 //! ```
 //!
-//! Text is drawn as it is written, and values that an axis cannot show are left out. kuva does the drawing. Axes and
-//! layout are decided here, so that any range of doubles gets readable ticks.
+//! A figure is plain data until kuva draws it. Text is drawn as it is written, and values that an axis cannot show
+//! are left out. Each detour around kuva says what goes wrong without it.
 
 mod axis;
-mod canvas;
-mod contour;
-mod frame;
-mod legend;
+mod grid;
+mod layout;
 mod marks;
 mod panel;
 mod series;
-mod ticks;
+mod text;
 
 use std::path::Path;
 
-pub use panel::Panel;
-pub use series::{Colour, Series};
+use kuva::RasterBackend;
+use kuva::backend::svg::SvgBackend;
+pub use panel::{AxisOptions, Panel};
+pub use series::{Colour, Kind, Series};
 
 use crate::error::{Error, Result};
-use canvas::{Anchor, Area, Canvas, Format, Label};
-use frame::{Frame, Margins};
-use legend::Legend;
 
 const MAX_PANELS: usize = 400;
-const BORDER: f64 = 10.0;
-const TITLE_SIZE: u32 = 16;
-const TITLE_LINE: f64 = 22.0;
+
+enum Format {
+    Svg,
+    Png,
+}
 
 /// A grid of panels.
 #[derive(Debug, Clone)]
@@ -79,6 +78,11 @@ impl Figure {
         self
     }
 
+    /// What it shows, row by row.
+    pub fn panels(&self) -> &[Panel] {
+        &self.panels
+    }
+
     /// The bytes of an SVG or PNG file, as the path's extension asks. Nothing is written.
     ///
     /// # Errors
@@ -89,55 +93,10 @@ impl Figure {
         if self.panels.len() > MAX_PANELS {
             return Err(refusal(path, format!("more than the limit of {MAX_PANELS} panels")));
         }
-        self.draw().encode(format).map_err(|cause| refusal(path, cause))
-    }
-
-    fn draw(&self) -> Canvas {
-        let (width, height) = match self.columns {
-            1 if self.panels.len() > 2 => (540.0, 170.0),
-            1 => (540.0, 340.0),
-            2 => (360.0, 260.0),
-            3 => (270.0, 210.0),
-            _ => (200.0, 165.0),
-        };
-        let frames: Vec<Frame> = self.panels.iter().map(|panel| Frame::new(panel, width, height)).collect();
-        let legends: Vec<Legend> = self.panels.iter().map(|panel| Legend::of(&panel.series)).collect();
-        let mut filled = legends.iter().filter(|legend| !legend.is_empty());
-        let shared = filled.next().filter(|first| filled.all(|other| other.looks_like(first)));
-
-        // Shared margins keep the axes of a column, and of a row, in line.
-        let in_column = |column| frames.iter().skip(column).step_by(self.columns);
-        let columns: Vec<Margins> = (0..self.columns).map(|column| Margins::around(in_column(column))).collect();
-        let inner_width: f64 = columns.iter().map(|margins| margins.left + width + margins.right).sum();
-
-        let mut canvas = Canvas::new();
-        let mut y = BORDER;
-        for line in canvas::wrapped(&self.title, TITLE_SIZE, inner_width) {
-            let middle = (BORDER + inner_width / 2.0, y + TITLE_LINE / 2.0);
-            canvas.text(middle, Label::new(&line, TITLE_SIZE, Anchor::Middle));
-            y += TITLE_LINE;
+        let scene = grid::draw(self);
+        match format {
+            Format::Svg => Ok(SvgBackend::new().render_scene(&scene).into_bytes()),
+            Format::Png => RasterBackend::new().with_scale(2.0).render_scene(&scene).map_err(|why| refusal(path, why)),
         }
-        for (row, legends) in frames.chunks(self.columns).zip(legends.chunks(self.columns)) {
-            let margins = Margins::around(row.iter());
-            let height = row.iter().map(|frame| frame.height).fold(0.0, f64::max);
-            let mut x = BORDER;
-            let mut bottom = y + margins.top + height + margins.bottom;
-            for ((frame, legend), column) in row.iter().zip(legends).zip(&columns) {
-                let area = Area { left: x + column.left, top: y + margins.top, width, height };
-                frame.draw(&mut canvas, area);
-                if shared.is_none() && !legend.is_empty() {
-                    let top = area.bottom() + frame.margins().bottom;
-                    bottom = bottom.max(top + legend.draw(&mut canvas, (area.left, top), width) + BORDER);
-                }
-                x = area.right() + column.right;
-            }
-            y = bottom;
-        }
-        if let Some(legend) = shared {
-            let left = columns[0].left;
-            y += legend.draw(&mut canvas, (BORDER + left, y), inner_width - left - columns[self.columns - 1].right);
-        }
-        canvas.resize(inner_width + 2.0 * BORDER, y + BORDER);
-        canvas
     }
 }

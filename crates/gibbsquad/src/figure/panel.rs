@@ -1,19 +1,37 @@
 //! What the caller says about one panel.
 
-use super::axis::AxisOptions;
 use super::series::{Colour, Series};
 
-/// One pair of axes and what is drawn on them. With no series, title or labels, it is a gap in the grid.
+/// One pair of axes and what is drawn on them. With no series, it is a gap in the grid.
 #[derive(Debug, Clone)]
 pub struct Panel {
-    pub(super) title: String,
-    pub(super) x: AxisOptions,
-    pub(super) y: AxisOptions,
-    pub(super) series: Vec<Series>,
+    /// The text above it.
+    pub title: String,
+    /// The horizontal axis.
+    pub x: AxisOptions,
+    /// The vertical axis.
+    pub y: AxisOptions,
+    /// From the back to the front.
+    pub series: Vec<Series>,
+}
+
+/// What the caller says about one axis.
+#[derive(Debug, Clone, Default)]
+pub struct AxisOptions {
+    /// The text beside it.
+    pub label: String,
+    /// Whether it is logarithmic.
+    pub is_log: bool,
+    /// Whether its values are seconds since 1970.
+    pub is_time: bool,
+    /// Its ends, if they are not to fit the data.
+    pub range: Option<(f64, f64)>,
+    /// The names of the positions 0, 1, 2, ….
+    pub categories: Vec<String>,
 }
 
 impl Panel {
-    /// Linear axes that fit the data. An empty label takes no room.
+    /// Linear axes that fit the data.
     pub fn new(x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
         let axis = |label| AxisOptions { label, ..AxisOptions::default() };
         Self { title: String::new(), x: axis(x_label.into()), y: axis(y_label.into()), series: Vec::new() }
@@ -78,9 +96,5 @@ impl Panel {
         series.colour.get_or_insert(Colour::Palette(0));
         self.series.push(series);
         self
-    }
-
-    pub(super) fn is_gap(&self) -> bool {
-        self.series.is_empty() && self.title.is_empty() && self.x.label.is_empty() && self.y.label.is_empty()
     }
 }

@@ -1,7 +1,5 @@
 //! What the caller says about one series.
 
-use super::canvas::{Pen, Rgb};
-
 /// The colour of a series.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Colour {
@@ -16,97 +14,139 @@ pub enum Colour {
 /// Data, and how to draw them. Slices of different lengths are cut to the shortest.
 #[derive(Debug, Clone)]
 pub struct Series {
-    pub(super) shape: Shape,
-    pub(super) x: Vec<f64>,
-    pub(super) y: Vec<f64>,
+    /// What is drawn.
+    pub kind: Kind,
+    /// Positions along the horizontal axis.
+    pub x: Vec<f64>,
+    /// Positions along the vertical axis.
+    pub y: Vec<f64>,
+    /// The lower ends of a band or of error bars.
+    pub lower: Vec<f64>,
+    /// Their upper ends.
+    pub upper: Vec<f64>,
+    /// A grid's values, row-major with `y` as the row.
+    pub z: Vec<f64>,
+    /// What it shows, for someone who has only its data.
+    pub name: String,
     pub(super) label: String,
     pub(super) colour: Option<Colour>,
-    size: f64,
+    pub(super) size: f64,
     pub(super) opacity: f64,
-    is_dashed: bool,
+    pub(super) is_dashed: bool,
 }
 
-#[derive(Debug, Clone)]
-pub(super) enum Shape {
+/// Each is made by the [`Series`] function of its name.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs)]
+pub enum Kind {
     Line,
     LineWithMarkers,
     Points,
-    Band(Intervals),
-    ErrorBars(Intervals),
-    HorizontalBars(Intervals),
+    Band,
+    ErrorBars,
+    HorizontalBars,
+    Bars,
     Histogram,
-    Shade(Vec<f64>),
-    Contour(Vec<f64>, f64),
-}
-
-pub(super) type Intervals = Vec<[f64; 2]>;
-
-fn intervals(lo: &[f64], hi: &[f64]) -> Intervals {
-    lo.iter().zip(hi).map(|(&lo, &hi)| [lo, hi]).collect()
+    Shade,
+    Contour { level: f64 },
 }
 
 impl Series {
-    fn new(shape: Shape, x: &[f64], y: &[f64]) -> Self {
-        let (size, opacity) = match shape {
-            Shape::Line | Shape::Contour(..) => (1.6, 1.0),
-            Shape::Band(_) => (1.0, 0.2),
-            Shape::Histogram => (1.0, 0.55),
-            Shape::Shade(_) => (1.0, 0.6),
+    fn new(kind: Kind, x: &[f64], y: &[f64]) -> Self {
+        let (size, opacity) = match kind {
+            Kind::Line | Kind::Contour { .. } => (1.6, 1.0),
+            Kind::Band => (1.0, 0.2),
+            Kind::Histogram | Kind::Bars => (1.0, 0.55),
             _ => (3.0, 1.0),
         };
-        let (x, y) = (x.to_vec(), y.to_vec());
-        Self { shape, x, y, label: String::new(), colour: None, size, opacity, is_dashed: false }
+        Self {
+            kind,
+            x: x.to_vec(),
+            y: y.to_vec(),
+            lower: Vec::new(),
+            upper: Vec::new(),
+            z: Vec::new(),
+            name: String::new(),
+            label: String::new(),
+            colour: None,
+            size,
+            opacity,
+            is_dashed: false,
+        }
     }
 
-    /// A line, broken wherever a value cannot be shown.
+    fn between(self, lower: &[f64], upper: &[f64]) -> Self {
+        Self { lower: lower.to_vec(), upper: upper.to_vec(), ..self }
+    }
+
+    /// A line, broken wherever a value cannot be shown. An infinite one reaches the panel's edge.
     pub fn line(x: &[f64], y: &[f64]) -> Self {
-        Self::new(Shape::Line, x, y)
+        Self::new(Kind::Line, x, y)
+    }
+
+    /// A line from the panel's foot to its top.
+    pub fn vertical(x: f64) -> Self {
+        Self::line(&[x, x], &[f64::NEG_INFINITY, f64::INFINITY])
     }
 
     /// A line with a dot at each point.
     pub fn line_with_markers(x: &[f64], y: &[f64]) -> Self {
-        Self::new(Shape::LineWithMarkers, x, y)
+        Self::new(Kind::LineWithMarkers, x, y)
     }
 
     /// Dots.
     pub fn points(x: &[f64], y: &[f64]) -> Self {
-        Self::new(Shape::Points, x, y)
+        Self::new(Kind::Points, x, y)
     }
 
     /// The region between two curves. An infinite end reaches the panel's edge.
     pub fn band(x: &[f64], lo: &[f64], hi: &[f64]) -> Self {
-        Self::new(Shape::Band(intervals(lo, hi)), x, &[])
+        Self::new(Kind::Band, x, &[]).between(lo, hi)
     }
 
     /// Dots with vertical bars from `lo` to `hi`. An infinite end reaches the panel's edge.
     pub fn error_bars(x: &[f64], y: &[f64], lo: &[f64], hi: &[f64]) -> Self {
-        Self::new(Shape::ErrorBars(intervals(lo, hi)), x, y)
+        Self::new(Kind::ErrorBars, x, y).between(lo, hi)
     }
 
     /// Dots with horizontal bars from `lo` to `hi`. An infinite end reaches the panel's edge.
     pub fn horizontal_bars(y: &[f64], x: &[f64], lo: &[f64], hi: &[f64]) -> Self {
-        Self::new(Shape::HorizontalBars(intervals(lo, hi)), x, y)
+        Self::new(Kind::HorizontalBars, x, y).between(lo, hi)
     }
 
-    /// Bars that rise from zero, with one more edge than heights.
+    /// A bar from zero for each category of the y axis.
+    pub fn bars(lengths: &[f64]) -> Self {
+        Self::new(Kind::Bars, lengths, &(0..lengths.len()).map(|row| row as f64).collect::<Vec<_>>())
+    }
+
+    /// Bars that rise from zero, with one more edge than heights. The edges are evenly spaced.
     pub fn histogram(edges: &[f64], heights: &[f64]) -> Self {
-        Self::new(Shape::Histogram, edges, heights)
+        Self::new(Kind::Histogram, edges, heights)
     }
 
-    /// A grid of cells, from white at the least `z` to the colour at the greatest. `z` is row-major, with `y` as the
-    /// row. It hides earlier series, so add it first.
+    /// An even grid of cells with a colour bar, and its label in the title. `z` is row-major, with `y` as the row. It hides
+    /// earlier series, so add it first.
     pub fn shade(x: &[f64], y: &[f64], z: &[f64]) -> Self {
-        Self::new(Shape::Shade(z.to_vec()), x, y)
+        Self { z: z.to_vec(), ..Self::new(Kind::Shade, x, y) }
     }
 
     /// The curve on which `z` equals `level`. `z` is row-major, with `y` as the row.
     pub fn contour(x: &[f64], y: &[f64], z: &[f64], level: f64) -> Self {
-        Self::new(Shape::Contour(z.to_vec(), level), x, y)
+        Self { z: z.to_vec(), ..Self::new(Kind::Contour { level }, x, y) }
+    }
+
+    /// Names the series in the data alone.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
     }
 
     /// Names the series in the legend. Series with one label share an entry.
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.label = label.into();
+        if self.name.is_empty() {
+            self.name.clone_from(&self.label);
+        }
         self
     }
 
@@ -134,49 +174,32 @@ impl Series {
         self
     }
 
-    pub(super) fn rgb(&self) -> Rgb {
+    /// Its colour as it looks over white at this opacity.
+    pub(super) fn hex(&self, opacity: f64) -> String {
         // Okabe and Ito's, with a wine and an olive in place of their black and pale yellow.
         const PALETTE: [u32; 8] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x882255, 0x999933];
-        Rgb(match self.colour.unwrap_or(Colour::Palette(0)) {
+        let rgb = match self.colour.unwrap_or(Colour::Palette(0)) {
             Colour::Palette(position) => PALETTE[position % PALETTE.len()],
-            Colour::Grey => 0x8c8c8c,
+            Colour::Grey => 0x707070,
             Colour::Black => 0x000000,
-        })
-    }
-
-    /// The radius of its dots, if it has any.
-    pub(super) fn radius(&self) -> Option<f64> {
-        use Shape::{ErrorBars, HorizontalBars, LineWithMarkers, Points};
-        matches!(self.shape, LineWithMarkers | Points | ErrorBars(_) | HorizontalBars(_)).then_some(self.size)
-    }
-
-    pub(super) fn pen(&self) -> Pen {
-        let width = self.radius().map_or(self.size, |radius| (radius / 2.0).max(0.8));
-        Pen { colour: self.rgb().faded(self.opacity), width, is_dashed: self.is_dashed }
+        };
+        let [_, red, green, blue] = rgb.to_be_bytes().map(|part| 255 - (f64::from(255 - part) * opacity) as u8);
+        format!("#{red:02x}{green:02x}{blue:02x}")
     }
 
     /// Every value that the x axis should hold.
-    pub(super) fn xs(&self) -> impl Iterator<Item = f64> + Clone {
-        let ends = if let Shape::HorizontalBars(ends) = &self.shape { ends.as_flattened() } else { &[] };
-        self.x.iter().chain(ends).copied()
+    pub(super) fn xs(&self) -> Vec<f64> {
+        match self.kind {
+            Kind::HorizontalBars => [&self.x[..], &self.lower, &self.upper].concat(),
+            _ => self.x.clone(),
+        }
     }
 
     /// Every value that the y axis should hold.
-    pub(super) fn ys(&self) -> impl Iterator<Item = f64> + Clone {
-        let ends = match &self.shape {
-            Shape::Band(ends) | Shape::ErrorBars(ends) => ends.as_flattened(),
-            Shape::Histogram => &[0.0],
-            _ => &[],
-        };
-        self.y.iter().chain(ends).copied()
-    }
-
-    /// Whether the series should touch the edges that it sets: the x axis's, then the y axis's lower and upper.
-    pub(super) fn is_flush(&self) -> [bool; 3] {
-        match self.shape {
-            Shape::Shade(_) | Shape::Contour(..) => [true; 3],
-            Shape::Histogram => [false, true, false],
-            _ => [false; 3],
+    pub(super) fn ys(&self) -> Vec<f64> {
+        match self.kind {
+            Kind::Band | Kind::ErrorBars => [&self.y[..], &self.lower, &self.upper].concat(),
+            _ => self.y.clone(),
         }
     }
 }

@@ -5,7 +5,7 @@ mod rows;
 
 use std::sync::Arc;
 
-use gibbsquad_core::Points;
+use gibbsquad_core::{Points, Remedy};
 use gibbsquad_eval::{Population, Quadrature, Summary};
 use gibbsquad_sampler::{Pick, Request, spread_order, stream};
 
@@ -116,6 +116,11 @@ impl Nodes {
             population: self.population.as_deref()?,
             effective_draws: self.summary.effective_draws,
         })
+    }
+
+    pub(crate) fn require_quadrature(&self) -> Result<Quadrature<'_>> {
+        let cause = "the emulator needs the draws, which this record lacks";
+        self.quadrature().ok_or_else(|| Error::Undecided(cause.into(), Remedy::Draws))
     }
 
     /// The record, which holds everything.

@@ -1,99 +1,52 @@
-//! Estimates with their intervals: a band for each curve, and a bar for every other output.
+//! All estimates in one figure.
 
-use crate::figure::{Colour, Figure, Panel, Series};
+use super::arrangement::{Arrangement, Curves};
+use super::{drivers, fans, scalars};
+use crate::Estimates;
+use crate::figure::{Figure, Panel};
 
-use super::extent;
-use crate::{Estimates, Output};
+const MOST_PANELS: usize = 18;
+/// More outputs than this share a panel, unless they are on curves.
+const MOST_DISTRIBUTIONS: usize = 9;
 
-const MAX_CURVES: usize = 9;
-const MAX_BARS: usize = 40;
-
-/// Outputs such as `y[1]`, `y[2]`, … form a band, with any quantiles as dashed lines. The rest are bars.
+/// A fan chart for each curve, shades for each matrix, and the distribution of each other output; then any chances
+/// along the curves, and any drivers.
 pub fn estimates(estimates: &Estimates) -> Figure {
-    let mut curves: Vec<(&str, Vec<(f64, &Output)>)> = Vec::new();
-    for output in &estimates.outputs {
-        let Some((stem, index)) = split_index(output) else { continue };
-        if let Some(at) = curves.iter().position(|(other, _)| *other == stem) {
-            curves[at].1.push((index, output));
-        } else if curves.len() < MAX_CURVES {
-            curves.push((stem, vec![(index, output)]));
-        }
-    }
-    curves.retain(|(_, points)| points.len() >= 3);
-    let is_alone =
-        |output: &&Output| split_index(output).is_none_or(|(stem, _)| curves.iter().all(|curve| curve.0 != stem));
-    let alone: Vec<&Output> = estimates.outputs.iter().filter(is_alone).collect();
-    let mut panels: Vec<Panel> = curves.into_iter().flat_map(|(stem, points)| band(stem, points)).collect();
-    // A few outputs get an axis each, as their units may differ.
-    if alone.len() <= 6 {
-        panels.extend(alone.chunks(1).map(bars));
-    } else if alone.len() <= MAX_BARS {
-        panels.push(bars(&alone));
+    let Arrangement { curves, matrices, others } = Arrangement::of(&estimates.outputs);
+    let curves = with_compared_overlaid(curves);
+    let mut panels: Vec<Panel> = curves.iter().flat_map(|curves| fans::panels(curves, estimates)).collect();
+    fans::share_y_axes(&mut panels);
+    panels.extend(matrices.iter().map(scalars::matrix));
+    if others.len() <= MOST_DISTRIBUTIONS {
+        panels.extend(others.iter().map(|output| scalars::distribution(output, estimates)));
     } else {
-        panels.extend(band("other outputs, in column order", (1..).map(f64::from).zip(alone).collect()));
+        panels.push(scalars::ranges(&others, estimates));
     }
-    let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
-    let kind = if estimates.pointwise { "pointwise" } else { "simultaneous" };
-    Figure::new(panels, columns).title(format!("Means with {kind} {}% intervals", (100.0 * estimates.level) as f32))
+    panels.extend(curves.iter().filter_map(|curves| fans::chances(curves, estimates)));
+    panels.extend(others.iter().filter_map(|output| drivers::bars(output)));
+    panels.extend(curves.iter().flat_map(drivers::lines));
+
+    let count = panels.len();
+    panels.truncate(MOST_PANELS);
+    let title = if count > MOST_PANELS { format!("The first {MOST_PANELS} of {count} panels") } else { String::new() };
+    Figure::new(panels, if count == 4 { 2 } else { 3 }).title(title)
 }
 
-/// `y` and 2 for the element `y[2]` or the scalars `y_2` and `y2`. Dates count by their position.
-fn split_index(output: &Output) -> Option<(&str, f64)> {
-    if let [label] = &output.column.index[..] {
-        let is_date = label.text.starts_with(|first: char| first.is_ascii_digit()) && label.text.contains('-');
-        let place = label.text.parse().ok().or(is_date.then_some(label.position as f64))?;
-        return Some((&output.column.variable, place));
+/// Two curves whose difference is there too are scenarios of one thing.
+fn with_compared_overlaid(mut all: Vec<Curves<'_>>) -> Vec<Curves<'_>> {
+    let compared = |all: &[Curves<'_>]| {
+        let single = |name: &str| all.iter().position(|it| it.variable == name && it.scenarios.len() == 1);
+        let halves = all.iter().flat_map(|it| it.variable.match_indices('-').map(|(at, _)| it.variable.split_at(at)));
+        let mut pairs = halves.filter_map(|(first, rest)| single(first).zip(single(&rest[1..])));
+        pairs.find(|&(first, second)| first != second && all[first].places == all[second].places)
+    };
+    while let Some((first, second)) = compared(&all) {
+        let mut later = all.remove(first.max(second));
+        let earlier = &mut all[first.min(second)];
+        earlier.scenarios[0].0.clone_from(&earlier.variable);
+        earlier.scenarios.push((later.variable.clone(), later.scenarios.remove(0).1));
+        earlier.has_full_names = true;
+        earlier.variable = format!("{} and {}", earlier.variable, later.variable);
     }
-    let name = output.name.trim_end_matches('.');
-    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    Some((stem.trim_end_matches(['.', '_']), name[stem.len()..].parse().ok()?))
-}
-
-/// The curve and, if its band is too thin to see, the band alone.
-fn band(name: &str, mut points: Vec<(f64, &Output)>) -> Vec<Panel> {
-    points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let x: Vec<f64> = points.iter().map(|point| point.0).collect();
-    let along = |value: &dyn Fn(&Output) -> f64| points.iter().map(|point| value(point.1)).collect::<Vec<_>>();
-    let interval = Series::band(&x, &along(&|output| finite_ends(output).0), &along(&|output| finite_ends(output).1));
-    let open: Vec<&(f64, &Output)> = points.iter().filter(|point| is_unbounded(point.1)).collect();
-    let mean = Series::line(&x, &along(&|output| output.interval.estimate));
-    let mut panel = Panel::new("index", name)
-        .with(interval.colour(Colour::Palette(0)))
-        .with(mean.colour(Colour::Palette(0)).label("mean"));
-    if !open.is_empty() {
-        let (x, y): (Vec<f64>, Vec<f64>) = open.iter().map(|(x, output)| (*x, output.interval.estimate)).unzip();
-        panel = panel.with(Series::points(&x, &y).colour(Colour::Palette(0)).label("unbounded"));
-    }
-    for (k, quantile) in points[0].1.interval.quantiles.iter().enumerate() {
-        let line = Series::line(&x, &along(&|output| output.interval.quantiles[k].estimate)).dashed();
-        panel = panel.with(line.colour(Colour::Palette(k + 1)).label(format!("quantile {}", quantile.p)));
-    }
-    let below = along(&|output| finite_ends(output).0 - output.interval.estimate);
-    let above = along(&|output| finite_ends(output).1 - output.interval.estimate);
-    let (least, most) = extent(&along(&|output| output.interval.estimate));
-    let closer = Panel::new("index", format!("{name}: interval less estimate")).with(Series::band(&x, &below, &above));
-    if extent(&above).1 < 0.02 * (most - least) { vec![panel, closer] } else { vec![panel] }
-}
-
-fn bars(outputs: &[&Output]) -> Panel {
-    let along = |value: fn(&Output) -> f64| outputs.iter().rev().map(|output| value(output)).collect::<Vec<_>>();
-    let y: Vec<f64> = (0..outputs.len()).map(|k| k as f64).collect();
-    let (lower, upper) = (along(|output| finite_ends(output).0), along(|output| finite_ends(output).1));
-    let label = |output: &&Output| output.name.clone() + if is_unbounded(output) { " (unbounded)" } else { "" };
-    Panel::new("mean", "").y_categories(outputs.iter().rev().map(label).collect()).with(Series::horizontal_bars(
-        &y,
-        &along(|output| output.interval.estimate),
-        &lower,
-        &upper,
-    ))
-}
-
-/// An unbounded end cannot be drawn, so that side is left off.
-fn finite_ends(output: &Output) -> (f64, f64) {
-    let or_estimate = |end: f64| if end.is_finite() { end } else { output.interval.estimate };
-    (or_estimate(output.interval.lower), or_estimate(output.interval.upper))
-}
-
-fn is_unbounded(output: &Output) -> bool {
-    output.interval.lower.is_infinite() || output.interval.upper.is_infinite()
+    all
 }

@@ -33,23 +33,23 @@ pub fn nodes(draws: &impl ToSample, nodes: &Nodes) -> Result<Figure> {
         let bars = Series::histogram(&edges, &shares(&edges, &draws.column(k), weights)).colour(Colour::Grey);
         let marks = Series::line_with_markers(&middles, &shares(&edges, &at_nodes, &vec![1.0 / count as f64; count]));
         let marks = marks.colour(Colour::Palette(0));
-        let panel = Panel::new(&sample.names()[k], "share");
-        if k == shown[0] {
-            panel.with(bars.label("draws")).with(marks.label("nodes"))
-        } else {
-            panel.with(bars).with(marks)
-        }
+        Panel::new(&sample.names()[k], "share").with(bars.opacity(0.4).label("draws")).with(marks.label("nodes"))
     };
     let pair = |(&x, &y): (&usize, &usize)| {
         Panel::new(&sample.names()[x], &sample.names()[y])
-            .with(Series::points(&picked(x), &picked(y)).colour(Colour::Grey).size(1.5).opacity(0.4))
-            .with(Series::points(&nodes.points().column(x), &nodes.points().column(y)).colour(Colour::Palette(0)))
+            .with(Series::points(&picked(x), &picked(y)).colour(Colour::Grey).size(1.5).opacity(0.3).name("draws"))
+            .with(Series::points(&nodes.points().column(x), &nodes.points().column(y)).name("nodes"))
     };
     let pairs =
         shown.iter().zip(shown.iter().cycle().skip(1)).take(if shown.len() > 2 { COLUMNS } else { shown.len() - 1 });
     let panels = shown.iter().map(marginal).chain(pairs.map(pair)).collect();
     let columns = if shown.len() == 2 { 3 } else { shown.len() };
-    Ok(Figure::new(panels, columns).title(format!("{count} nodes over {} draws", draws.len())))
+    let mut title = format!("{count} nodes over {} draws", draws.len());
+    if shown.len() < draws.dim() {
+        let names: Vec<&str> = shown.iter().map(|&k| sample.names()[k].as_str()).collect();
+        title += &format!(", in {} of the {} columns: {}", shown.len(), draws.dim(), names.join(", "));
+    }
+    Ok(Figure::new(panels, columns).title(title))
 }
 
 fn shares(edges: &[f64], values: &[f64], weights: &[f64]) -> Vec<f64> {

@@ -40,15 +40,15 @@ fn map(classifier: &Classifier, panel: Panel, rows: &Points, predictions: &Predi
     let (x, y, classes) = (padded_grid(&rows.column(0)), padded_grid(&rows.column(1)), classifier.classes());
     let at = |cell: usize| classifier.probabilities(&[x[cell % GRID], y[cell / GRID]]);
     let values: Vec<Vec<f64>> = (0..GRID * GRID).into_par_iter().map(at).collect();
-    let (title, shade): (String, Vec<f64>) = match classes {
-        [_, second] => (format!("Probability of {second}"), values.iter().map(|p| p[1]).collect()),
-        _ => ("Probability of the likeliest class".into(), values.iter().map(|p| extent(p).1).collect()),
+    let (meaning, shade): (String, Vec<f64>) = match classes {
+        [_, second] => (format!("probability of {second}"), values.iter().map(|p| p[1]).collect()),
+        _ => ("probability of the likeliest class".into(), values.iter().map(|p| extent(p).1).collect()),
     };
-    let mut panel = panel.title(title).with(Series::shade(&x, &y, &shade));
+    let mut panel = panel.with(Series::shade(&x, &y, &shade).colour(Colour::Grey).label(meaning));
     for class in 1..classes.len() {
         let rival = |p: &[f64]| extent(&p[..class]).1.max(extent(&p[class + 1..]).1);
         let lead: Vec<f64> = values.iter().map(|p| p[class] - rival(p)).collect();
-        panel = panel.with(Series::contour(&x, &y, &lead, 0.0).colour(Colour::Black));
+        panel = panel.with(Series::contour(&x, &y, &lead, 0.0).colour(Colour::Black).name("decision boundary"));
     }
     for (class, label) in classes.iter().enumerate() {
         let shown = (0..rows.len()).step_by(rows.len().div_ceil(MAX_ROWS).max(1));

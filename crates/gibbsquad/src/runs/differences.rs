@@ -45,6 +45,7 @@ impl Runs {
                 let index: &[Label] = if firsts.len() > 1 { &columns[output].index } else { &[] };
                 index.iter().map(|label| label.text.as_str()).collect()
             };
+            all.axis_names.extend(self.axis_names.get(first).map(|names| (format!("{first}-{second}"), names.clone())));
             let partners: HashMap<Vec<&str>, usize> = seconds.iter().map(|&output| (labels(output), output)).collect();
             for &output in &firsts {
                 let partner = partners.get(&labels(output)).filter(|_| seconds.len() == firsts.len());

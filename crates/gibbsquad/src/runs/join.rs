@@ -201,7 +201,7 @@ impl<'a> Join<'a> {
         let (values, replicates) = outputs.iter().map(|output| output.by_node(&self.slots, count)).unzip();
         let is_logical = outputs.iter().map(|output| output.is_logical).collect();
         let failed_replicates = outputs.iter().map(|output| output.failed_replicates(&self.slots)).collect();
-        Ok(Runs { names, columns, values, replicates, failed_replicates, is_logical, notes })
+        Ok(Runs { names, columns, values, replicates, failed_replicates, is_logical, notes, ..Runs::default() })
     }
 }
 

@@ -5,6 +5,7 @@ mod join;
 mod keys;
 mod table;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use gibbsquad_core::Column;
@@ -23,6 +24,8 @@ pub struct Runs {
     pub names: Vec<String>,
     /// What each name stands for. Runs that are made by hand may leave it empty.
     pub columns: Vec<Column>,
+    /// For each array that names some of its axes, those names.
+    pub axis_names: BTreeMap<String, Vec<Option<String>>>,
     /// For each output, its values in node order. A value that is not finite marks a failed or missing run.
     pub values: Vec<Vec<f64>>,
     /// For each output, further values at nodes that were run again: each with its node from 0, in node order. May be
@@ -97,7 +100,7 @@ impl Runs {
         for frame in frames {
             join.add(frame, &Keys::or_node_order(frame, nodes.rows())?)?;
         }
-        join.finish()
+        Ok(Self { axis_names: frames.iter().flat_map(Frame::axis_names).collect(), ..join.finish()? })
     }
 
     /// Checks runs that anyone may have built by hand.
@@ -112,6 +115,14 @@ impl Runs {
             Some((name, _)) if !allow_missing => Err(Error::Input(format!("output {name:?} has no value at any node"))),
             _ => Ok(()),
         }
+    }
+
+    /// Those at the first `count` nodes.
+    pub(crate) fn first(&self, count: usize) -> Self {
+        let mut first = self.clone();
+        first.values.iter_mut().for_each(|values| values.truncate(count));
+        first.replicates.iter_mut().for_each(|replicates| replicates.retain(|&(node, _)| node < count));
+        first
     }
 
     /// For each output, the number of nodes at which it has a value.

@@ -22,6 +22,8 @@ struct Draws {
     compressed: bool,
     per_chain: Vec<usize>,
     batch_sizes: Vec<usize>,
+    /// Positions among the kept draws, from 0.
+    rows: Vec<usize>,
     /// Both are little-endian doubles in Base64. The points are in rows.
     weights: String,
     points: String,
@@ -33,6 +35,7 @@ impl Record {
             compressed: population.is_compressed,
             per_chain: population.per_chain.clone(),
             batch_sizes: population.batch_sizes.clone(),
+            rows: population.rows.clone(),
             weights: encode(&population.weights),
             points: encode(population.points.values()),
         };
@@ -43,10 +46,10 @@ impl Record {
     pub fn restore(self) -> Option<Nodes> {
         let mut nodes = self.nodes.restore()?;
         nodes.rows.steered = self.steered;
-        let Draws { compressed, per_chain, batch_sizes, weights, points } = self.draws;
+        let Draws { compressed, per_chain, batch_sizes, rows, weights, points } = self.draws;
         let points = Points::new(nodes.points().dim(), decode(&points)?).ok()?;
         let population =
-            Population { points, weights: decode(&weights)?, batch_sizes, per_chain, is_compressed: compressed };
+            Population { points, rows, weights: decode(&weights)?, batch_sizes, per_chain, is_compressed: compressed };
         Some(Nodes { population: Some(population.into()), ..nodes })
     }
 }

@@ -49,6 +49,12 @@ pub struct Report {
     /// Whether the tolerance was reached, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance_reached: Option<bool>,
+    /// The nodes that were chosen.
+    #[serde(skip)]
+    pub nodes: Nodes,
+    /// The results at them.
+    #[serde(skip)]
+    pub results: Runs,
 }
 
 /// Chooses nodes round by round. All that it must remember is in a [`Ledger`].
@@ -66,6 +72,9 @@ impl<'a> Study<'a> {
     pub fn new(sample: &'a Sample, settings: &'a StudySettings) -> Result<Self> {
         check_settings(sample, &ThinSettings::new(settings.budget))?;
         check_request(settings.budget, settings.estimate.level, &settings.estimate.quantiles)?;
+        if settings.estimate.drivers {
+            settings.estimate.check_emulator("drivers")?;
+        }
         if settings.rounds == Some(0) {
             return Err(Error::Input("there must be at least one round".into()));
         }
@@ -118,7 +127,7 @@ impl<'a> Study<'a> {
         let runs = ledger.runs(nodes).ok().filter(|runs| Usable::of(runs, nodes.rows(), true).is_ok());
         runs.iter().try_for_each(|runs| self.settings.estimate.check_names(runs))?;
         if let (Some(runs), Some(tolerance)) = (&runs, self.settings.tolerance) {
-            let settings = EstimateSettings { allow_missing: true, ..self.settings.estimate.clone() };
+            let settings = EstimateSettings { allow_missing: true, drivers: false, ..self.settings.estimate.clone() };
             if imprecision(&estimate_with(nodes, runs, &settings, monitor)?).is_some_and(|(_, error)| error < tolerance)
             {
                 return Ok(None);
@@ -139,8 +148,8 @@ impl<'a> Study<'a> {
     ///
     /// As [`estimate_with`].
     pub fn report(&self, nodes: &Nodes, ledger: &Ledger, monitor: &dyn Monitor) -> Result<Report> {
-        let runs: Runs = ledger.runs(nodes)?;
-        let mut estimates = estimate_with(nodes, &runs, &self.settings.estimate, monitor)?;
+        let results = ledger.runs(nodes)?;
+        let mut estimates = estimate_with(nodes, &results, &self.settings.estimate, monitor)?;
         estimates.notes.splice(0..0, self.sample.remarks.notes.iter().cloned());
         if let Some(Plan { seed, .. }) = ledger.plan.as_ref().filter(|plan| plan.seed != self.settings.seed) {
             estimates.notes.push(format!("the earlier nodes, from seed {seed}, were kept"));
@@ -150,7 +159,13 @@ impl<'a> Study<'a> {
         if let Some((_, sentence)) = &verdict {
             estimates.advice = format!("{sentence}\n{}", estimates.advice);
         }
-        Ok(Report { estimates, runs, tolerance_reached: verdict.map(|(is_reached, _)| is_reached) })
+        Ok(Report {
+            estimates,
+            runs,
+            tolerance_reached: verdict.map(|(is_reached, _)| is_reached),
+            nodes: nodes.clone(),
+            results,
+        })
     }
 
     fn totals(&self) -> Vec<usize> {

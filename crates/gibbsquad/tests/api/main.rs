@@ -1,6 +1,7 @@
 //! The short API against known answers.
 
 mod classifier;
+mod drivers;
 mod emulator;
 mod ends;
 mod estimate;
@@ -9,6 +10,9 @@ mod figure;
 mod gaps;
 mod noise;
 mod pipeline;
+#[cfg(feature = "plot")]
+mod plots;
+mod predictions;
 mod questions;
 mod rounds;
 mod sample;

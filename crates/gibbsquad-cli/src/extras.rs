@@ -1,0 +1,42 @@
+//! The files that `estimate` and `run` write only if asked.
+
+use std::path::{Path, PathBuf};
+
+use gibbsquad::figure::{Figure, check_format};
+use gibbsquad::io::write_all;
+use gibbsquad::{Estimates, Monitor, Nodes, Result, Runs, Sample, checks, plots, predict_draws};
+
+use crate::args::Estimating;
+use crate::outputs::Outputs;
+
+/// Checks them before the work, together with the command's `other` outputs.
+pub fn check<'a>(options: &Estimating, other: &[PathBuf], inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Estimating { plot, plot_checks, predictions, .. } = options;
+    if predictions.is_some() {
+        options.settings().check_emulator("predictions")?;
+    }
+    plot_checks.as_deref().map(check_format).transpose()?;
+    let files = other.iter().chain(plot_checks).chain(predictions).map(PathBuf::as_path).collect();
+    Outputs::check(files, plot.as_deref(), inputs).map(drop)
+}
+
+pub fn write(
+    options: &Estimating,
+    (nodes, runs): (&Nodes, &Runs),
+    draws: Option<&Sample>,
+    estimates: &Estimates,
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    let save = |figure: Figure, path: &Path| -> Result<()> { Ok(write_all(&[(path, &figure.render(path)?)])?) };
+    let settings = options.settings();
+    if let Some(path) = &options.plot {
+        save(plots::estimates(estimates), path)?;
+    }
+    if let Some(path) = &options.plot_checks {
+        save(plots::checks(&checks(nodes, runs, &settings, monitor)?, settings.level), path)?;
+    }
+    if let Some(path) = &options.predictions {
+        write_all(&[(path, &predict_draws(nodes, runs, &settings, draws, monitor)?.to_csv())])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Functions of one parameter: a straight line on each of some equally likely ranges.
+
+use std::ops::Range;
+
+use gibbsquad_core::Standardiser;
+
+use super::{Basis, ascending, effective_count};
+
+pub(super) struct Pieces {
+    /// For each draw, its piece, and the value there of that piece's sloping function.
+    draws: Vec<(usize, f64)>,
+    /// The value of each piece's level function.
+    levels: Vec<f64>,
+}
+
+impl Pieces {
+    pub fn new(values: &[f64], weights: &[f64]) -> Self {
+        // 4,000 draws get 16 pieces, which follow four waves.
+        let wanted = (effective_count(weights).sqrt() / 4.0).ceil();
+        let mut pieces = Self { draws: vec![(0, 0.0); values.len()], levels: Vec::new() };
+        let (mut rows, mut weight) = (Vec::new(), 0.0);
+        // Equal values stay together, and a common one gets a piece of its own.
+        for pile in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
+            let more: f64 = pile.iter().map(|&row| weights[row]).sum();
+            if !rows.is_empty() && weight + 0.5 * more > 1.0 / wanted {
+                pieces.add(&rows, weight, values, weights);
+                (rows, weight) = (Vec::new(), 0.0);
+            }
+            rows.extend(pile);
+            weight += more;
+        }
+        pieces.add(&rows, weight, values, weights);
+        pieces
+    }
+
+    fn add(&mut self, rows: &[usize], weight: f64, values: &[f64], weights: &[f64]) {
+        let scale = Standardiser::of(rows.iter().map(|&row| (values[row], weights[row] / weight)));
+        let level = 1.0 / weight.sqrt();
+        for &row in rows {
+            self.draws[row] = (self.levels.len(), level * scale.score(values[row]));
+        }
+        self.levels.push(level);
+    }
+}
+
+impl Basis for Pieces {
+    fn coefficients(&self, weighted: &[f64], rows: Range<usize>) -> Vec<f64> {
+        let mut sums = vec![[0.0; 2]; self.levels.len()];
+        for (&(piece, slope), value) in self.draws[rows.clone()].iter().zip(&weighted[rows]) {
+            sums[piece][0] += self.levels[piece] * value;
+            sums[piece][1] += slope * value;
+        }
+        sums.into_flattened()
+    }
+
+    fn combine(&self, coefficients: &[f64]) -> Vec<f64> {
+        let at = |&(piece, slope): &(usize, f64)| {
+            coefficients[2 * piece] * self.levels[piece] + coefficients[2 * piece + 1] * slope
+        };
+        self.draws.iter().map(at).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! What the emulator says of single points, for drivers, figures and users' own analyses.
+
+use gibbsquad_core::{Error, Monitor, Points};
+use gibbsquad_emulator::Split;
+use rayon::prelude::*;
+
+use super::Emulated;
+use super::evidence::Evidence;
+use crate::drivers::{Explained, Explainer};
+use crate::sites::Sites;
+use crate::{Estimator, Quadrature};
+
+/// Shares over so many balanced draws are within about 0.01 of those over all.
+const DRAWS_FOR_DRIVERS: usize = 1 << 13;
+
+/// One output at some points.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Predicted {
+    /// What a run at each is expected to give.
+    pub means: Vec<f64>,
+    /// How far it may be from that, through the emulator's error and the simulator's noise.
+    pub sds: Vec<f64>,
+}
+
+/// A result, and what was expected of it by a process that had not seen it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct HeldOutRun {
+    /// The simulator's.
+    pub result: f64,
+    /// The emulator's.
+    pub predicted: f64,
+}
+
+impl Emulated<'_> {
+    /// Each output at the `points`, which have the nodes' columns. One that was run once keeps its result.
+    ///
+    /// # Errors
+    ///
+    /// If the points have other columns, or `monitor` cancels.
+    pub fn predict(&self, points: &Points, monitor: &dyn Monitor) -> Result<Vec<Predicted>, Error> {
+        self.map_predictions(points, |predicted| predicted, monitor)
+    }
+
+    /// For each output, the shares of its variance that the parameters explain. `None` for one that never varied.
+    ///
+    /// # Errors
+    ///
+    /// If `monitor` cancels.
+    pub fn drivers(&self, of: &Quadrature<'_>, monitor: &dyn Monitor) -> Result<Vec<Option<Explained>>, Error> {
+        let draws = of.population.compressed_to(DRAWS_FOR_DRIVERS);
+        let explainer = Explainer::new(&draws.measure()?, of.columns)?;
+        self.map_predictions(&draws.points, |predicted| explainer.explain(&predicted), monitor)
+    }
+
+    /// For each output, all its runs as the folds predict them. One that never varied has none.
+    ///
+    /// # Errors
+    ///
+    /// If `monitor` cancels.
+    pub fn held_out(&self, monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>, Error> {
+        self.each_output(monitor, |block| {
+            let group = self.group_of(block);
+            if group.is_empty() {
+                return Ok(vec![Vec::new(); block.len()]);
+            }
+            Ok(self.evidence(&group)?.iter().map(Evidence::held_out_runs).collect())
+        })
+    }
+
+    /// Only a block's predictions are held at once.
+    fn map_predictions<T: Send>(
+        &self,
+        points: &Points,
+        keep: impl Fn(Predicted) -> T + Sync,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<T>, Error> {
+        if points.dim() != self.sites.points.dim() {
+            return Err(Error::Settings("the nodes and the points do not fit together".into()));
+        }
+        let features = self.emulator.inputs().features_of(points);
+        let were_run = Sites::new(&self.sites.points, points).among_draws;
+        let flat = |&output: &usize| {
+            let value = self.outcomes[output].all()[0];
+            keep(Predicted { means: vec![value; points.len()], sds: vec![0.0; points.len()] })
+        };
+        self.each_output(monitor, |block| {
+            let group = self.group_of(block);
+            if group.is_empty() {
+                return Ok(block.iter().map(flat).collect());
+            }
+            let forecasts = self.emulator.fit(&group, Split::Whole)?.forecast(features.as_ref());
+            let mut kept = Vec::new();
+            for (mut forecast, evidence) in forecasts.into_iter().zip(self.evidence(&group)?) {
+                forecast.widen(evidence.widening);
+                let mut means = forecast.expected();
+                let mut sds = forecast.spreads(&means);
+                for &(point, site) in &were_run {
+                    if let Some(result) = evidence.only_result(site) {
+                        (means[point], sds[point]) = (result, 0.0);
+                    }
+                }
+                kept.push(keep(Predicted { means, sds }));
+            }
+            Ok(kept)
+        })
+    }
+
+    /// What `of_block` gives for each output, in the outputs' order.
+    fn each_output<T: Send>(
+        &self,
+        monitor: &dyn Monitor,
+        of_block: impl Fn(&[usize]) -> Result<Vec<T>, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let blocks = self.blocks(0);
+        monitor.begin("predicting", self.outcomes.len());
+        let work = |block: &Vec<usize>| monitor.advance(block.len()).and_then(|()| of_block(block));
+        let done = blocks.par_iter().map(work).collect::<Result<Vec<_>, Error>>()?;
+        let mut numbered: Vec<(&usize, T)> = blocks.iter().flatten().zip(done.into_iter().flatten()).collect();
+        numbered.sort_unstable_by_key(|&(output, _)| output);
+        Ok(numbered.into_iter().map(|(_, item)| item).collect())
+    }
+}
+
+impl Evidence<'_> {
+    fn held_out_runs(&self) -> Vec<HeldOutRun> {
+        let mut runs = Vec::new();
+        for fold in &self.folds {
+            for (&place, predicted) in fold.places.iter().zip(fold.at_places.expected()) {
+                runs.extend(self.runs[place].1.iter().map(|&result| HeldOutRun { result, predicted }));
+            }
+        }
+        runs
+    }
+}

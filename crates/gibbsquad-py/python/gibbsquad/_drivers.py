@@ -1,0 +1,52 @@
+"""The parameters that each output's variance comes from."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import _display, _native
+
+if TYPE_CHECKING:
+    import pandas
+
+SHOWN = 4
+
+
+class Drivers(dict[str, dict[str, float]]):
+    """For each output, the share of its variance that each parameter explains, from the largest down.
+
+    Dependent parameters explain the same part, so the shares may sum to more than 1.
+
+    Attributes:
+        unreliable: The outputs that the emulator fits too poorly for their shares to be trusted.
+    """
+
+    def __init__(self, outputs: list[_native.Output], by: str) -> None:
+        super().__init__()
+        self.unreliable: list[str] = []
+        for output in outputs:
+            by_column, by_variable, are_reliable = output["drivers"] or ([], [], False)
+            self[output["name"]] = dict(by_column if by == "column" else by_variable)
+            if by_column and not are_reliable:
+                self.unreliable.append(output["name"])
+
+    def caveat(self) -> str:
+        names = ", ".join("..." if k is None else self.unreliable[k] for k in _display.kept_rows(len(self.unreliable)))
+        return f"{names}: the drivers' shares are unreliable, as the fit is poor" if names else ""
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each output and a column for each parameter. Needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(list(self.values()), index=pandas.Index(list(self), name="output"))
+
+    def _parts(self) -> tuple[str, dict[str, Any], str]:
+        largest = [", ".join(f"{k} {v:.2f}" for k, v in list(shares.items())[:SHOWN]) for shares in self.values()]
+        table = _display.shortened({"output": list(self), "largest shares": largest})
+        return "The share of the variance that each parameter explains", table, self.caveat()
+
+    def __repr__(self) -> str:
+        return _display.as_text(*self._parts())
+
+    def _repr_html_(self) -> str:
+        return _display.as_html(*self._parts())

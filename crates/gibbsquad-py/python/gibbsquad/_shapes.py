@@ -1,0 +1,105 @@
+"""Giving estimates the shapes and labels that the simulator's outputs had."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arrays import Floats
+
+if TYPE_CHECKING:
+    import xarray
+
+
+class OneNumber(np.ndarray[Any, np.dtype[np.float64]]):
+    """An array of one entry that `float()` and number formats take, which NumPy's own refuses."""
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:
+        plain = np.asarray(array)
+        return plain.view(OneNumber) if plain.shape == (1,) and plain.dtype == np.float64 else plain[()]
+
+
+class Grid(NamedTuple):
+    """The labels along each axis of one array, and each element's row-major place."""
+
+    labels: list[list[str]]
+    places: list[int]
+
+    @classmethod
+    def of(cls, elements: list[_native.Output]) -> Grid | None:
+        """None unless all have as many axes."""
+        indexes = [element["index"] for element in elements]
+        if len({len(index) for index in indexes}) > 1:
+            return None
+        labels, places = [], np.zeros(len(elements), dtype=np.int64)
+        for axis in zip(*indexes, strict=True):
+            texts = list(dict.fromkeys(text for text, _ in sorted(axis, key=lambda label: label[1])))
+            order = {text: place for place, text in enumerate(texts)}
+            places = places * len(texts) + [order[text] for text, _ in axis]
+            labels.append(texts)
+        return cls(labels, places.tolist())
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.labels))
+
+    @property
+    def is_full(self) -> bool:
+        return len(set(self.places)) == len(self.places) == int(np.prod(self.shape))
+
+
+def to_dataset(outputs: list[_native.Output], statistics: Mapping[str, Floats]) -> xarray.Dataset:
+    import xarray
+
+    members: dict[str, list[int]] = {}
+    for k, output in enumerate(outputs):
+        members.setdefault(output["variable"], []).append(k)
+    table = np.array(list(statistics.values()))
+    arrays: dict[str, Any] = {}
+    dimensions: dict[str, list[str]] = {"statistic": list(statistics)}
+    for variable, columns in members.items():
+        grid = Grid.of([outputs[k] for k in columns])
+        if grid is None:
+            arrays |= {outputs[k]["name"]: ("statistic", table[:, k]) for k in columns}
+            continue
+        dims = []
+        for axis, labels in enumerate(grid.labels):
+            given = outputs[columns[0]]["axis_names"][axis:]
+            name = given[0] if given else None
+            if name is None or name in [*members, *dims] or dimensions.get(name, labels) != labels:
+                name = f"{variable}_dim_{axis}"
+            dimensions[name] = labels
+            dims.append(name)
+        values = np.full((len(table), int(np.prod(grid.shape))), np.nan)
+        values[:, grid.places] = table[:, columns]
+        arrays[variable] = (["statistic", *dims], values.reshape(len(table), *grid.shape))
+    return xarray.Dataset(arrays, {name: _coordinates(labels) for name, labels in dimensions.items()})
+
+
+def _coordinates(labels: list[str]) -> NDArray[Any]:
+    """Labels are kept as text, so numbers and dates are read back. A code such as `01` stays text."""
+    forms = {
+        r"-?(0|[1-9]\d*)": "int64",
+        r"-?(0|[1-9]\d*)(\.\d+)?": "float64",
+        r"\d{4}-\d\d(-\d\d([ T][\d:.]+)?)?": "datetime64[us]",
+    }
+    for pattern, dtype in forms.items():
+        if all(re.fullmatch(pattern, label) for label in labels):
+            with suppress(ValueError, OverflowError):
+                return np.array(labels).astype(dtype)
+    return np.array(labels)

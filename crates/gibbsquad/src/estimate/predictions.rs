@@ -1,0 +1,106 @@
+//! The emulator's prediction at every draw.
+
+use std::collections::HashSet;
+
+use gibbsquad_core::{Points, Remedy, Sample};
+use gibbsquad_eval::Predicted;
+use gibbsquad_io::CsvWriter;
+
+use super::{EstimateSettings, ask_emulator};
+use crate::error::listed;
+use crate::nodes::DRAW;
+use crate::{Error, Monitor, Nodes, Result, Runs};
+
+/// The most draws times outputs.
+pub const MAX_PREDICTIONS: usize = 50_000_000;
+
+/// What [`predict_draws`] returns.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DrawPredictions {
+    /// Positions among the kept draws, from 0 and in order.
+    pub draws: Vec<usize>,
+    /// Their weights, unless they are equal.
+    pub weights: Option<Vec<f64>>,
+    /// Each output with its name.
+    pub outputs: Vec<(String, Predicted)>,
+}
+
+/// Each output at each of the `draws`, or by default at those with a weight that the nodes hold.
+///
+/// # Errors
+///
+/// As [`estimate_with`](crate::estimate_with); if the draws have other columns than the nodes, or none are given and
+/// the nodes hold only a part of theirs; and beyond [`MAX_PREDICTIONS`].
+pub fn predict_draws(
+    nodes: &Nodes,
+    runs: &Runs,
+    settings: &EstimateSettings,
+    draws: Option<&Sample>,
+    monitor: &dyn Monitor,
+) -> Result<DrawPredictions> {
+    settings.check_emulator("predictions")?;
+    let (draws, points, weights) = draws.map_or_else(|| held_draws(nodes), |sample| given_draws(nodes, sample))?;
+    if points.len().saturating_mul(runs.names.len()) > MAX_PREDICTIONS {
+        let size = format!("{} outputs at {} draws", runs.names.len(), points.len());
+        return Err(Error::Input(format!("{size} are more than the limit of {MAX_PREDICTIONS} predictions")));
+    }
+    let outputs = ask_emulator(nodes, runs, settings, monitor, |emulated, names| {
+        Ok(names.into_iter().zip(emulated.predict(&points, monitor)?).collect())
+    })?;
+    let are_equal = weights.iter().all(|&weight| weight == weights[0]);
+    Ok(DrawPredictions { draws, weights: (!are_equal).then_some(weights), outputs })
+}
+
+/// Positions, points and weights.
+type Rows = (Vec<usize>, Points, Vec<f64>);
+
+fn held_draws(nodes: &Nodes) -> Result<Rows> {
+    let held = nodes.require_quadrature()?.population;
+    if held.is_compressed {
+        let cause = "predictions need every draw, and this record holds only a part of so many";
+        return Err(Error::Undecided(cause.into(), Remedy::AllDraws));
+    }
+    let mut order: Vec<usize> = (0..held.rows.len()).collect();
+    order.sort_unstable_by_key(|&place| held.rows[place]);
+    let (rows, weights) = order.iter().map(|&place| (held.rows[place], held.weights[place])).unzip();
+    Ok((rows, held.points.select(order), weights))
+}
+
+fn given_draws(nodes: &Nodes, sample: &Sample) -> Result<Rows> {
+    if sample.names() != nodes.rows().names {
+        let names: Vec<_> = nodes.rows().names.iter().map(|name| name.escape_debug()).collect();
+        return Err(Error::Input(format!("the draws need the nodes' columns, in their order: {}", listed(&names))));
+    }
+    Ok(((0..sample.points().len()).collect(), sample.points().clone(), sample.weights().to_vec()))
+}
+
+impl DrawPredictions {
+    /// The columns after `.draw`: any `.weight`, each output, and then their sds, such as `peak_sd`.
+    pub fn columns(&self) -> Vec<(String, &[f64])> {
+        let names: HashSet<&str> = self.outputs.iter().map(|(name, _)| name.as_str()).collect();
+        let mut ending = String::from("_sd");
+        while names.iter().any(|name| names.contains(format!("{name}{ending}").as_str())) {
+            ending.insert(0, '_');
+        }
+        let weights = self.weights.iter().map(|weights| (".weight".to_owned(), &weights[..]));
+        let means = self.outputs.iter().map(|(name, predicted)| (name.clone(), &predicted.means[..]));
+        let sds = self.outputs.iter().map(|(name, predicted)| (format!("{name}{ending}"), &predicted.sds[..]));
+        weights.chain(means).chain(sds).collect()
+    }
+
+    /// One row for each draw, numbered from 1 as in the nodes' file.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let (mut csv, columns) = (CsvWriter::new(), self.columns());
+        csv.text(DRAW);
+        for (name, _) in &columns {
+            csv.text(name);
+        }
+        for (row, &draw) in self.draws.iter().enumerate() {
+            csv.end_row().integer(draw as i64 + 1);
+            for (_, values) in &columns {
+                csv.number(values[row]);
+            }
+        }
+        csv.finish()
+    }
+}

@@ -1,0 +1,145 @@
+//! Sorting outputs into curves, matrices and the rest, by their shapes and labels.
+
+use std::collections::HashMap;
+
+use super::places::{Places, split_ending};
+use crate::Output;
+
+const FEWEST_POINTS: usize = 3;
+/// An array with several axes is a set of curves only if it has few of them, and they are long.
+const MOST_SCENARIOS: usize = 9;
+const FEWEST_POINTS_OF_SCENARIOS: usize = 8;
+
+/// An array's curves over the same places: one for each scenario.
+pub(super) struct Curves<'a> {
+    pub variable: String,
+    /// Whether the scenarios' names say which variable they are.
+    pub has_full_names: bool,
+    pub x_label: String,
+    pub places: Places,
+    /// Each with its name, which is empty if it is the only one.
+    pub scenarios: Vec<(String, Vec<&'a Output>)>,
+}
+
+pub(super) struct Matrix<'a> {
+    pub variable: String,
+    pub axis_names: [String; 2],
+    pub rows: Vec<String>,
+    pub columns: Vec<String>,
+    /// Row-major.
+    pub cells: Vec<&'a Output>,
+}
+
+#[derive(Default)]
+pub(super) struct Arrangement<'a> {
+    pub curves: Vec<Curves<'a>>,
+    pub matrices: Vec<Matrix<'a>>,
+    pub others: Vec<&'a Output>,
+}
+
+/// An output with its label on each axis.
+type Element<'a> = (Vec<&'a str>, &'a Output);
+
+impl<'a> Arrangement<'a> {
+    pub fn of(outputs: &'a [Output]) -> Self {
+        let elements = outputs.iter().map(|output| {
+            let (variable, labels) = variable_and_labels(output);
+            ((variable, labels.len()), (labels, output))
+        });
+        let mut arrangement = Self::default();
+        for ((variable, _), elements) in grouped(elements) {
+            if let Some(curves) = Curves::of(variable, &elements) {
+                arrangement.curves.push(curves);
+            } else if let Some(matrix) = Matrix::of(variable, &elements) {
+                arrangement.matrices.push(matrix);
+            } else {
+                arrangement.others.extend(elements.iter().map(|(_, output)| output));
+            }
+        }
+        arrangement
+    }
+}
+
+impl<'a> Curves<'a> {
+    /// Along the axis of times, or else the longest that has an order.
+    fn of(variable: &str, elements: &[Element<'a>]) -> Option<Self> {
+        let rank = elements[0].0.len();
+        let ordered = (0..rank).filter_map(|axis| Some((axis, Places::of(&labels_along(elements, axis))?)));
+        let (axis, mut places) = ordered.max_by_key(|(_, places)| (places.are_times(), places.x.len()))?;
+        let rows = rows_along(elements, axis)?;
+        let is_long = places.x.len() >= FEWEST_POINTS_OF_SCENARIOS.max(rows.len() + 1) || places.are_times();
+        if places.x.len() < FEWEST_POINTS || (rows.len() > 1 && !is_long) || rows.len() > MOST_SCENARIOS {
+            return None;
+        }
+        let (order, is_alone) = (places.sort(), rows.len() == 1);
+        let has_full_names = rows.iter().all(|(name, _)| name.starts_with(|first: char| first.is_ascii_digit()));
+        let in_order = |(name, row): (String, Vec<&'a Output>)| {
+            let name = if has_full_names { format!("{variable}[{name}]") } else { name };
+            (if is_alone { String::new() } else { name }, order.iter().map(|&place| row[place]).collect())
+        };
+        let scenarios = rows.into_iter().map(in_order).collect();
+        Some(Self { variable: variable.into(), has_full_names, x_label: axis_name(elements, axis), places, scenarios })
+    }
+
+    /// Such as `cases` or `cases, lockdown`.
+    pub fn title(&self, scenario: &str) -> String {
+        match scenario {
+            "" => self.variable.clone(),
+            _ if self.has_full_names => scenario.into(),
+            _ => format!("{}, {scenario}", self.variable),
+        }
+    }
+}
+
+impl<'a> Matrix<'a> {
+    /// The last axis runs across, and all others down.
+    fn of(variable: &str, elements: &[Element<'a>]) -> Option<Self> {
+        let last = elements[0].0.len().checked_sub(1)?;
+        let (rows, cells): (Vec<String>, Vec<Vec<&Output>>) = rows_along(elements, last)?.into_iter().unzip();
+        let columns: Vec<String> = labels_along(elements, last).into_iter().map(String::from).collect();
+        let axis_names = [axis_name(elements, 0), axis_name(elements, last)];
+        let is_matrix = rows.len() > 1 && columns.len() > 1;
+        is_matrix.then(|| Self { variable: variable.into(), axis_names, rows, columns, cells: cells.concat() })
+    }
+}
+
+/// Scalars such as `y_1`, `y_2` count as elements too.
+fn variable_and_labels(output: &Output) -> (&str, Vec<&str>) {
+    match split_ending(&output.name).filter(|_| output.column.index.is_empty()) {
+        Some((stem, ending)) => (stem, vec![ending]),
+        None => (&output.column.variable, output.column.index.iter().map(|label| label.text.as_str()).collect()),
+    }
+}
+
+fn axis_name(elements: &[Element<'_>], axis: usize) -> String {
+    elements[0].1.axis_names.get(axis).cloned().flatten().unwrap_or_default()
+}
+
+fn labels_along<'a>(elements: &[Element<'a>], axis: usize) -> Vec<&'a str> {
+    grouped(elements.iter().map(|(labels, _)| (labels[axis], ()))).into_iter().map(|(label, _)| label).collect()
+}
+
+/// The outputs along an axis, for each combination of the other labels. `None` if there are holes.
+fn rows_along<'a>(elements: &[Element<'a>], axis: usize) -> Option<Vec<(String, Vec<&'a Output>)>> {
+    let labels = labels_along(elements, axis);
+    let keyed = elements.iter().map(|(own, output)| ([&own[..axis], &own[axis + 1..]].concat(), (own[axis], *output)));
+    let row = |(others, cells): (Vec<&str>, Vec<(&str, &'a Output)>)| {
+        let is_whole = cells.len() == labels.len();
+        let cells: HashMap<&str, &Output> = cells.into_iter().filter(|_| is_whole).collect();
+        Some((others.join(", "), labels.iter().map(|label| cells.get(label).copied()).collect::<Option<_>>()?))
+    };
+    grouped(keyed).into_iter().map(row).collect()
+}
+
+/// In the order in which the keys first come.
+fn grouped<K: Clone + Eq + std::hash::Hash, V>(items: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let (mut groups, mut places): (Vec<(K, Vec<V>)>, _) = (Vec::new(), HashMap::new());
+    for (key, item) in items {
+        let place = *places.entry(key.clone()).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((key, Vec::new()));
+        }
+        groups[place].1.push(item);
+    }
+    groups
+}

@@ -1,0 +1,191 @@
+//! Fan charts: a curve's median and the posterior's spread, with the error of the integration drawn apart.
+
+use std::collections::HashMap;
+
+use super::arrangement::Curves;
+use super::{error_label, extent, percent};
+use crate::figure::{Colour, Panel, Series};
+use crate::{Estimates, EventProbability, Output};
+
+/// More scenarios than this get a panel each.
+const MOST_OVERLAID: usize = 3;
+/// The points of a curve that get error bars.
+const BARS: usize = 8;
+
+/// The probabilities below the ends of each band, from the widest in: those that were asked for, or else 90% and 50%.
+pub(super) fn bands(output: &Output) -> Vec<(f64, f64)> {
+    let mut asked: Vec<f64> = output.interval.quantiles.iter().map(|quantile| quantile.p).collect();
+    asked.sort_by(f64::total_cmp);
+    let (lower, upper) = (asked.iter().filter(|&&p| p < 0.5), asked.iter().rev().filter(|&&p| p > 0.5));
+    let mut bands: Vec<(f64, f64)> = lower.copied().zip(upper.copied()).collect();
+    match bands[..] {
+        [] => bands = vec![(0.05, 0.95), (0.25, 0.75)],
+        [(low, high)] if low < 0.2 && high > 0.8 => bands.push((0.25, 0.75)),
+        _ => {}
+    }
+    bands
+}
+
+pub(super) fn band_label((low, high): (f64, f64)) -> String {
+    format!("posterior, {} to {}", percent(low), percent(high))
+}
+
+/// The estimate if it was asked for, and otherwise from the outline. NaN for a result that was saved with neither.
+pub(super) fn quantile(output: &Output, p: f64) -> f64 {
+    let (asked, outline) = (output.interval.quantiles.iter().find(|one| one.p == p), &output.interval.outline);
+    asked.map_or_else(|| if outline.values().is_empty() { f64::NAN } else { outline.at(p) }, |asked| asked.estimate)
+}
+
+pub(super) fn panels(curves: &Curves<'_>, estimates: &Estimates) -> Vec<Panel> {
+    let empty = |title: String| curves.places.panel(&curves.x_label, "").title(title);
+    let (x, is_overlaid) = (&curves.places.x, (2..=MOST_OVERLAID).contains(&curves.scenarios.len()));
+    let mut panels = Vec::new();
+    let mut series = Vec::new();
+    for (k, (name, outputs)) in curves.scenarios.iter().enumerate() {
+        let fan = Fan { x, outputs, scenario: is_overlaid.then_some((k, name.as_str())) };
+        series.extend(fan.series(estimates));
+        if !is_overlaid {
+            series.extend(keys(outputs[0], Colour::Palette(0), estimates));
+            panels.push(series.drain(..).fold(empty(curves.title(name)), Panel::with));
+        }
+    }
+    if is_overlaid {
+        series.extend(keys(curves.scenarios[0].1[0], Colour::Grey, estimates));
+        panels.push(series.into_iter().fold(empty(curves.variable.clone()), Panel::with));
+    }
+    panels
+}
+
+struct Fan<'a> {
+    x: &'a [f64],
+    outputs: &'a [&'a Output],
+    /// Its place and name among those in one panel.
+    scenario: Option<(usize, &'a str)>,
+}
+
+impl Fan<'_> {
+    fn series(&self, estimates: &Estimates) -> Vec<Series> {
+        let (x, bands) = (self.x, bands(self.outputs[0]));
+        let colour = Colour::Palette(self.scenario.map_or(0, |(place, _)| place));
+        let named = |what: &str| self.scenario.map_or(what.into(), |(_, name)| format!("{name}: {what}"));
+        let at = |p: f64| self.outputs.iter().map(|output| quantile(output, p)).collect::<Vec<_>>();
+        let band = |&(low, high): &(f64, f64)| {
+            Series::band(x, &at(low), &at(high)).colour(colour).name(named(&band_label((low, high))))
+        };
+        let mut series: Vec<Series> = bands.iter().map(band).collect();
+        let median = Series::line(x, &at(0.5)).colour(colour).size(2.2).name(named("median"));
+        series.push(median.label(self.scenario.map_or("median".into(), |(_, name)| format!("{name}, median"))));
+
+        let means: Vec<f64> = self.outputs.iter().map(|output| output.interval.estimate).collect();
+        series.push(Series::line(x, &means).colour(Colour::Black).size(0.8).name(named("mean")));
+        let of_mean = self.bars(|Output { interval, .. }| [interval.estimate, interval.lower, interval.upper]);
+        series.extend(with_open_ends_marked(of_mean.name(named("error of the mean"))));
+        for (k, asked) in self.outputs[0].interval.quantiles.iter().enumerate() {
+            let bars = self.bars(|output| {
+                let one = &output.interval.quantiles[k];
+                [one.estimate, one.lower.unwrap_or(f64::NEG_INFINITY), one.upper.unwrap_or(f64::INFINITY)]
+            });
+            series.extend(with_open_ends_marked(bars.name(named(&format!("error of quantile {}", asked.p)))));
+        }
+        for events in events_along(self.outputs, estimates) {
+            let line = Series::line(&[x[0], x[x.len() - 1]], &[events[0].threshold; 2]);
+            series.push(line.colour(Colour::Black).dashed().size(1.0).label("threshold"));
+        }
+        series
+    }
+
+    /// Overlaid scenarios take turns, so that their bars do not hide each other.
+    fn bars(&self, numbers: impl Fn(&Output) -> [f64; 3]) -> Series {
+        let step = self.x.len().div_ceil(BARS);
+        let first = (step / 2 + self.scenario.map_or(0, |(place, _)| place * step / MOST_OVERLAID)) % step;
+        let shown = || (first..self.x.len()).step_by(step);
+        let x: Vec<f64> = shown().map(|point| self.x[point]).collect();
+        let [y, lower, upper] = [0, 1, 2].map(|k| shown().map(|at| numbers(self.outputs[at])[k]).collect::<Vec<_>>());
+        let colour = self.scenario.map_or(Colour::Black, |(place, _)| Colour::Palette(place));
+        Series::error_bars(&x, &y, &lower, &upper).colour(colour).size(0.0)
+    }
+}
+
+/// A bar across the whole panel would be taken for a threshold.
+fn with_open_ends_marked(mut bars: Series) -> Vec<Series> {
+    let open: Vec<usize> = (0..bars.x.len()).filter(|&k| (bars.upper[k] - bars.lower[k]).is_infinite()).collect();
+    let (x, y): (Vec<f64>, Vec<f64>) = open.iter().map(|&k| (bars.x[k], bars.y[k])).unzip();
+    for &k in open.iter().rev() {
+        for values in [&mut bars.x, &mut bars.y, &mut bars.lower, &mut bars.upper] {
+            values.remove(k);
+        }
+    }
+    let marks = Series::points(&x, &y).colour(Colour::Black).size(2.5).label("error unbounded");
+    if open.is_empty() { vec![bars] } else { vec![bars, marks] }
+}
+
+/// The legend's entries that all scenarios share. Each band is as dark as it looks over the wider ones.
+fn keys(output: &Output, colour: Colour, estimates: &Estimates) -> Vec<Series> {
+    let key = |(&band, depth): (&(f64, f64), i32)| {
+        Series::band(&[], &[], &[]).colour(colour).opacity(1.0 - 0.8_f64.powi(depth)).label(band_label(band))
+    };
+    let mean = Series::line(&[], &[]).colour(Colour::Black).label("mean");
+    let error = Series::error_bars(&[], &[], &[], &[]).colour(Colour::Black).size(0.0);
+    bands(output).iter().zip(1..).map(key).chain([mean, error.label(error_label(estimates.level))]).collect()
+}
+
+/// The events that were asked of every point of a curve.
+fn events_along<'a>(outputs: &[&Output], estimates: &'a Estimates) -> Vec<Vec<&'a EventProbability>> {
+    let by_name: HashMap<&str, _> = estimates.probabilities.iter().map(|event| (event.event.as_str(), event)).collect();
+    let along = |first: &EventProbability| {
+        let at = |output: &&Output| by_name.get(format!("{}{}", output.name, first.condition()).as_str()).copied();
+        outputs.iter().map(at).collect()
+    };
+    estimates.probabilities.iter().filter(|event| event.output == outputs[0].name).filter_map(along).collect()
+}
+
+/// The chances of those events, if there are any.
+pub(super) fn chances(curves: &Curves<'_>, estimates: &Estimates) -> Option<Panel> {
+    let mut panel = curves.places.panel(&curves.x_label, "probability").title(&curves.variable).y_range(0.0, f64::NAN);
+    let all = curves
+        .scenarios
+        .iter()
+        .flat_map(|(name, outputs)| events_along(outputs, estimates).into_iter().map(move |events| (name, events)));
+    for (k, (name, events)) in all.enumerate() {
+        let along = |number: fn(&EventProbability) -> f64| events.iter().map(|event| number(event)).collect::<Vec<_>>();
+        let (x, colour, label) = (&curves.places.x, Colour::Palette(k), format!("{name} {}", events[0].condition()));
+        let band = Series::band(x, &along(|event| event.probability.lower), &along(|event| event.probability.upper));
+        panel = panel
+            .with(band.colour(colour).name(format!("error of {}", label.trim())))
+            .with(Series::line(x, &along(|event| event.probability.estimate)).colour(colour).label(label.trim()));
+    }
+    let key = Series::band(&[], &[], &[]).colour(Colour::Grey).label(error_label(estimates.level));
+    (!panel.series.is_empty()).then(|| panel.with(key))
+}
+
+/// Gives one y axis to the panels of curves that could be scenarios: over the same places, and of much the same size.
+pub(super) fn share_y_axes(panels: &mut [Panel]) {
+    /// No curve shrinks to less than this share of its panel, and the narrowest lies mostly within the others.
+    const LEAST_SHARE: f64 = 0.2;
+    const LEAST_OVERLAP: f64 = 0.6;
+    let reach = |panel: &Panel| {
+        let values = panel.series.iter().flat_map(|series| [&series.y, &series.lower, &series.upper]).flatten();
+        extent(&values.copied().filter(|value| value.is_finite()).collect::<Vec<_>>())
+    };
+    let mut groups: Vec<(Vec<usize>, (f64, f64), f64)> = Vec::new();
+    for (k, panel) in panels.iter().enumerate() {
+        let (low, high) = reach(panel);
+        let admits = |(members, (least, most), narrowest): &&mut (Vec<usize>, (f64, f64), f64)| {
+            let span = most.max(high) - least.min(low);
+            let (narrowest, overlap) = (narrowest.min(high - low), most.min(high) - least.max(low));
+            let is_alike = narrowest >= LEAST_SHARE * span && overlap >= LEAST_OVERLAP * narrowest;
+            panels[members[0]].x.range == panel.x.range && is_alike
+        };
+        match groups.iter_mut().find(admits) {
+            Some((members, ends, narrowest)) => {
+                members.push(k);
+                (*ends, *narrowest) = ((ends.0.min(low), ends.1.max(high)), narrowest.min(high - low));
+            }
+            None => groups.push((vec![k], (low, high), high - low)),
+        }
+    }
+    for (members, (low, high), _) in groups.into_iter().filter(|group| group.0.len() > 1) {
+        let margin = 0.04 * (high - low);
+        members.into_iter().for_each(|k| panels[k].y.range = Some((low - margin, high + margin)));
+    }
+}
