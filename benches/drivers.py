@@ -14,6 +14,7 @@ from scipy.interpolate import BSpline
 
 RUNS = (30, 100)
 CHANCE = 0.08
+CEILING = 10_000  # precision beyond that of so many draws earns nothing
 
 
 def true_shares(x: Array, outputs: Array) -> Array:
@@ -43,8 +44,12 @@ def trial(file: Path, outputs: Array, shares: Array, runs: int, seed: int) -> Ar
 
 def summary(rows: Array) -> str:
     errors, is_reliable = rows[:, 0], rows[:, 1] > 0
-    within = f"{np.mean(errors[is_reliable] <= 0.05):.0%}, worst {errors[is_reliable].max():.2f}" if any(is_reliable) else "-"
-    worth = CHANCE * (1 - CHANCE) / np.mean(rows[:, 2] ** 2)
+    within = (
+        f"{np.mean(errors[is_reliable] <= 0.05):.0%}, worst {errors[is_reliable].max():.2f}"
+        if any(is_reliable)
+        else "-"
+    )
+    worth = CHANCE * (1 - CHANCE) / (np.mean(rows[:, 2] ** 2) + CHANCE * (1 - CHANCE) / CEILING)
     return f"reliable {is_reliable.mean():4.0%}; of those within 0.05: {within:16}; the chance is worth {worth:.0f}"
 
 

@@ -126,6 +126,11 @@ impl Forecast {
         self.restrained.iter().enumerate().map(move |(k, &(point, _))| (point, values[2 * k], values[2 * k + 1]))
     }
 
+    /// Raises each sd to at least this, on the latent scale.
+    pub fn widen_to(&mut self, least: f64) {
+        self.sds.iter_mut().for_each(|sd| *sd = sd.max(least));
+    }
+
     /// Multiplies each sd.
     pub fn widen(&mut self, factor: f64) {
         self.sds.iter_mut().for_each(|sd| *sd *= factor);

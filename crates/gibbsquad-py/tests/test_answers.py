@@ -23,7 +23,9 @@ def simulate(node):
     return {
         "total": node["a"] + node["b"].sum(),
         "cases": {"base": curve, "policy": 2 * curve},
-        "grid": xr.DataArray(node["a"] + np.arange(6).reshape(2, 3), {"site": ["01", "02"], "year": [2030, 2040, 2050]}),
+        "grid": xr.DataArray(
+            node["a"] + np.arange(6).reshape(2, 3), {"site": ["01", "02"], "year": [2030, 2040, 2050]}
+        ),
     }
 
 

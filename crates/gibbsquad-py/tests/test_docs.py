@@ -90,7 +90,7 @@ def test_the_r_recipe(frame):
 
 def test_the_worked_example_beats_every_kth_draw():
     printed = output(sys.executable, PACKAGE / "examples/epidemic.py", "--draws", "1000")
-    nodes, every_kth = map(float, re.findall(r": (\S+) people", printed))
+    nodes, every_kth = map(float, re.findall(r": +(\S+) people", printed))
     assert nodes < every_kth / 5
     pairs = np.array(re.findall(r": (\S+); all draws: (\S+)", printed), dtype=float)
     assert len(pairs) == 6 and np.abs(pairs[:, 0] - pairs[:, 1]).max() < 0.06

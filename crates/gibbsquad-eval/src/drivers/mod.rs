@@ -39,20 +39,27 @@ trait Basis {
 /// The regressions on each parameter of some draws, which are in chain order.
 pub(crate) struct Explainer {
     weights: Vec<f64>,
+    /// The independent draws that they are worth.
+    effective: f64,
     columns: Vec<Pieces>,
     arrays: Vec<(Variable, Polynomial)>,
 }
 
 impl Explainer {
-    pub fn new(draws: &WeightedPoints, columns: &[Column]) -> Result<Self, Error> {
+    pub fn new(draws: &WeightedPoints, columns: &[Column], effective_draws: f64) -> Result<Self, Error> {
         let (points, weights) = (draws.points(), draws.weights());
+        let effective = effective_draws.min(1.0 / dot(weights, weights));
         let of_array = |array: Variable| {
             let elements: Vec<Vec<f64>> = array.columns.iter().map(|&column| points.column(column)).collect();
-            Ok((array, Polynomial::new(&elements, weights)?))
+            Ok((array, Polynomial::new(&elements, weights, effective)?))
         };
         Ok(Self {
             weights: weights.to_vec(),
-            columns: (0..points.dim()).into_par_iter().map(|k| Pieces::new(&points.column(k), weights)).collect(),
+            effective,
+            columns: (0..points.dim())
+                .into_par_iter()
+                .map(|k| Pieces::new(&points.column(k), weights, effective))
+                .collect(),
             arrays: Variable::all_of(columns).into_par_iter().map(of_array).collect::<Result<_, Error>>()?,
         })
     }
@@ -81,22 +88,20 @@ impl Explainer {
     /// Each is some function of the elements, so neither explains more than they do.
     fn joint_share(&self, basis: &Polynomial, scores: &[f64], ranks: &[f64]) -> f64 {
         let index = self.regress(basis, ranks);
-        let along = self.regress(&Pieces::new(&index.fitted, &self.weights), scores);
+        let along = self.regress(&Pieces::new(&index.fitted, &self.weights, self.effective), scores);
         self.regress(basis, scores).share(0.0).max(along.share(index.chance))
     }
 
     /// Of `scores` with a mean of 0 and a variance of 1.
     fn regress(&self, basis: &impl Basis, scores: &[f64]) -> Regression {
         let count = scores.len();
-        let mut weighted: Vec<f64> = scores.iter().zip(&self.weights).map(|(score, weight)| score * weight).collect();
-        let coefficients = basis.coefficients(&weighted, 0..count);
-        let fitted = basis.combine(&coefficients);
-        for ((residual, fitted), weight) in weighted.iter_mut().zip(&fitted).zip(&self.weights) {
-            *residual -= weight * fitted;
-        }
+        let weigh = |values: &[f64]| values.iter().zip(&self.weights).map(|(x, weight)| x * weight).collect::<Vec<_>>();
+        let fitted = basis.combine(&basis.coefficients(&weigh(scores), 0..count));
+        let residuals: Vec<f64> = scores.iter().zip(&fitted).map(|(score, fitted)| score - fitted).collect();
+        let weighted = weigh(&residuals);
         let stretch = |k: usize| basis.coefficients(&weighted, k * count / STRETCHES..(k + 1) * count / STRETCHES);
         let scatter: f64 = (0..STRETCHES).map(stretch).map(|errors| dot(&errors, &errors)).sum();
-        let left = (1.0 - dot(&coefficients, &coefficients)).max(f64::EPSILON);
+        let left = dot(&weighted, &residuals).max(f64::EPSILON);
         Regression { fitted, left, chance: scatter / left }
     }
 }
@@ -136,9 +141,4 @@ fn ascending(values: &[f64]) -> Vec<usize> {
     let mut rows: Vec<usize> = (0..values.len()).collect();
     rows.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
     rows
-}
-
-/// The number of equal weights that would be as informative.
-fn effective_count(weights: &[f64]) -> f64 {
-    1.0 / dot(weights, weights)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gibbsquad_core::Standardiser;
 
-use super::{Basis, ascending, effective_count};
+use super::{Basis, ascending};
 
 pub(super) struct Pieces {
     /// For each draw, its piece, and the value there of that piece's sloping function.
@@ -14,9 +14,9 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
-    pub fn new(values: &[f64], weights: &[f64]) -> Self {
-        // 4,000 draws get 16 pieces, which follow four waves.
-        let wanted = (effective_count(weights).sqrt() / 4.0).ceil();
+    pub fn new(values: &[f64], weights: &[f64], effective: f64) -> Self {
+        // 4,000 effective draws get 16 pieces, which follow four waves.
+        let wanted = (effective.sqrt() / 4.0).ceil();
         let mut pieces = Self { draws: vec![(0, 0.0); values.len()], levels: Vec::new() };
         let (mut rows, mut weight) = (Vec::new(), 0.0);
         // Equal values stay together, and a common one gets a piece of its own.

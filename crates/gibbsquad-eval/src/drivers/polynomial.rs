@@ -5,7 +5,7 @@ use std::ops::Range;
 use gibbsquad_core::Error;
 use gibbsquad_core::linalg::{Eigen, Mat, dot, product};
 
-use super::{Basis, effective_count, standard_ranks, standardised};
+use super::{Basis, standard_ranks, standardised};
 
 /// Curved terms are added up to this many in all, and while each has so many draws.
 const MOST_TERMS: usize = 200;
@@ -20,9 +20,9 @@ pub(super) struct Polynomial {
 }
 
 impl Polynomial {
-    pub fn new(elements: &[Vec<f64>], weights: &[f64]) -> Result<Self, Error> {
+    pub fn new(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Result<Self, Error> {
         let terms: Vec<Vec<f64>> =
-            terms(elements, weights).into_iter().map(|term| standardised(term, weights)).collect();
+            terms(elements, weights, effective).into_iter().map(|term| standardised(term, weights)).collect();
         let draws = weights.len();
         let plain = Mat::from_fn(draws, terms.len(), |row, term| terms[term][row]);
         let weighted = Mat::from_fn(draws, terms.len(), |row, term| weights[row] * terms[term][row]);
@@ -35,8 +35,7 @@ impl Polynomial {
 }
 
 /// The elements; then, each as a whole if it fits, their squares, their products, and powers of their ranks.
-fn terms(elements: &[Vec<f64>], weights: &[f64]) -> Vec<Vec<f64>> {
-    let effective = effective_count(weights);
+fn terms(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Vec<Vec<f64>> {
     let in_a_sum = elements.len().div_ceil(((effective / 3.0) as usize).clamp(1, MOST_ELEMENTS));
     let scores: Vec<Vec<f64>> = elements.iter().map(|element| standardised(element.clone(), weights)).collect();
     let sum = |part: &[Vec<f64>]| (0..weights.len()).map(|row| part.iter().map(|x| x[row]).sum()).collect();

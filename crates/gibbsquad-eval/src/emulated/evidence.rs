@@ -81,19 +81,23 @@ impl<'a> Evidence<'a> {
         const PRIOR_RUNS: f64 = 4.0;
         const WILDEST: f64 = 5.0;
         let (mut squares, mut count) = (PRIOR_RUNS, PRIOR_RUNS);
-        for fold in &self.folds {
-            for (point, &place) in fold.places.iter().enumerate() {
-                for surprise in self.runs[place].1.iter().filter_map(|&value| fold.at_places.surprise(point, value)) {
-                    squares += surprise.abs().min(WILDEST).powi(2);
-                    count += 1.0;
-                }
-            }
+        for surprise in self.surprises() {
+            squares += surprise.abs().min(WILDEST).powi(2);
+            count += 1.0;
         }
         self.widening = (squares / count).sqrt().powf(self.estimator.tuning.calibration.widening);
         let of_folds = self.folds.iter_mut().flat_map(|fold| [&mut fold.at_places, &mut fold.at_probes]);
         for forecast in [&mut self.at_draws, &mut self.at_sites, &mut self.at_probes].into_iter().chain(of_folds) {
             forecast.widen(self.widening);
         }
+    }
+
+    /// Each run's held-out error, in the sds that were forecast for it.
+    pub fn surprises(&self) -> impl Iterator<Item = f64> {
+        let held_out = self.folds.iter().flat_map(|fold| fold.places.iter().enumerate().map(move |at| (fold, at)));
+        held_out.flat_map(|(fold, (point, &place))| {
+            self.runs[place].1.iter().filter_map(move |&value| fold.at_places.surprise(point, value))
+        })
     }
 
     pub fn assess(&self, quantiles: &[f64]) -> Assessment {

@@ -8,7 +8,7 @@ use super::Emulated;
 use super::evidence::Evidence;
 use crate::drivers::{Explained, Explainer};
 use crate::sites::Sites;
-use crate::{Estimator, Quadrature};
+use crate::{Estimator, Quadrature, Sorted};
 
 /// Shares over so many balanced draws are within about 0.01 of those over all.
 const DRAWS_FOR_DRIVERS: usize = 1 << 13;
@@ -48,7 +48,7 @@ impl Emulated<'_> {
     /// If `monitor` cancels.
     pub fn drivers(&self, of: &Quadrature<'_>, monitor: &dyn Monitor) -> Result<Vec<Option<Explained>>, Error> {
         let draws = of.population.compressed_to(DRAWS_FOR_DRIVERS);
-        let explainer = Explainer::new(&draws.measure()?, of.columns)?;
+        let explainer = Explainer::new(&draws.measure()?, of.columns, of.effective_draws)?;
         self.map_predictions(&draws.points, |predicted| explainer.explain(&predicted), monitor)
     }
 
@@ -93,6 +93,8 @@ impl Emulated<'_> {
             for (mut forecast, evidence) in forecasts.into_iter().zip(self.evidence(&group)?) {
                 forecast.widen(evidence.widening);
                 let mut means = forecast.expected();
+                forecast.widen_to(evidence.least_checked_sd());
+                forecast.widen(evidence.shortfall());
                 let mut sds = forecast.spreads(&means);
                 for &(point, site) in &were_run {
                     if let Some(result) = evidence.only_result(site) {
@@ -122,6 +124,18 @@ impl Emulated<'_> {
 }
 
 impl Evidence<'_> {
+    /// The further factor by which two sds would hold all but the worst twentieth of the held-out runs. The sds that
+    /// give the best quantiles are too narrow for single points.
+    fn shortfall(&self) -> f64 {
+        let sizes = Sorted::new(&self.surprises().map(f64::abs).collect::<Vec<_>>());
+        if sizes.values().is_empty() { 1.0 } else { (sizes.at(0.95) / 2.0).max(1.0) }
+    }
+
+    /// The lower quartile of the folds' sds. No held-out run vouches for a smaller one.
+    fn least_checked_sd(&self) -> f64 {
+        Sorted::new(&self.folds.iter().flat_map(|fold| fold.at_places.sds()).copied().collect::<Vec<_>>()).at(0.25)
+    }
+
     fn held_out_runs(&self) -> Vec<HeldOutRun> {
         let mut runs = Vec::new();
         for fold in &self.folds {

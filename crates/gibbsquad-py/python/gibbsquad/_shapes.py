@@ -46,13 +46,13 @@ class Grid(NamedTuple):
         indexes = [element["index"] for element in elements]
         if len({len(index) for index in indexes}) > 1:
             return None
-        labels, places = [], np.zeros(len(elements), dtype=np.int64)
+        labels, places = [], [0] * len(elements)
         for axis in zip(*indexes, strict=True):
             texts = list(dict.fromkeys(text for text, _ in sorted(axis, key=lambda label: label[1])))
             order = {text: place for place, text in enumerate(texts)}
-            places = places * len(texts) + [order[text] for text, _ in axis]
+            places = [place * len(texts) + order[text] for place, (text, _) in zip(places, axis, strict=True)]
             labels.append(texts)
-        return cls(labels, places.tolist())
+        return cls(labels, places)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -77,7 +77,7 @@ def to_dataset(outputs: list[_native.Output], statistics: Mapping[str, Floats]) 
         if grid is None:
             arrays |= {outputs[k]["name"]: ("statistic", table[:, k]) for k in columns}
             continue
-        dims = []
+        dims: list[str] = []
         for axis, labels in enumerate(grid.labels):
             given = outputs[columns[0]]["axis_names"][axis:]
             name = given[0] if given else None

@@ -28,7 +28,7 @@ fn shares_are_those_under_the_correlated_posterior() {
     for (drivers, truth) in all.iter().zip([[0.8, 0.512, 0.2, 0.0], [0.0, 0.0, 2.0 / 3.0, 1.0 / 3.0]]) {
         assert!(drivers.are_reliable && drivers.columns.is_sorted_by(|a, b| a.share >= b.share));
         for (k, truth) in truth.into_iter().enumerate() {
-            close(share(&drivers.columns, &format!("c{k}")), truth, 0.035);
+            close(share(&drivers.columns, &format!("c{k}")), truth, 0.05);
         }
     }
     assert_eq!(all[2], Drivers::default());

@@ -51,7 +51,7 @@ fn ticks_are_readable_at_any_scale() {
     assert_eq!(labels(dots(&[1.0001, 1.0005])), "1.0001|1.0002|1.0003|1.0004|1.0005|x");
     assert_eq!(labels(dots(&[1e9 - 1.0, 1e9 + 1.0])), "−1.0|−0.5|0.0|0.5|1.0|x − 1000000000");
     assert_eq!(labels(dots(&[0.0, 4e-320])), "0|10|20|30|40|x (×1e-321)");
-    assert!(labels(dots(&[f64::MIN, f64::MAX])).ends_with("|−100|0|100|x (×1e306)"));
+    assert_eq!(labels(dots(&[f64::MIN, f64::MAX])), "−100|0|100|x (×1e306)");
     assert!(labels(dots(&[-1.0, 0.0, 10.0, 1000.0]).log_x()).starts_with("10|"));
     let mut days = dots(&[0.0, 80.0 * 86_400.0]);
     days.x.is_time = true;

@@ -45,7 +45,7 @@ fn shapes_decide_between_scenarios_shades_and_ranges() {
     assert_eq!(kinds(grid("y", 2, 30)), [(Kind::Band, 30)]);
     assert_eq!(kinds(grid("y", 30, 4)), [(Kind::Band, 30); 4]);
     assert_eq!(kinds(grid("S", 5, 5)), [(Kind::Shade, 5)]);
-    assert_eq!(kinds(["y_0.5", "y_1", "y_2"].map(String::from).into()), [(Kind::Band, 3)]);
+    assert_eq!(kinds(["y_1", "y_2", "y_4"].map(String::from).into()), [(Kind::Band, 3)]);
     assert_eq!(kinds(["cost[a]", "cost[b]"].map(String::from).into()), [(Kind::Histogram, 31); 2]);
     assert_eq!(kinds((0..300).map(|k| format!("o{k}x")).collect()), [(Kind::Line, 900)]);
 }
