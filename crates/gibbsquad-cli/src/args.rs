@@ -283,7 +283,7 @@ pub struct Estimate {
 
 #[derive(Args)]
 pub struct Fit {
-    /// A table of numeric features and a label
+    /// A table of features and a label. Text is a category, and values may be missing
     pub train: PathBuf,
     /// The column of class labels
     #[arg(long, value_name = "COLUMN")]
@@ -300,6 +300,9 @@ pub struct Fit {
     /// Features to use, with commas between: * is a wildcard, and !name leaves out [default: all]
     #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
     pub columns: Vec<String>,
+    /// The column that says how many times each row counts
+    #[arg(long, value_name = "COLUMN")]
+    pub weights: Option<String>,
     /// Use the features as they stand, not scaled to mean 0 and sd 1
     #[arg(long)]
     pub no_standardize: bool,
@@ -326,6 +329,12 @@ pub struct Predict {
     /// The chance that all intervals hold at once
     #[arg(long, default_value_t = 0.95)]
     pub level: f64,
+    /// Copy these columns of the table, such as an identifier, with commas between
+    #[arg(long, value_name = "COLUMNS")]
+    pub keep: Vec<String>,
+    /// Also give the range that holds each probability with this posterior chance [default: 0.95]
+    #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "0.95")]
+    pub credible: Option<f64>,
     /// Draw the probabilities, with the decision boundary if there are two features, as .png or .svg
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,

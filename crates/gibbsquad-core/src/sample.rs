@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Deref;
 
+use crate::stein::Scores;
 use crate::{Batches, Column, Dependence, Error, Rhat, WeightedPoints};
 
 /// Weighted points with their columns and chains, checked once, when it is made.
@@ -16,6 +17,7 @@ pub struct Sample {
     chains: Option<Vec<i64>>,
     iterations: Option<Vec<i64>>,
     dependence: Dependence,
+    scores: Option<Scores>,
     /// What its source had to say.
     pub remarks: Remarks,
 }
@@ -64,6 +66,7 @@ impl Sample {
             chains: None,
             iterations: None,
             dependence: Dependence::Chains,
+            scores: None,
             remarks: Remarks::default(),
         };
         sample.with_columns(names, known)
@@ -108,6 +111,32 @@ impl Sample {
             return Err(Error::Settings("the draws need one chain and one iteration for each row, if any".into()));
         }
         Ok(Self { chains, iterations, dependence, ..self })
+    }
+
+    /// Adds the score at each row, in coordinates of these `names`. Set the order of the rows first.
+    ///
+    /// # Errors
+    ///
+    /// If the scores do not fit the rows, or [fail their identities](Scores::check_identities).
+    pub fn with_scores(self, scores: Scores, names: &[String]) -> Result<Self, Error> {
+        scores.check_shape(self.points().len())?;
+        Self::check_names(names, scores.gradients.dim())?;
+        scores.check_identities(names, self.weights(), &self.batches(256))?;
+        Ok(Self { scores: Some(scores), ..self })
+    }
+
+    /// The same rows under other weights.
+    ///
+    /// # Errors
+    ///
+    /// As [`WeightedPoints::new`].
+    pub fn reweighted(self, weights: Vec<f64>) -> Result<Self, Error> {
+        Ok(Self { measure: WeightedPoints::new(self.points().clone(), weights)?, ..self })
+    }
+
+    /// The score at each row, if it was given.
+    pub fn scores(&self) -> Option<&Scores> {
+        self.scores.as_ref()
     }
 
     /// The columns' names, as their source spells them.

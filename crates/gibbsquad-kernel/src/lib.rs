@@ -50,8 +50,6 @@ pub use kernel::{Field, Kernel, Pairs};
 pub use pool::{Pool, Row};
 pub use potential::{BackgroundPotential, BallPotential, GaussianPotential, Potential};
 pub use radial::{RadialKernel, Smoothness};
-pub use simd::exponential::{exp_lanes, exponentiate};
-pub use simd::level as simd_level;
 pub use totals::TotalsBalance;
 pub use tuning::SpaceTuning;
 pub use whitening::Whitening;

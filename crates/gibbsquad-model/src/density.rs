@@ -4,7 +4,8 @@ use crate::Support;
 
 /// A differentiable log density on ℝᵈ, known up to a constant.
 ///
-/// Outside the support, return `f64::NEG_INFINITY`; samplers treat NaN the same way, and ignore the gradient there.
+/// Outside the support, return `f64::NEG_INFINITY`; the gradient is ignored there. NaN is taken for the same only where
+/// the density has faded already, and is otherwise an error.
 pub trait LogDensity: Sync {
     /// The number of coordinates, d.
     fn dim(&self) -> usize;
@@ -15,6 +16,11 @@ pub trait LogDensity: Sync {
     /// The log density alone. Override it where that is cheaper.
     fn log_density(&self, point: &[f64]) -> f64 {
         self.log_density_and_gradient(point, &mut vec![0.0; point.len()])
+    }
+
+    /// Whether the density is positive at `point`. Override it where that is cheaper.
+    fn is_positive(&self, point: &[f64]) -> bool {
+        self.log_density(point).is_finite()
     }
 
     /// Where the density is positive, if that is known. Samplers do better when they are told.

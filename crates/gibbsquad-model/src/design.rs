@@ -1,12 +1,26 @@
-//! The design matrix of a linear classifier.
+//! The design matrix of a linear classifier, in blocks that stay in the cache.
+//!
+//! Rows lie in the SIMD lanes and no multiply-add is fused, so every CPU gives the same bits.
 
-use crate::{ModelError, dot};
+use gibbsquad_core::linalg::dot;
+use gibbsquad_core::tiles::LANES;
+use gibbsquad_core::vectorised;
 
-/// The features with a last column of ones, stored by column so that loops run along the rows.
+use crate::ModelError;
+
+/// The rows in a block.
+pub(crate) const ROWS: usize = 64;
+
+/// One number for each row of a block.
+pub(crate) type Line = [f64; ROWS];
+
+/// The features with a last column of ones. The last block is filled up with rows of no weight.
 #[derive(Debug, Clone)]
 pub(crate) struct Design {
     rows: usize,
-    columns: Vec<f64>,
+    /// Block after block, column after column.
+    columns: Vec<Line>,
+    weights: Vec<Line>,
 }
 
 impl Design {
@@ -17,57 +31,89 @@ impl Design {
         if !features.iter().all(|value| value.is_finite()) {
             return Err(ModelError::Settings("every feature value must be finite".into()));
         }
-        let width = features.len() / rows;
-        let by_column = (0..width).flat_map(|column| features[column..].iter().step_by(width).copied());
-        Ok(Self { rows, columns: by_column.chain(std::iter::repeat_n(1.0, rows)).collect() })
+        let count = features.len() / rows;
+        let mut columns = vec![[1.0; ROWS]; rows.div_ceil(ROWS) * (count + 1)];
+        for (at, &value) in features.iter().enumerate() {
+            let (row, column) = (at / count, at % count);
+            columns[row / ROWS * (count + 1) + column][row % ROWS] = value;
+        }
+        Ok(Self { rows, columns, weights: lines_of(&vec![1.0; rows]) })
+    }
+
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, ModelError> {
+        if weights.len() != self.rows || !weights.iter().all(|&weight| weight >= 0.0 && weight.is_finite()) {
+            return Err(ModelError::Settings("each row needs a finite weight that is not negative".into()));
+        }
+        Ok(Self { weights: lines_of(weights), ..self })
     }
 
     /// Coefficients per logit, the intercept included.
     pub fn width(&self) -> usize {
-        self.columns.len() / self.rows
+        self.columns.len() / self.weights.len()
     }
 
-    /// Adds Xθ to `logits`.
-    pub fn add_logits(&self, coefficients: &[f64], logits: &mut [f64]) {
-        for (column, coefficient) in self.columns.chunks_exact(self.rows).zip(coefficients) {
-            for (logit, value) in logits.iter_mut().zip(column) {
-                *logit += coefficient * value;
-            }
+    /// The weighted sum of the rows' log likelihoods, for one vector of `coefficients` after another.
+    ///
+    /// `link` gets a block's number and logits. It returns each row's log likelihood, and leaves its slope in each logit.
+    pub fn log_likelihood(
+        &self,
+        coefficients: &[f64],
+        gradient: Option<&mut [f64]>,
+        link: impl Fn(usize, &mut [Line]) -> Line,
+    ) -> f64 {
+        let width = self.width();
+        let mut logits = vec![[0.0; ROWS]; coefficients.len() / width];
+        let mut slopes = vec![[0.0; LANES]; if gradient.is_some() { coefficients.len() } else { 0 }];
+        let mut total = [0.0; LANES];
+        for (number, (block, weights)) in self.columns.chunks_exact(width).zip(&self.weights).enumerate() {
+            vectorised!(fill_logits(block, coefficients, &mut logits));
+            let terms = link(number, &mut logits);
+            vectorised!({
+                add_products(&mut total, &terms, weights);
+                for (residuals, slopes) in logits.iter().zip(slopes.chunks_exact_mut(width)) {
+                    let mut weighted = *residuals;
+                    weighted.iter_mut().zip(weights).for_each(|(residual, weight)| *residual *= weight);
+                    for (sums, column) in slopes.iter_mut().zip(block) {
+                        add_products(sums, column, &weighted);
+                    }
+                }
+            });
         }
+        for (slot, sums) in gradient.into_iter().flatten().zip(&slopes) {
+            *slot = sums.iter().sum();
+        }
+        total.iter().sum()
     }
+}
 
-    /// Sets `gradient` to Xᵀ·`residuals`.
-    pub fn pull_back(&self, residuals: &[f64], gradient: &mut [f64]) {
-        for (column, slot) in self.columns.chunks_exact(self.rows).zip(gradient) {
-            *slot = dot(column, residuals);
+#[inline(always)]
+fn fill_logits(block: &[Line], coefficients: &[f64], logits: &mut [Line]) {
+    for (slot, coefficients) in logits.iter_mut().zip(coefficients.chunks_exact(block.len())) {
+        let mut sums = [0.0; ROWS];
+        for (column, coefficient) in block.iter().zip(coefficients) {
+            sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += coefficient * value);
+        }
+        *slot = sums;
+    }
+}
+
+#[inline(always)]
+fn add_products(sums: &mut [f64; LANES], left: &Line, right: &Line) {
+    let mut own = *sums;
+    for (left, right) in left.as_chunks::<LANES>().0.iter().zip(right.as_chunks::<LANES>().0) {
+        for lane in 0..LANES {
+            own[lane] += left[lane] * right[lane];
         }
     }
+    *sums = own;
+}
+
+/// With zeros after the last.
+pub(crate) fn lines_of(values: &[f64]) -> Vec<Line> {
+    values.chunks(ROWS).map(|part| std::array::from_fn(|row| part.get(row).copied().unwrap_or(0.0))).collect()
 }
 
 /// θ·[x, 1].
 pub(crate) fn logit(coefficients: &[f64], features: &[f64]) -> f64 {
     dot(&coefficients[..features.len()], features) + coefficients[features.len()]
-}
-
-/// Σ log fᵢ for factors of at least 1, with one logarithm for hundreds of them.
-pub(crate) struct LogProduct {
-    logarithm: f64,
-    product: f64,
-}
-
-impl LogProduct {
-    pub fn new() -> Self {
-        Self { logarithm: 0.0, product: 1.0 }
-    }
-
-    pub fn include(&mut self, factor: f64) {
-        self.product *= factor;
-        if self.product > 1e200 {
-            *self = Self { logarithm: self.total(), product: 1.0 };
-        }
-    }
-
-    pub fn total(&self) -> f64 {
-        self.logarithm + libm::log(self.product)
-    }
 }

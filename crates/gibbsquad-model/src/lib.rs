@@ -25,20 +25,8 @@ pub mod targets;
 
 pub use density::{FnDensity, LogDensity};
 pub use gibbsquad_core::Error as ModelError;
-pub use logistic::{Logistic, sigmoid};
+use gibbsquad_core::linalg::dot;
+pub use logistic::{Logistic, sigmoid, sigmoids};
 pub use posterior::{Likelihood, Posterior, TruncatedGaussian};
-pub use softmax::{Coding, Softmax, softmax};
+pub use softmax::{Coding, Softmax, softmax, softmax_by_class};
 pub use support::{Support, Unconstrained};
-
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    // Eight running sums in a fixed order: the compiler can vectorise them, and every CPU rounds alike.
-    let (left_blocks, left_rest) = left.as_chunks::<8>();
-    let (right_blocks, right_rest) = right.as_chunks::<8>();
-    let mut sums = [0.0; 8];
-    for (a, b) in left_blocks.iter().zip(right_blocks) {
-        for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
-}

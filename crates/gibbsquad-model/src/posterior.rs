@@ -82,6 +82,10 @@ impl<L: Likelihood> LogDensity for Posterior<L> {
         self.likelihood.log_likelihood(point, None) + self.prior.log_density(point)
     }
 
+    fn is_positive(&self, point: &[f64]) -> bool {
+        self.prior.log_density(point).is_finite()
+    }
+
     fn support(&self) -> Support {
         if self.prior.radius.is_finite() { Support::Ball(self.prior.radius) } else { Support::Everywhere }
     }

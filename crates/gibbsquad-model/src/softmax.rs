@@ -1,19 +1,45 @@
 //! The likelihood for three classes or more.
 
-use crate::design::{Design, LogProduct, logit};
+use gibbsquad_core::simd::{exponentiate, logarithms};
+use gibbsquad_core::vectorised;
+
+use crate::design::{Design, Line, ROWS, logit};
 use crate::{Likelihood, ModelError};
 
 /// Turns logits into probabilities in place, without overflow.
 pub fn softmax(logits: &mut [f64]) {
-    let (_, sum) = exponentiate(logits);
+    let largest = logits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    logits.iter_mut().for_each(|value| *value = libm::exp(*value - largest));
+    let sum: f64 = logits.iter().sum();
     logits.iter_mut().for_each(|value| *value /= sum);
 }
 
-/// Replaces each logit by exp(logit − largest). Returns the largest logit and the sum.
-fn exponentiate(logits: &mut [f64]) -> (f64, f64) {
-    let largest = logits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    logits.iter_mut().for_each(|value| *value = libm::exp(*value - largest));
-    (largest, logits.iter().sum())
+/// The same for many cases at once, whose logits are given class after class. Each case's `log_sums` gets ln Σ exp.
+pub fn softmax_by_class(logits: &mut [f64], log_sums: &mut [f64]) {
+    let cases = log_sums.len();
+    let mut sums = vec![0.0; cases];
+    let largest = log_sums;
+    vectorised!({
+        largest.fill(f64::MIN);
+        for class in logits.chunks_exact(cases) {
+            largest.iter_mut().zip(class).for_each(|(top, &logit)| *top = if logit > *top { logit } else { *top });
+        }
+        for class in logits.chunks_exact_mut(cases) {
+            class.iter_mut().zip(&*largest).for_each(|(logit, top)| *logit -= top);
+        }
+    });
+    exponentiate(logits);
+    vectorised!({
+        for class in logits.chunks_exact(cases) {
+            sums.iter_mut().zip(class).for_each(|(sum, odds)| *sum += odds);
+        }
+        sums.iter_mut().for_each(|sum| *sum = 1.0 / *sum);
+        for class in logits.chunks_exact_mut(cases) {
+            class.iter_mut().zip(&sums).for_each(|(odds, inverse)| *odds *= inverse);
+        }
+    });
+    logarithms(&mut sums);
+    largest.iter_mut().zip(&sums).for_each(|(top, log_inverse)| *top -= log_inverse);
 }
 
 /// How parameters give the classes' coefficient vectors.
@@ -52,6 +78,15 @@ impl Softmax {
         Ok(Self { design: Design::new(features, labels.len())?, labels: labels.to_vec(), classes, coding })
     }
 
+    /// Counts each row so many times.
+    ///
+    /// # Errors
+    ///
+    /// Unless each row has a finite weight that is not negative.
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, ModelError> {
+        Ok(Self { design: self.design.weighted(weights)?, ..self })
+    }
+
     /// The classes' coefficient vectors, one after another.
     pub fn class_coefficients(&self, parameters: &[f64]) -> Vec<f64> {
         if self.coding == Coding::PerClass {
@@ -59,11 +94,16 @@ impl Softmax {
         }
         let width = self.design.width();
         let mut coefficients = vec![0.0; self.classes * width];
-        for (contrast, class, weight) in self.helmert() {
-            for column in 0..width {
-                coefficients[class * width + column] += weight * parameters[contrast * width + column];
+        // Each class has a share of all later contrasts.
+        let mut later = vec![0.0; width];
+        for class in (1..self.classes).rev() {
+            let (unit, contrast) = (helmert_unit(class), &parameters[(class - 1) * width..]);
+            for (column, later) in later.iter_mut().enumerate() {
+                coefficients[class * width + column] = class as f64 * unit * contrast[column] - *later;
+                *later += unit * contrast[column];
             }
         }
+        coefficients.iter_mut().zip(&later).for_each(|(slot, later)| *slot = -later);
         coefficients
     }
 
@@ -91,27 +131,42 @@ impl Softmax {
     /// The non-zero entries of the contrasts: number j compares class j + 1 with the mean of those before it.
     fn helmert(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         (1..self.classes).flat_map(|last| {
-            let unit = 1.0 / ((last * (last + 1)) as f64).sqrt();
+            let unit = helmert_unit(last);
             (0..=last).map(move |class| (last - 1, class, if class == last { last as f64 * unit } else { -unit }))
         })
     }
 
-    fn fill_gradient(&self, residuals: &[f64], gradient: &mut [f64]) {
-        let width = self.design.width();
-        let mut per_class = vec![0.0; self.classes * width];
-        for (residuals, slots) in residuals.chunks_exact(self.labels.len()).zip(per_class.chunks_exact_mut(width)) {
-            self.design.pull_back(residuals, slots);
-        }
+    /// The gradient in the parameters, from that in the classes' coefficients.
+    fn pull_back(&self, per_class: &[f64], gradient: &mut [f64]) {
         if self.coding == Coding::PerClass {
-            return gradient.copy_from_slice(&per_class);
+            return gradient.copy_from_slice(per_class);
         }
-        gradient.fill(0.0);
-        for (contrast, class, weight) in self.helmert() {
-            for column in 0..width {
-                gradient[contrast * width + column] += weight * per_class[class * width + column];
+        let width = self.design.width();
+        let mut earlier = per_class[..width].to_vec();
+        for class in 1..self.classes {
+            let (unit, own) = (helmert_unit(class), &per_class[class * width..]);
+            for (column, earlier) in earlier.iter_mut().enumerate() {
+                gradient[(class - 1) * width + column] = unit * (class as f64 * own[column] - *earlier);
+                *earlier += own[column];
             }
         }
     }
+
+    /// Each row's log likelihood. Its slope in a logit is that class's indicator less its probability.
+    fn link(&self, block: usize, logits: &mut [Line]) -> Line {
+        let labels = || self.labels[block * ROWS..].iter().take(ROWS).enumerate();
+        let (mut terms, mut log_sums) = ([0.0; ROWS], [0.0; ROWS]);
+        labels().for_each(|(row, &label)| terms[row] = logits[label][row]);
+        softmax_by_class(logits.as_flattened_mut(), &mut log_sums);
+        vectorised!(logits.as_flattened_mut().iter_mut().for_each(|probability| *probability = -*probability));
+        labels().for_each(|(row, &label)| logits[label][row] += 1.0);
+        std::array::from_fn(|row| terms[row] - log_sums[row])
+    }
+}
+
+/// What each earlier class has, negated, in the contrast with this one.
+fn helmert_unit(class: usize) -> f64 {
+    1.0 / ((class * (class + 1)) as f64).sqrt()
 }
 
 impl Likelihood for Softmax {
@@ -124,27 +179,13 @@ impl Likelihood for Softmax {
     }
 
     fn log_likelihood(&self, parameters: &[f64], gradient: Option<&mut [f64]>) -> f64 {
-        let rows = self.labels.len();
         let coefficients = self.class_coefficients(parameters);
-        let mut logits = vec![0.0; self.classes * rows];
-        for (coefficients, logits) in coefficients.chunks_exact(self.design.width()).zip(logits.chunks_exact_mut(rows))
-        {
-            self.design.add_logits(coefficients, logits);
+        let mut per_class = gradient.as_ref().map(|_| vec![0.0; coefficients.len()]);
+        let link = |block: usize, logits: &mut [Line]| self.link(block, logits);
+        let value = self.design.log_likelihood(&coefficients, per_class.as_deref_mut(), link);
+        if let Some((per_class, gradient)) = per_class.zip(gradient) {
+            self.pull_back(&per_class, gradient);
         }
-        let (mut linear, mut normaliser) = (0.0, LogProduct::new());
-        let mut shares = vec![0.0; self.classes];
-        for (row, &label) in self.labels.iter().enumerate() {
-            shares.iter_mut().enumerate().for_each(|(class, share)| *share = logits[class * rows + row]);
-            let (largest, sum) = exponentiate(&mut shares);
-            linear += logits[label * rows + row] - largest;
-            normaliser.include(sum);
-            for (class, share) in shares.iter().enumerate() {
-                logits[class * rows + row] = f64::from(class == label) - share / sum;
-            }
-        }
-        if let Some(gradient) = gradient {
-            self.fill_gradient(&logits, gradient);
-        }
-        linear - normaliser.total()
+        value
     }
 }

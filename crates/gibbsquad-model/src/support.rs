@@ -192,4 +192,9 @@ impl LogDensity for Unconstrained<'_> {
         let log_jacobian = self.support.constrain(free, &mut point);
         if self.support.contains(&point) { self.target.log_density(&point) + log_jacobian } else { f64::NEG_INFINITY }
     }
+
+    /// Only where there is no change of coordinates.
+    fn is_log_concave(&self) -> bool {
+        self.support == Support::Everywhere && self.target.is_log_concave()
+    }
 }

@@ -103,3 +103,25 @@ fn the_prior_is_cut_at_its_radius() {
     assert_eq!(posterior.log_density(&[3.0, 4.01]), f64::NEG_INFINITY);
     assert!(TruncatedGaussian::new(0.0, 1.0).is_err() && TruncatedGaussian::new(1.0, f64::NAN).is_err());
 }
+
+#[test]
+fn a_weight_of_two_is_the_row_twice() {
+    let (features, weights) = (wiggle(70, 0.0), (0..70).map(|row| f64::from(row % 3)).collect::<Vec<_>>());
+    let repeated: Vec<usize> = (0..70).flat_map(|row| vec![row; row % 3]).collect();
+    let of_rows = |rows: &[usize]| {
+        let x: Vec<f64> = rows.iter().map(|&row| features[row]).collect();
+        let logistic = Logistic::new(&x, &rows.iter().map(|row| row % 2 == 0).collect::<Vec<_>>()).unwrap();
+        (logistic, Softmax::new(&x, &rows.iter().map(|row| row % 4).collect::<Vec<_>>(), 4, Coding::Contrasts).unwrap())
+    };
+    let (once, twice) = (of_rows(&Vec::from_iter(0..70)), of_rows(&repeated));
+    let pairs: [[&dyn Likelihood; 2]; 2] =
+        [[&once.0.weighted(&weights).unwrap(), &twice.0], [&once.1.weighted(&weights).unwrap(), &twice.1]];
+    for pair in pairs {
+        let [weighted, plain] = pair.map(|likelihood| {
+            let mut gradient = vec![0.0; likelihood.dim()];
+            let value = likelihood.log_likelihood(&wiggle(likelihood.dim(), 1.0), Some(&mut gradient));
+            [gradient, vec![value]].concat()
+        });
+        assert!(weighted.iter().zip(plain).all(|(a, b)| (a - b).abs() < 1e-11));
+    }
+}

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use gibbsquad::kernel::Points;
-use gibbsquad::{Error, FitSettings, Monitor, TrainingData};
+use gibbsquad::{Coefficient, FeatureColumn, FeatureRows, FitSettings, TrainingData};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
-use rayon::prelude::*;
 
 use crate::error::exception;
 use crate::worker::run;
@@ -20,6 +19,28 @@ struct Settings {
     standardize: bool,
     prior_sd: f64,
     radius: Option<f64>,
+}
+
+#[derive(FromPyObject)]
+enum Column {
+    Numbers(PyBuffer<f64>),
+    Texts(Vec<Option<String>>),
+}
+
+impl Column {
+    fn copied(self, py: Python<'_>) -> PyResult<FeatureColumn> {
+        match self {
+            Self::Numbers(buffer) => buffer.to_vec(py).map(FeatureColumn::Numbers),
+            Self::Texts(texts) => Ok(FeatureColumn::Texts(texts)),
+        }
+    }
+}
+
+/// Native doubles, with a row for each case and a column for each class.
+type Table = Vec<u8>;
+
+fn table(points: &Points) -> Table {
+    points.values().iter().flat_map(|value| value.to_ne_bytes()).collect()
 }
 
 #[pyclass(frozen, module = "gibbsquad._native")]
@@ -36,43 +57,60 @@ impl Classifier {
         (self.0.to_json(),)
     }
 
+    /// The classifier, and the notes.
     #[staticmethod]
     fn fit(
         py: Python<'_>,
-        features: PyBuffer<f64>,
+        features: Vec<(String, Column)>,
         labels: Vec<usize>,
         classes: Vec<String>,
+        weights: Option<Vec<f64>>,
         settings: Settings,
-    ) -> PyResult<Self> {
+    ) -> PyResult<(Self, Vec<String>)> {
         let Settings { nodes, seed, method, standardize, prior_sd, radius } = settings;
         let method = method.parse::<gibbsquad::Method>().map_err(exception)?;
         let settings = FitSettings { nodes, seed, method, standardize, prior_sd, radius };
-        let features = points(py, &features)?;
-        let names = (1..=features.dim()).map(|k| format!("x{k}")).collect();
-        let data = TrainingData { label: "y".into(), classes, labels, names, features };
-        run(py, move |caller| gibbsquad::fit(&data, &settings, caller).map(Arc::new).map(Self))
-    }
-
-    /// Row-major, with one column for each class.
-    fn probabilities(&self, py: Python<'_>, rows: PyBuffer<f64>) -> PyResult<Vec<f64>> {
-        let (classifier, rows) = (Arc::clone(&self.0), points(py, &rows)?);
+        let columns =
+            features.into_iter().map(|(name, column)| Ok((name, column.copied(py)?))).collect::<PyResult<_>>()?;
         run(py, move |caller| {
-            if rows.dim() != classifier.features().len() {
-                return Err(Error::Input(format!("each row needs {} features", classifier.features().len())));
-            }
-            let predict = |row| caller.advance(1).map(|()| classifier.probabilities(row));
-            Ok(rows.values().par_chunks_exact(rows.dim()).map(predict).collect::<Result<Vec<_>, _>>()?.concat())
+            let mut data =
+                TrainingData { classes, labels, weights, ..TrainingData::default() }.with_columns(columns)?;
+            let classifier = gibbsquad::fit(&data, &settings, caller)?;
+            data.notes.extend(classifier.background().warning());
+            Ok((Self(Arc::new(classifier)), data.notes))
         })
     }
 
-    /// The lower and the upper ends, laid out as the probabilities are.
-    fn intervals(&self, py: Python<'_>, rows: PyBuffer<f64>, level: f64) -> PyResult<(Vec<f64>, Vec<f64>)> {
-        let (classifier, rows) = (Arc::clone(&self.0), points(py, &rows)?);
-        let predictions = run(py, move |caller| classifier.predict(&rows, level, caller))?;
-        Ok((predictions.lower.values().to_vec(), predictions.upper.values().to_vec()))
+    /// Each feature's name, and whether it has categories.
+    #[getter]
+    fn features(&self) -> Vec<(&String, bool)> {
+        self.0.features().iter().enumerate().map(|(k, name)| (name, !self.0.categories(k).is_empty())).collect()
     }
-}
 
-fn points(py: Python<'_>, matrix: &PyBuffer<f64>) -> PyResult<Points> {
-    Points::new(matrix.shape().last().copied().unwrap_or(0), matrix.to_vec(py)?).map_err(exception)
+    /// Each one's term, mean and two ends.
+    fn coefficients(&self, level: f64) -> PyResult<Vec<(String, f64, f64, f64)>> {
+        let all = self.0.coefficients(level).map_err(exception)?;
+        Ok(all.into_iter().map(|Coefficient { term, mean, lower, upper, .. }| (term, mean, lower, upper)).collect())
+    }
+
+    /// The probabilities; or at a `level`, the ends of their errors or of their credible intervals. Then the notes.
+    fn predict(
+        &self,
+        py: Python<'_>,
+        columns: Vec<Column>,
+        level: Option<f64>,
+        is_credible: bool,
+    ) -> PyResult<(Vec<Table>, Vec<String>)> {
+        let columns = columns.into_iter().map(|column| column.copied(py)).collect::<PyResult<_>>()?;
+        let classifier = Arc::clone(&self.0);
+        run(py, move |caller| {
+            let FeatureRows { rows, notes } = classifier.features_of(columns)?;
+            let tables = match level {
+                None => vec![classifier.all_probabilities(&rows, caller)?],
+                Some(level) if is_credible => classifier.credible_intervals(&rows, level, caller)?.into(),
+                Some(level) => classifier.predict(&rows, level, caller).map(|all| vec![all.lower, all.upper])?,
+            };
+            Ok((tables.iter().map(table).collect(), notes))
+        })
+    }
 }

@@ -5,13 +5,12 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use gibbsquad::io::{Array, BurnIn, Layout, split_patterns};
-use gibbsquad::{ReadOptions, Sample, ThinSettings, plots, read_draws_with};
+use gibbsquad::{ReadOptions, Sample, ThinSettings, read_draws_with};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Copied, unwrapped};
 use crate::error::exception;
-use crate::figure::Figure;
 use crate::nodes::{Nodes, Outputs};
 use crate::worker::run;
 
@@ -105,9 +104,5 @@ impl Draws {
             gibbsquad::thin(&*draws, &ThinSettings { nodes: count, seed, free, earlier, runs }, caller)
         })?;
         Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
-    }
-
-    fn plot(&self, py: Python<'_>, nodes: &Nodes) -> PyResult<Figure> {
-        py.detach(|| plots::nodes(&*self.0, &nodes.0)).map(Figure).map_err(exception)
     }
 }

@@ -70,7 +70,10 @@ fn series_items<'py>(py: Python<'py>, series: &Series, x_axis: &AxisOptions) -> 
         let array = numpy.call_method1("array", (values,))?;
         match key {
             _ if values.is_empty() => {}
-            "x" if x_axis.is_time => items.set_item(key, array.call_method1("astype", ("datetime64[s]",))?)?,
+            "x" if x_axis.is_time => {
+                let microseconds = array.mul(1e6)?.call_method0("round")?;
+                items.set_item(key, microseconds.call_method1("astype", ("datetime64[us]",))?)?;
+            }
             "z" => items.set_item(key, array.call_method1("reshape", (y.len(), x.len()))?)?,
             _ => items.set_item(key, array)?,
         }

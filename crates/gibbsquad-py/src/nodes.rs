@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gibbsquad::{EstimateSettings, Monitor, Runs, estimate_with};
+use gibbsquad::{EstimateSettings, Monitor, Runs, ThinSettings, estimate_with, plots};
 use pyo3::prelude::*;
 
 use crate::analysis::Analysis;
@@ -12,6 +12,7 @@ use crate::columns::{Description, describe};
 use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
+use crate::figure::Figure;
 use crate::ledger::Ledger;
 use crate::worker::run;
 
@@ -125,6 +126,27 @@ impl Nodes {
     fn with_draws(&self, py: Python<'_>, draws: &Draws) -> PyResult<Self> {
         let (nodes, sample) = (Arc::clone(&self.0), Arc::clone(&draws.0));
         run(py, move |_| nodes.with_draws(&*sample).map(Self::from))
+    }
+
+    /// From the draws that they hold: the nodes, their gain and the notes.
+    fn extend(
+        &self,
+        py: Python<'_>,
+        count: usize,
+        seed: u64,
+        free: bool,
+        results: Option<Outputs>,
+    ) -> PyResult<(Self, Option<f64>, Vec<String>)> {
+        let nodes = Arc::clone(&self.0);
+        let thinned = run(py, move |caller| {
+            let runs = results.map(|results| results.runs(&nodes, caller)).transpose()?;
+            nodes.extend(&ThinSettings { seed, free, runs, ..ThinSettings::new(count) }, caller)
+        })?;
+        Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
+    }
+
+    fn plot(&self, py: Python<'_>) -> PyResult<Figure> {
+        py.detach(|| plots::nodes(&self.0.held_draws()?, &self.0)).map(Figure).map_err(exception)
     }
 
     fn check_settings(&self, settings: Settings) -> PyResult<()> {

@@ -43,8 +43,20 @@ pub fn run<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(&Caller) -> gibbsquad::Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    run_on(py, 0, work)
+}
+
+/// As [`run`], on so many `threads`, or with 0 on the usual number.
+pub fn run_on<T: Send + 'static>(
+    py: Python<'_>,
+    threads: usize,
+    work: impl FnOnce(&Caller) -> gibbsquad::Result<T> + Send + 'static,
+) -> PyResult<T> {
     // The global pool would have no threads in a child that `multiprocessing` forks.
-    let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| PyOSError::new_err(error.to_string()))?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .map_err(|error| PyOSError::new_err(error.to_string()))?;
     let ((errands, inbox), has_left) = (channel::<Errand>(), Arc::new(AtomicBool::new(false)));
     let caller = Caller { errands, has_left: Arc::clone(&has_left) };
     let worker = std::thread::Builder::new().spawn(move || pool.install(|| work(&caller)))?;

@@ -77,6 +77,8 @@ def test_predictions_follow_the_draws(result, draws):
 def test_any_function_of_the_stored_runs(result, draws):
     runs = result.nodes.runs.map(lambda run: {"gain": (run["cases"]["policy"] - run["cases"]["base"]).max() ** 2})
     assert float(result.nodes.estimate(runs)) == pytest.approx(np.mean((draws["a"] + 11) ** 2), rel=1e-3)
+    sums = result.nodes.runs.map(lambda run: {"cases": {"base": run["cases"]["base"].cumsum()}})
+    assert result.nodes.estimate(sums).names[0] == "cases[base, 2027-01-01]"
     assert len(result.nodes.runs.map(lambda run: np.nan if run["total"] > 0 else 1.0).errors) > 5
 
 

@@ -2,11 +2,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
 
-from gibbsquad import GibbsClassifier
+from gibbsquad import GibbsClassifier, GibbsquadWarning
 
 
+@pytest.mark.filterwarnings("ignore::gibbsquad.GibbsquadWarning")
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks():
     statuses = [check["status"] for check in check_estimator(GibbsClassifier(n_nodes=10))]
@@ -37,3 +40,31 @@ def test_predictions_are_the_binarys(frame, binary, classes):
 def test_bad_settings(settings, message):
     with pytest.raises(ValueError, match=message):
         GibbsClassifier(**settings).fit([[0.0], [1.0]], [0, 1])
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"site": pd.Categorical(rng.choice([10, 20, 30], 300)), "mass": rng.normal(50, 5, 300)})
+    return table.assign(y=rng.logistic(size=300) < 0.2 * (table.mass - 50) + 2 * (table.site == 30))
+
+
+@pytest.mark.parametrize(
+    "convert", [lambda frame: frame, lambda frame: pl.DataFrame(frame.astype(object).to_dict("list"))]
+)
+def test_frames_with_categories_and_gaps(table, convert):
+    table = table.assign(site=table.site.map("s{}".format), mass=table.mass.mask(table.index == 3))
+    with pytest.warns(GibbsquadWarning, match="1 of 300 rows lack"):
+        classifier = GibbsClassifier(30).fit(convert(table[["site", "mass"]]), table.y)
+    assert classifier.coef_names_ == ["site: s10", "site: s20", "site: s30", "mass", "mass: missing"]
+    lower, upper = classifier.coef_interval(0.99)
+    assert lower[0, 3] < 0.2 < upper[0, 3] and lower[0, -1] < classifier.intercept_[0] < upper[0, -1]
+    with pytest.warns(GibbsquadWarning, match="never saw"):
+        low, high = classifier.predict_credible_interval(convert(pd.DataFrame({"site": ["s10", "new"], "mass": 50.0})))
+    assert (high - low)[1, 1] > 2 * (high - low)[0, 1]
+
+
+def test_a_one_hot_pipeline_agrees_with_the_categories_themselves(table):
+    pipeline = make_pipeline(OneHotEncoder(), GibbsClassifier(30, standardize=False)).fit(table[["site"]], table.y)
+    direct = GibbsClassifier(30).fit(table[["site"]], table.y)
+    assert np.allclose(pipeline.predict_proba(table[["site"]]), direct.predict_proba(table[["site"]]), atol=0.002)

@@ -76,7 +76,7 @@ def test_pickles_keep_the_runs_and_leave_the_draws(nodes, frame):
     copy = pickle.loads(pickle.dumps(nodes))
     assert np.array_equal(copy.positions, nodes.positions)
     assert copy.estimate(copy.runs).to_frame().equals(pickle.loads(pickle.dumps(result)).to_frame())
-    with pytest.raises(ValueError, match="give them too"):
+    with pytest.raises(ValueError, match="give those draws again"):
         copy.extend(30)
     with pytest.raises(ValueError, match="not chosen from these draws"):
         copy.extend(30, frame + 1)

@@ -116,3 +116,38 @@ def test_a_forked_child_can_thin(frame, nodes):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         child = pool.apply_async(gibbsquad.thin, (frame, 20)).get(timeout=120)
     assert np.array_equal(child.rows, nodes.rows)
+
+
+def test_a_batched_density_gives_the_same_nodes_in_fewer_calls():
+    def one(x):
+        calls.append(x.shape)
+        return -3 * np.log(1 + x * x / 3).sum(-1), -2 * x / (1 + x * x / 3)
+
+    calls = []
+    single = gibbsquad.sample(one, 2, 10, background_size=1024)
+    count, calls = len(calls), []
+    assert np.array_equal(gibbsquad.sample(one, 2, 10, background_size=1024, batched=True).rows, single.rows)
+    assert len(calls) < count / 2 and set(calls) <= {(8, 2), (32, 2)}
+    with pytest.raises(ValueError, match="a batched density must return"):
+        gibbsquad.sample(lambda x: (0.0, -x), 2, batched=True)
+
+
+@pytest.mark.parametrize("fatal_call", [1, 300])
+def test_an_exception_in_a_batch_ends_every_chain(fatal_call):
+    def failing(x):
+        calls.append(x)
+        if len(calls) == fatal_call:
+            raise LookupError("mine")
+        return -0.5 * (x * x).sum(1), -x
+
+    calls = []
+    with pytest.raises(LookupError, match="mine"):
+        gibbsquad.sample(failing, 2, batched=True)
+
+
+def test_its_nodes_are_extended_and_plotted():
+    nodes = gibbsquad.sample(normal, 2, 20, **QUICK)
+    more = nodes.extend(40, runs=np.exp(nodes.rows[:, 0]))
+    assert np.array_equal(more.rows[:20], nodes.rows) and more.positions is None
+    assert float(more.estimate(np.exp(more.rows[:, 0]))) == pytest.approx(np.exp(0.5), rel=0.02)
+    assert len(more.plot().data()[-1]["series"][1]["x"]) == 40

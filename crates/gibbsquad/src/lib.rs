@@ -48,7 +48,10 @@ mod saved;
 pub mod study;
 mod thin;
 
-pub use classifier::{Classifier, FitSettings, Method, Predictions, Score, TrainingData, fit, fit_with};
+pub use classifier::{
+    Classifier, Coefficient, FeatureColumn, FeatureRows, FitSettings, Method, Predictions, Score, TrainingData, fit,
+    fit_with,
+};
 pub use error::{Error, Result};
 pub use estimate::{
     Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event, EventProbability,

@@ -82,6 +82,7 @@ pub fn sample_with(
     let selection = request.ask(selector, rng, monitor)?;
     // Users never see the background, so its row numbers would mean nothing to them.
     let points: Vec<Pick> = request.points_of(&selection.picks).rows().map(|node| Pick::Point(node.to_vec())).collect();
-    let nodes = Nodes::new(&request, &points, monitor)?;
+    let mut nodes = Nodes::new(&request, &points, monitor)?;
+    nodes.warnings.extend(background.report.warning());
     Ok(Sampled { nodes, background, report: selection.report })
 }

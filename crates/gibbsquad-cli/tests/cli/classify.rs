@@ -45,7 +45,7 @@ fn bad_training_data_names_the_place_and_keeps_the_model() {
         ("", &["train.csv", "empty"]),
         ("a,b\n1,0\n2,1\n", &["train.csv", "\"y\""]),
         ("a,y\n1,0\nabc,1\n2,1\n", &["train.csv", "line 3", "\"a\""]),
-        ("a,y\n1,0\n,1\n", &["line 3", "\"a\"", "empty"]),
+        ("a,y\n1,0\ninf,1\n", &["line 3", "\"a\"", "not finite"]),
         ("a,y\n1,1\n2,1.0\n", &["\"y\"", "one class"]),
         ("a,y\n1,b\n2,B\n3,c\n", &["one class or two"]),
     ];
@@ -90,4 +90,44 @@ fn labels_that_differ_in_case_are_never_merged_in_silence() {
     folder.write("train.csv", training_rows(["No", "no", "YES", "yes"]));
     let notes = folder.run("fit train.csv --label y -n 20 -o model.json --quiet").1;
     assert!(notes.contains("\"No\" = \"no\"") && notes.contains("\"YES\" = \"yes\""), "{notes}");
+}
+
+#[test]
+fn a_table_with_categories_gaps_identifiers_and_weights_is_fitted_as_it_stands() {
+    let folder = Folder::new();
+    let line = |row: usize| {
+        let (island, kind) = [("Dream", "a"), ("dream", "a"), ("Biscoe", "b"), ("Biscoe", "NA")][row % 4];
+        format!(
+            "N{row},{island},{},{},{kind}\n",
+            if row == 4 { "NA".into() } else { (row % 7).to_string() },
+            1 + row % 2
+        )
+    };
+    folder.write("train.csv", "id,island,mass,count,y\n".to_owned() + &(0..60).map(line).collect::<String>());
+    let (table, notes) = folder.run("fit train.csv --label y --weights count -n 30 -o model.json");
+    for said in
+        ["island (2 categories), mass\n", "15 rows have no label", "id: left out", "1 of 45 rows lack a value of mass"]
+    {
+        assert!(notes.contains(said), "{notes}");
+    }
+    assert!(
+        table.contains("island: Biscoe") && table.contains("mass: missing") && table.contains("credible"),
+        "{table}"
+    );
+
+    folder.write("test.csv", "id,mass,island\n=1+1,NA,BISCOE\n007,2,Torgersen\nx,2,Dream\n");
+    assert!(
+        folder.run("predict model.json test.csv --keep id --credible -o out.csv").1.contains("never saw \"Torgersen\"")
+    );
+    let rows = folder.rows("out.csv");
+    let column = |name: &str| {
+        let at = rows[0].iter().position(|other| other == name).unwrap();
+        rows[1..].iter().map(|row| row[at].as_str()).collect::<Vec<_>>()
+    };
+    assert_eq!(column("id"), ["'=1+1", "007", "x"]);
+    let numbers = |name: &str| column(name).iter().map(|cell| cell.parse::<f64>().unwrap()).collect::<Vec<_>>();
+    assert!(numbers("p_b").is_sorted_by(|a, b| a > b), "{rows:?}");
+    assert!(numbers("credible_lower_b")[1] + 0.2 < numbers("lower_b")[1]);
+    folder.refuses("predict model.json test.csv --keep name", &["\"name\""]);
+    folder.refuses("fit train.csv --label y --weights mass -o model.json", &["line 6", "weight"]);
 }

@@ -1,10 +1,14 @@
-//! Functions of one parameter: a straight line on each of some equally likely ranges.
+//! Functions of one parameter: a straight line on each of some equally likely ranges, and on ever smaller
+//! ones in the tails, where a skewed output has most of its variance.
 
 use std::ops::Range;
 
 use gibbsquad_core::Standardiser;
 
 use super::{Basis, ascending};
+
+/// The effective draws in an outermost piece.
+const FEWEST_DRAWS: f64 = 6.0;
 
 pub(super) struct Pieces {
     /// For each draw, its piece, and the value there of that piece's sloping function.
@@ -18,13 +22,14 @@ impl Pieces {
         // 4,000 effective draws get 16 pieces, which follow four waves.
         let wanted = (effective.sqrt() / 4.0).ceil();
         let mut pieces = Self { draws: vec![(0, 0.0); values.len()], levels: Vec::new() };
-        let (mut rows, mut weight) = (Vec::new(), 0.0);
+        let (mut rows, mut weight, mut below) = (Vec::new(), 0.0, 0.0_f64);
         // Equal values stay together, and a common one gets a piece of its own.
         for pile in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
             let more: f64 = pile.iter().map(|&row| weights[row]).sum();
-            if !rows.is_empty() && weight + 0.5 * more > 1.0 / wanted {
+            let room = below.min(0.5 * (1.0 - below)).max(FEWEST_DRAWS / effective).min(1.0 / wanted);
+            if !rows.is_empty() && weight + 0.5 * more > room {
                 pieces.add(&rows, weight, values, weights);
-                (rows, weight) = (Vec::new(), 0.0);
+                (rows, weight, below) = (Vec::new(), 0.0, below + weight);
             }
             rows.extend(pile);
             weight += more;

@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 use gibbsquad_core::tiles::LANES;
 
-use super::exponential::exp_lanes;
 use crate::Smoothness;
+use gibbsquad_core::simd::exp_lanes;
 
 pub type Tile<S> = [f64x8<S>; LANES];
 

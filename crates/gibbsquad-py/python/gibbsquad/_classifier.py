@@ -6,16 +6,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from . import _native
+from . import _features, _native
 from ._arrays import Floats, floats, whole
 from ._native import DEFAULT_SEED
+from ._notes import warn
 
 
 class GibbsClassifier(ClassifierMixin, BaseEstimator):
     """Bayesian logistic or softmax regression, averaged over nodes of its posterior.
+
+    It takes arrays, sparse matrices, and frames with categories and missing values.
 
     Args:
         n_nodes: The number of nodes.
@@ -24,6 +28,10 @@ class GibbsClassifier(ClassifierMixin, BaseEstimator):
         prior_sd: The sd of the Gaussian prior on each coefficient.
         radius: Cuts the prior to the ball of this radius.
         random_state: A whole number is the binary's `--seed`. A `RandomState` or None draws a seed.
+
+    Attributes:
+        coef_, intercept_: The posterior means, in the features' own units, with one row for two classes.
+        coef_names_: The term of each column of `coef_`, such as `mass`, `mass: missing` or `island: Dream`.
     """
 
     def __init__(
@@ -43,9 +51,19 @@ class GibbsClassifier(ClassifierMixin, BaseEstimator):
         self.radius = radius
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Draws the nodes."""
-        features, y = validate_data(self, X, y, dtype=np.float64)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Draws the nodes. A row counts as many times as its `sample_weight` says."""
+        y, columns = validate_data(self, y=y), _features.columns_of(X)
+        validate_data(self, X, skip_check_array=True)
+        check_consistent_length(columns[0], y)
+        weights = None if sample_weight is None else floats("sample_weight", sample_weight)
+        if weights is not None and weights.shape != np.shape(y):
+            raise ValueError(f"sample_weight must have one number for each of the {len(columns[0])} rows")
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) == 1:
@@ -60,9 +78,38 @@ class GibbsClassifier(ClassifierMixin, BaseEstimator):
             "prior_sd": float(self.prior_sd),
             "radius": None if self.radius is None else float(self.radius),
         }
-        self._model = _native.Classifier.fit(floats("X", features), labels.tolist(), list(map(str, classes)), settings)
+        names = list(map(str, getattr(self, "feature_names_in_", [f"x{k + 1}" for k in range(len(columns))])))
+        features = [
+            (name, _features.texts(column) if _features.has_categories(column) else _features.numbers(name, column))
+            for name, column in zip(names, columns, strict=True)
+        ]
+        self._model, notes = _native.Classifier.fit(
+            features, labels.tolist(), list(map(str, classes)), None if weights is None else weights.tolist(), settings
+        )
         self.classes_: NDArray[Any] = classes
+        warn(notes)
         return self
+
+    @property
+    def coef_(self) -> Floats:
+        return self._coefficients(0.95)[0, :, :-1]
+
+    @property
+    def intercept_(self) -> Floats:
+        return self._coefficients(0.95)[0, :, -1]
+
+    @property
+    def coef_names_(self) -> list[str]:
+        return [term for term, *_ in self._fitted().coefficients(0.95)[: self.coef_.shape[1]]]
+
+    def coef_interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The lower and upper ends of credible intervals for `coef_`, with those for `intercept_` as a last column."""
+        _, lower, upper = self._coefficients(level)
+        return lower, upper
+
+    def _coefficients(self, level: float) -> Floats:
+        numbers = np.array([numbers for _, *numbers in self._fitted().coefficients(level)])
+        return numbers.T.reshape(3, 1 if len(self.classes_) == 2 else len(self.classes_), -1)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's most probable class."""
@@ -71,18 +118,37 @@ class GibbsClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The posterior predictive probabilities, with one column for each of `classes_`."""
-        rows = self._rows(X)
-        return np.reshape(self._model.probabilities(rows), (len(rows), -1))
+        return self._predict(X, None)[0]
 
     def predict_interval(self, X: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower and upper ends for `predict_proba`, which all hold at once with a chance of about `level`.
 
         They bound the integration error, not the posterior's spread.
         """
-        rows = self._rows(X)
-        lower, upper = self._model.intervals(rows, level)
-        return np.reshape(lower, (len(rows), -1)), np.reshape(upper, (len(rows), -1))
+        lower, upper = self._predict(X, level)
+        return lower, upper
 
-    def _rows(self, X: ArrayLike) -> Floats:
+    def predict_credible_interval(self, X: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The lower and upper ends of the range that holds each probability with the posterior chance `level`."""
+        lower, upper = self._predict(X, level, is_credible=True)
+        return lower, upper
+
+    def _fitted(self) -> _native.Classifier:
         check_is_fitted(self, "classes_")
-        return floats("X", validate_data(self, X, dtype=np.float64, reset=False))
+        return self._model
+
+    def _predict(self, X: ArrayLike, level: float | None, is_credible: bool = False) -> list[Floats]:
+        model, columns = self._fitted(), _features.columns_of(X)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        # A model from 0.1.0 numbers even named features.
+        names = [f"x{k + 1}" for k in range(len(columns))]
+        if [name for name, _ in model.features] != names:
+            names = list(map(str, getattr(self, "feature_names_in_", names)))
+        named = dict(zip(names, columns, strict=True))
+        features: list[_native.Feature] = [
+            _features.texts(named[name]) if has_categories else _features.numbers(name, named[name])
+            for name, has_categories in model.features
+        ]
+        tables, notes = model.predict(features, level, is_credible)
+        warn(notes)
+        return [np.frombuffer(table).reshape(-1, len(self.classes_)).copy() for table in tables]

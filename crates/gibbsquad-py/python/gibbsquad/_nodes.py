@@ -267,19 +267,18 @@ class Nodes:
         With `runs`, which is anything that `estimate` takes, new nodes go where the emulator says that a run is worth
         most. They are then not all equally weighted.
 
-        Nodes from `thin` remember their draws. After `load` or unpickling, give the same `draws` and reading options
-        again. The other arguments are as in `thin`.
+        Nodes from `thin` remember their draws, and those from `sample` need none. After `load` or unpickling of the
+        former, give the same `draws` and reading options again. The other arguments are as in `thin`.
         """
         options = _draws.options(columns, weights, burn_in, independent, chain_axis)
-        if draws is not None:
-            source = _draws.read(draws, options)
-        elif self._draws is None:
-            raise ValueError("these nodes do not hold their draws: give them too, as in extend(n, draws)")
-        elif options != _draws.options():
+        if draws is None and options != _draws.options():
             raise ValueError("the reading options apply only to draws that are given with them")
-        else:
-            source = self._draws
+        source = self._draws if draws is None else _draws.read(draws, options)
         results = None if runs is None else self._results(runs)
+        if source is None:
+            native, gain, notes = self._native.extend(whole("n", n), whole("seed", seed), free, results)
+            warn(notes)
+            return Nodes(native, self._origin, gain=gain)
         native, gain, notes = source.thin(whole("n", n), whole("seed", seed), free, self._native, results)
         warn(notes)
         return Nodes._of_draws(native, source, gain)
@@ -304,10 +303,8 @@ class Nodes:
         return pandas.DataFrame(self._columns())
 
     def plot(self, path: FilePath | None = None) -> _native.Figure:
-        """The nodes over their draws, also written to `path` (.png or .svg) if given. Needs nodes from `thin`."""
-        if self._draws is None:
-            raise ValueError("these nodes do not hold their draws: only those from thin or extend can be plotted")
-        return _display.saved(self._draws.plot(self._native), path)
+        """The nodes over their draws, also written to `path` (.png or .svg) if given."""
+        return _display.saved(self._native.plot(), path)
 
     def __len__(self) -> int:
         return len(self._points)

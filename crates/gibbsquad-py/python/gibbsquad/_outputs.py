@@ -35,7 +35,9 @@ class Outputs(dict[str, Floats]):
 
 def of_run(value: Any) -> Outputs:
     """One run's number, array, Series, frame, DataArray or dict of these."""
-    items = list(value.items() if hasattr(value, "items") else dict(value).items()) if hasattr(value, "keys") else None
+    is_curve = _labels.is_pandas(value) and value.ndim == 1 and value.index.inferred_type.startswith(("date", "period"))
+    has_names = hasattr(value, "keys") and not is_curve
+    items = list(value.items() if hasattr(value, "items") else dict(value).items()) if has_names else None
     outputs = Outputs()
     names = [UNNAMED] if items is None else _labels.distinct(str(name) for name, _ in items)
     for name, part in zip(names, [value] if items is None else [part for _, part in items], strict=True):
@@ -101,8 +103,8 @@ def _children(value: Any) -> Iterator[tuple[str, Any]] | None:
     return None
 
 
-def as_given(run: dict[str, Floats]) -> Any:
-    """A run as the simulator returned it, but with plain numbers and arrays."""
+def as_given(run: dict[str, Floats]) -> dict[str, Any]:
+    """A run as dicts, nested as the simulator's were, of plain numbers and arrays."""
     given: dict[str, Any] = {}
     for name, values in run.items():
         variable, axes = (run.shapes if isinstance(run, Outputs) else {}).get(name) or (name, [])
@@ -113,7 +115,16 @@ def as_given(run: dict[str, Floats]) -> Any:
             place = place.setdefault(parent, {})
         is_logical = isinstance(run, Outputs) and name in run.logical
         place[last] = values.astype(bool if is_logical else float)[()]
-    return given[UNNAMED] if list(given) == [UNNAMED] else given
+    return given
+
+
+def inherit_labels(outputs: Outputs, source: dict[str, Floats]) -> None:
+    """Gives a plain array the labels of the one in `source` that has its name and shape."""
+    for name, shape in source.shapes.items() if isinstance(source, Outputs) else ():
+        own = outputs.shapes.get(name)
+        is_plain = own is None or not any(axis.labels for axis in own.axes[len(own.axes) - outputs[name].ndim :])
+        if name in outputs and outputs[name].shape == source[name].shape and is_plain:
+            outputs.shapes[name] = shape
 
 
 def of_runs(runs: Sequence[Outputs | None]) -> list[list[Array] | None]:

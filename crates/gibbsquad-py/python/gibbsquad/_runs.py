@@ -30,15 +30,17 @@ class Runs:
             raise ValueError("these runs are stale: they come from other nodes")
         return {number: run for number, run in self.finished.items() if number <= len(nodes)}
 
-    def map(self, function: Callable[[Any], Any]) -> "Runs":
+    def map(self, function: Callable[[dict[str, Any]], Any]) -> "Runs":
         """The runs of a simulator that returns `function(outputs)`, for `Nodes.estimate`. Nothing is run again.
 
-        `function` gets what a run returned, with plain NumPy arrays in place of labelled ones. It may return whatever a
-        simulator may. A result that is not finite counts as a failed run.
+        `function` gets a run as a dict of NumPy arrays, nested as the simulator's was; a bare number or array is named
+        `value`. It may return whatever a simulator may. An array that keeps its name and shape keeps its labels, and a
+        result that is not finite counts as a failed run.
         """
         mapped = Runs(self.nodes, errors=dict(self.errors))
         for number, run in self.finished.items():
             outputs = _outputs.of_run(function(_outputs.as_given(run)))
+            _outputs.inherit_labels(outputs, run)
             if all(np.isfinite(values).all() for values in outputs.values()):
                 mapped.finished[number] = outputs
             else:

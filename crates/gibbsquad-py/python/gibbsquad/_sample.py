@@ -13,11 +13,15 @@ from . import _native
 from ._arrays import Floats, floats, whole
 from ._native import DEFAULT_SEED
 from ._nodes import Nodes
+from ._notes import warn
 
 LogDensity: TypeAlias = Callable[[Floats], tuple[Any, Any]]
 
 # The least background, 2,048 points, is 160 MB at this size.
 MAX_DIM = 10_000
+
+# The rows of a batch: one for each chain, or more. With only two shapes, JAX compiles only twice.
+BATCHES = (8, 32)
 
 
 @dataclass
@@ -30,11 +34,27 @@ class Target:
     start: list[float] | None
     bounds: list[tuple[float, float]] | None
     log_concave: bool
+    batch: int
 
-    def evaluate(self, point: list[float]) -> tuple[float, list[float]]:
-        returned = self.log_density(np.array(point))
+    def evaluate(self, points: list[list[float]]) -> list[tuple[float, list[float]]]:
+        if not self.batch:
+            return [self._at_one(point) for point in points]
+        size = next(size for size in BATCHES if size >= len(points))
+        values, gradients = self._call(points + points[-1:] * (size - len(points)))
+        values, gradients = floats("the log densities", values), floats("the gradients", gradients)
+        if values.shape != (size,) or gradients.shape != (size, self.dim):
+            shapes = f"{(size,)} and {(size, self.dim)}, not {values.shape} and {gradients.shape}"
+            raise ValueError(f"for {size} points, a batched density must return the shapes {shapes}")
+        return list(zip(values.tolist()[: len(points)], gradients.tolist(), strict=False))
+
+    def _call(self, argument: list[Any]) -> tuple[Any, Any]:
+        returned = self.log_density(np.array(argument))
         if not isinstance(returned, tuple | list) or len(returned) != 2:
             raise TypeError(f"log_density must return (value, gradient), not {reprlib.repr(returned)}")
+        return returned[0], returned[1]
+
+    def _at_one(self, point: list[float]) -> tuple[float, list[float]]:
+        returned = self._call(point)
         value = floats("the log density", returned[0])
         if value.size != 1:
             raise ValueError(f"the log density must be one number, but has shape {value.shape}")
@@ -56,6 +76,7 @@ def sample(
     start: ArrayLike | None = None,
     bounds: Sequence[tuple[float | None, float | None]] | None = None,
     log_concave: bool = False,
+    batched: bool = False,
     background_size: int | None = None,
 ) -> Nodes:
     """Draws `n` equally weighted nodes for a differentiable density in `dim` dimensions.
@@ -67,11 +88,13 @@ def sample(
         start: A point of positive density, for when a search around the origin would find none.
         bounds: Each parameter's open interval, with None or infinity for no end.
         log_concave: A promise that saves the search for other modes.
+        batched: Says that `log_density` takes a row for each of several points, and returns their values and a row
+            for each gradient.
         background_size: The size of the sample that the nodes stand for, from 128 to 2**20.
 
     Raises:
-        ValueError, TypeError: If a setting is wrong, or no point of positive density is found.
-        UnreliableError: If the chains disagree, diverge or miss a mode.
+        ValueError, TypeError: If a setting is wrong, no point of positive density is found, or NaN cuts the density.
+        UnreliableError: If the chains disagree or diverge, or there are more than 16 modes.
     """
     if not callable(log_density):
         raise TypeError(f"log_density must be a function, not {type(log_density).__name__}")
@@ -86,9 +109,11 @@ def sample(
         None if start is None else floats("start", start).ravel().tolist(),
         None if bounds is None else list(map(_interval, bounds)),
         bool(log_concave),
+        BATCHES[-1] if batched else 0,
     )
     size = None if background_size is None else whole("background_size", background_size)
-    native, background = _native.sample(target, whole("n", n), whole("seed", seed), size)
+    native, background, notes = _native.sample(target, whole("n", n), whole("seed", seed), size)
+    warn(notes)
     return Nodes(native, f"from {background}")
 
 

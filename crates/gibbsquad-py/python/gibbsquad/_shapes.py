@@ -23,6 +23,9 @@ class OneNumber(np.ndarray[Any, np.dtype[np.float64]]):
     def __float__(self) -> float:
         return float(self.item())
 
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if spec else str(self)
 
@@ -71,11 +74,12 @@ def to_dataset(outputs: list[_native.Output], statistics: Mapping[str, Floats]) 
         members.setdefault(output["variable"], []).append(k)
     table = np.array(list(statistics.values()))
     arrays: dict[str, Any] = {}
-    dimensions: dict[str, list[str]] = {"statistic": list(statistics)}
+    statistic = "statistic_" if "statistic" in members else "statistic"
+    dimensions: dict[str, list[str]] = {statistic: list(statistics)}
     for variable, columns in members.items():
         grid = Grid.of([outputs[k] for k in columns])
         if grid is None:
-            arrays |= {outputs[k]["name"]: ("statistic", table[:, k]) for k in columns}
+            arrays |= {outputs[k]["name"]: (statistic, table[:, k]) for k in columns}
             continue
         dims: list[str] = []
         for axis, labels in enumerate(grid.labels):
@@ -87,7 +91,7 @@ def to_dataset(outputs: list[_native.Output], statistics: Mapping[str, Floats]) 
             dims.append(name)
         values = np.full((len(table), int(np.prod(grid.shape))), np.nan)
         values[:, grid.places] = table[:, columns]
-        arrays[variable] = (["statistic", *dims], values.reshape(len(table), *grid.shape))
+        arrays[variable] = ([statistic, *dims], values.reshape(len(table), *grid.shape))
     return xarray.Dataset(arrays, {name: _coordinates(labels) for name, labels in dimensions.items()})
 
 

@@ -1,23 +1,27 @@
 //! An accurate weighted sample of a density, from which the nodes take their potential.
 
+mod drawn;
+mod folded;
+mod holes;
 mod modes;
 mod nuts;
+mod report;
 mod rqmc;
 
-use std::fmt;
-
-use gibbsquad_core::{Dependence, Sample, Standardiser, WeightedPoints, median};
+use gibbsquad_core::stein::{Controls, Scores};
+use gibbsquad_core::{Points, Sample};
 use gibbsquad_kernel::Whitening;
 use gibbsquad_model::{LogDensity, Support, Unconstrained};
+use rayon::prelude::*;
 
+use self::drawn::Drawn;
+use self::folded::Folded;
+use self::holes::Watched;
 pub use self::modes::{Mode, Whitened};
-use self::nuts::Chains;
+pub use self::report::BackgroundReport;
+use self::report::effective_draws;
 use self::rqmc::Importance;
 use crate::{Monitor, SamplerError, Stream, fill_normal, tuning};
-
-/// Chains confirm a proposal if none of this many draws would get more than [`MAX_PILOT_WEIGHT`] times the mean.
-const PILOT_DRAWS: usize = 4000;
-const MAX_PILOT_WEIGHT: f64 = 10.0;
 
 /// A way to make a background.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +35,8 @@ pub enum BackgroundKind {
 /// How to make a background. The default needs no tuning.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct BackgroundSettings {
-    /// By default RQMC where it is healthy, and otherwise NUTS. RQMC that is asked for and unhealthy is an error.
+    /// By default RQMC where it is healthy, and otherwise NUTS, weighted by control variates. RQMC that is asked for
+    /// and unhealthy is an error, and NUTS that is asked for keeps equal weights.
     pub kind: Option<BackgroundKind>,
     /// The number of points, from 128 to 2²⁰. RQMC rounds it up to a power of two.
     pub size: Option<usize>,
@@ -39,31 +44,9 @@ pub struct BackgroundSettings {
     pub start: Option<Vec<f64>>,
 }
 
-/// How a background was made, and how accurate it is.
-#[derive(Debug, Clone, PartialEq)]
-pub struct BackgroundReport {
-    /// The method used.
-    pub kind: BackgroundKind,
-    /// The number of points.
-    pub size: usize,
-    /// How many independent draws would be as accurate, for a typical coordinate's mean and variance.
-    pub effective_draws: f64,
-    /// For RQMC, Kish's effective sample size as a share of the points.
-    pub efficiency: Option<f64>,
-    /// The largest R-hat of the chains, if any were run.
-    pub rhat: Option<f64>,
-    /// Their divergent steps.
-    pub divergences: usize,
-}
-
-impl fmt::Display for BackgroundReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = if self.kind == BackgroundKind::Nuts { "NUTS draws" } else { "RQMC points" };
-        write!(f, "{} {what}, worth about {:.0} independent draws", self.size, self.effective_draws)?;
-        if let Some(efficiency) = self.efficiency {
-            write!(f, "; weights {:.0}% efficient", 100.0 * efficiency)?;
-        }
-        self.rhat.map_or(Ok(()), |rhat| write!(f, "; R-hat {rhat:.3}, {} divergences", self.divergences))
+impl BackgroundSettings {
+    fn rqmc_size(&self, dim: usize) -> usize {
+        self.size.map_or(tuning::rqmc_size(dim), usize::next_power_of_two)
     }
 }
 
@@ -79,12 +62,12 @@ pub struct Background {
 impl Background {
     /// Samples `target`.
     ///
-    /// Unless the target is declared log-concave, dispersed climbs look for other modes, and chains start from each.
+    /// Unless the target is declared log-concave, dispersed climbs look for other modes, and all are weighed.
     ///
     /// # Errors
     ///
-    /// If the settings or the support are invalid, no point of positive density is found, the gradient is wrong, the
-    /// chains disagree, diverge or miss a mode, or `monitor` cancels.
+    /// If the settings or the support are invalid, no point of positive density is found, the gradient is wrong, NaN
+    /// cuts the density off, it has too many modes, the chains disagree or diverge, or `monitor` cancels.
     pub fn build(
         target: &dyn LogDensity,
         settings: &BackgroundSettings,
@@ -93,102 +76,122 @@ impl Background {
     ) -> Result<Self, SamplerError> {
         let (dim, support, free) = (target.dim(), target.support(), Unconstrained::new(target));
         support.validate(dim)?;
-        let size = settings.size.unwrap_or(tuning::nuts_size(dim));
-        if dim == 0 || !(128..=1 << 20).contains(&size) {
+        if dim == 0 || settings.size.is_some_and(|size| !(128..=1 << 20).contains(&size)) {
             return Err(SamplerError::Settings("a background needs a dimension, and 128 to 1,048,576 points".into()));
         }
-        let rqmc_size = settings.size.map_or(tuning::rqmc_size(dim), usize::next_power_of_two);
         monitor.begin("finding the mode", 0);
         let first = Mode::climb(&free, &find_start(&free, &support, settings.start.as_deref(), rng)?, monitor)?;
         first.check_gradient(&free, rng)?;
+        if let Some(direct) = Self::within_ball(target, &first, settings, rng, monitor)? {
+            return Ok(direct);
+        }
         let modes = if target.is_log_concave() { vec![first] } else { first.search(&free, rng, monitor)? };
-
-        if settings.kind != Some(BackgroundKind::Nuts)
-            && dim <= rqmc::MAX_DIM
-            && let Some(background) = Self::by_rqmc(target, &modes, rqmc_size, rng, monitor)?
-        {
-            return Ok(background);
-        }
-        if settings.kind == Some(BackgroundKind::Rqmc) {
-            return Err(SamplerError::Unreliable(
-                "RQMC's weights are unhealthy or miss part of this target: use NUTS".into(),
-            ));
-        }
-        let chains = Chains::run(&free, &modes, size, rng, monitor)?;
-        chains.check(&modes)?;
-        Self::new(constrained(&WeightedPoints::uniform(chains.draws.clone()), &support), None, Some(&chains))
+        let watched = Watched::new(&free, &modes);
+        let background = Self::around(&watched, &modes, (settings, target), rng, monitor);
+        // A hole also makes chains fail, and explains that better.
+        watched.check(&support).and(background)
     }
 
-    /// `None` unless the weights are healthy, and the target is log-concave or chains confirm the proposal.
-    fn by_rqmc(
+    /// The map onto a ball fattens the tails, which is all cost where the ball cuts little.
+    fn within_ball(
         target: &dyn LogDensity,
-        modes: &[Mode],
-        size: usize,
+        mode: &Mode,
+        settings: &BackgroundSettings,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
-        let ([mode], support, free) = (modes, target.support(), Unconstrained::new(target)) else { return Ok(None) };
-
-        let Some(trial) = Importance::pilot(&free, mode.frame.clone(), rng, monitor)? else { return Ok(None) };
-        // The map onto a ball fattens the tails, which is all cost where the ball cuts little.
+        let (dim, support) = (target.dim(), target.support());
+        let allows_rqmc = settings.kind != Some(BackgroundKind::Nuts) && dim <= rqmc::MAX_DIM;
         if matches!(support, Support::Ball(_))
             && target.is_log_concave()
-            && let Some(direct) =
-                Importance::pilot(target, Whitening::of(&constrained(&trial.sample, &support))?, rng, monitor)?
+            && allows_rqmc
+            && let Some(trial) = Importance::pilot(&Unconstrained::new(target), mode.frame.clone(), rng, monitor)?
+            && let frame = Whitening::of(&trial.sample.map(|free| constrained(free, &support)))?
+            && let Some(direct) = Importance::pilot(target, frame, rng, monitor)?
             && (direct.share_inside() > 0.9 || direct.efficiency() > trial.efficiency())
-            && let Some(direct) = direct.enlarge(target, size, rng, monitor)?
+            && let Some(direct) = direct.enlarge(target, settings.rqmc_size(dim), rng, monitor)?
         {
-            let efficiency = direct.efficiency();
-            return Self::new(direct.sample, Some(efficiency), None).map(Some);
+            let drawn = Drawn::from(direct);
+            let whole = drawn.points.points().rows().map(|point| vec![(point.to_vec(), 1.0)]).collect();
+            return Ok(Some(Self::new(drawn.sample(whole)?, &drawn, 1)));
         }
-        let Some(mapped) = trial.enlarge(&free, size, rng, monitor)? else { return Ok(None) };
-        let pilot =
-            (!target.is_log_concave()).then(|| Chains::run(&free, modes, PILOT_DRAWS, rng, monitor)).transpose()?;
-        let is_covered = |draw: &[f64]| mapped.relative_weight(&free, draw) <= MAX_PILOT_WEIGHT;
-        let is_confirmed =
-            pilot.as_ref().is_none_or(|pilot| pilot.check(modes).is_ok() && pilot.draws.rows().all(is_covered));
-        let background = || Self::new(constrained(&mapped.sample, &support), Some(mapped.efficiency()), pilot.as_ref());
-        is_confirmed.then(background).transpose()
+        Ok(None)
     }
 
-    fn new(points: WeightedPoints, efficiency: Option<f64>, chains: Option<&Chains>) -> Result<Self, SamplerError> {
-        let (kind, labels, dependence) = match (efficiency, chains) {
-            (None, Some(chains)) => (BackgroundKind::Nuts, Some(chains.labels.clone()), Dependence::Chains),
-            _ => (BackgroundKind::Rqmc, None, Dependence::Sobol),
+    /// From the `modes` of the target's density in `free` coordinates.
+    fn around(
+        free: &dyn LogDensity,
+        modes: &[Mode],
+        (settings, target): (&BackgroundSettings, &dyn LogDensity),
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, SamplerError> {
+        let (support, folded) = (target.support(), Folded { target: free, modes });
+        let drawn = match modes {
+            [mode] => Drawn::of(free, mode, (settings, target.is_log_concave()), rng, monitor)?,
+            _ => {
+                // Each point is unfolded into one for each mode.
+                let size = settings.size.unwrap_or(tuning::nuts_size(free.dim()));
+                let settings = BackgroundSettings { size: Some(size), ..settings.clone() };
+                Drawn::of(&folded, &folded.mode(), (&settings, false), rng, monitor)?
+            }
         };
-        let sample = Sample::new(points)?.with_order(labels, None, dependence)?;
+        let unfold = |point: &[f64]| {
+            let parts = if modes.len() > 1 { folded.unfold(point) } else { vec![(point.to_vec(), 1.0)] };
+            monitor.advance(0)?;
+            Ok(parts.into_iter().map(|(free, share)| (constrained(&free, &support), share)).collect())
+        };
+        let unfolded = drawn.points.points().values().par_chunks(free.dim()).map(unfold);
+        let background = Self::new(drawn.sample(unfolded.collect::<Result<_, SamplerError>>()?)?, &drawn, modes.len());
+        // The identities fail at a wall, and cannot weigh one mode against another.
+        match drawn.own_chains().filter(|chains| chains.counts.walls == 0 && modes.len() == 1) {
+            Some(chains) if settings.kind.is_none() => background.balanced(scores(free, &chains.draws, monitor)?),
+            _ => Ok(background),
+        }
+    }
+
+    fn new(sample: Sample, drawn: &Drawn, modes: usize) -> Self {
+        let counts = drawn.chains.as_ref().map(|chains| chains.counts).unwrap_or_default();
         let report = BackgroundReport {
-            kind,
+            kind: if drawn.efficiency.is_some() { BackgroundKind::Rqmc } else { BackgroundKind::Nuts },
             size: sample.weights().len(),
             effective_draws: effective_draws(&sample),
-            efficiency,
-            rhat: chains.map(|chains| chains.rhat),
-            divergences: chains.map_or(0, |chains| chains.divergences),
+            efficiency: drawn.efficiency,
+            rhat: drawn.chains.as_ref().map(|chains| chains.rhat),
+            divergences: counts.divergences,
+            deepest_trees: counts.deepest,
+            modes,
+            controls: 0,
         };
-        Ok(Self { sample, report })
+        Self { sample, report }
+    }
+
+    /// Under weights that give the control variates their true means, unless the identities fail, as at a jump.
+    fn balanced(self, scores: Scores) -> Result<Self, SamplerError> {
+        let controls = Controls::new(&scores, self.sample.weights(), self.report.effective_draws);
+        let (Some(controls), Ok(sample)) = (controls, self.sample.clone().with_scores(scores, self.sample.names()))
+        else {
+            return Ok(self);
+        };
+        let report = BackgroundReport { controls: controls.count(), ..self.report };
+        Ok(Self { sample: sample.reweighted(controls.weights)?, report })
     }
 }
 
-fn constrained(free: &WeightedPoints, support: &Support) -> WeightedPoints {
-    free.map(|free| {
-        let mut point = vec![0.0; free.len()];
-        support.constrain(free, &mut point);
-        point
-    })
+fn constrained(free: &[f64], support: &Support) -> Vec<f64> {
+    let mut point = vec![0.0; free.len()];
+    support.constrain(free, &mut point);
+    point
 }
 
-/// The lower of the median effective sizes of the coordinates and of their squared deviations.
-fn effective_draws(sample: &Sample) -> f64 {
-    let (points, weights) = (sample.points(), sample.weights());
-    let batches = sample.batches(256);
-    let sizes = |k: usize| {
-        let column = points.column(k);
-        let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));
-        let squares: Vec<f64> = column.iter().map(|&value| scale.score(value).powi(2)).collect();
-        [column, squares].map(|values| batches.effective_size(weights, &values).unwrap_or(1.0)).into()
+fn scores(free: &dyn LogDensity, draws: &Points, monitor: &dyn Monitor) -> Result<Scores, SamplerError> {
+    let score = |draw: &[f64]| {
+        let mut gradient = vec![0.0; draw.len()];
+        free.log_density_and_gradient(draw, &mut gradient);
+        monitor.advance(0).map(|()| gradient)
     };
-    let (first, second): (Vec<f64>, Vec<f64>) = (0..points.dim().min(64)).map(sizes).unzip();
-    median(&first).min(median(&second))
+    let gradients = draws.values().par_chunks(draws.dim()).map(score).collect::<Result<Vec<_>, _>>()?;
+    Ok(Scores { coordinates: draws.clone(), gradients: Points::from_rows(draws.dim(), gradients) })
 }
 
 /// A point, in unconstrained coordinates, where the log density and its gradient are finite.

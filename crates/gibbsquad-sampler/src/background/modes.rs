@@ -1,6 +1,6 @@
 //! Finding a density's modes, and the Gaussian that fits each (Laplace's approximation).
 
-use gibbsquad_core::Uncounted;
+use gibbsquad_core::{Uncounted, median};
 use gibbsquad_kernel::Whitening;
 use gibbsquad_kernel::linalg::{Eigen, Mat, dot};
 use gibbsquad_model::LogDensity;
@@ -12,8 +12,10 @@ use crate::{Monitor, SamplerError, Stream, fill_normal, maximise};
 const EVALUATIONS: usize = 300;
 /// The search for other modes starts this many climbs at each distance.
 const STARTS_PER_SPREAD: usize = 6;
-/// One for each chain.
-const MAX_MODES: usize = 8;
+/// Each evaluation of the folded density costs one for each mode.
+const MAX_MODES: usize = 16;
+/// Beyond this many coordinates of a log-concave density, all get the typical width of a few. NUTS learns the rest.
+const MOST_WIDTHS: usize = Whitening::MAX_DENSE;
 
 /// A density in whitened coordinates.
 pub struct Whitened<'a> {
@@ -73,13 +75,53 @@ impl Mode {
         Ok(mode)
     }
 
-    /// The modes that matter among those that dispersed starts lead to, heaviest first.
+    /// The modes that matter among those that dispersed starts lead to, heaviest first. Each that is found is
+    /// searched from in turn.
     pub(crate) fn search(
         self,
         target: &dyn LogDensity,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Vec<Self>, SamplerError> {
+        let (mut modes, mut searched) = (vec![self], 0);
+        let least = |modes: &[Self]| modes.iter().map(|mode| mode.log_mass).fold(f64::MIN, f64::max) - 12.0;
+        while let Some(from) = modes.get(searched) {
+            let matters = from.log_mass >= least(&modes);
+            let tops = if matters { from.tops_around(target, rng, monitor)? } else { Vec::new() };
+            let is_new = |modes: &[Self], top: &[f64]| modes.iter().all(|mode| mode.is_apart_from(target, top));
+            let mut tries = 0;
+            for top in tops {
+                if tries < 2 * MAX_MODES && is_new(&modes, &top) {
+                    tries += 1;
+                    match Self::climb(target, &top, monitor) {
+                        Ok(mode) if is_new(&modes, &mode.point) => modes.push(mode),
+                        Err(SamplerError::Cancelled) => return Err(SamplerError::Cancelled),
+                        // A climb that stalls far out on a plateau has found no mode.
+                        Ok(_) | Err(_) => {}
+                    }
+                }
+            }
+            if modes.iter().filter(|mode| mode.log_mass >= least(&modes)).count() > MAX_MODES {
+                return Err(SamplerError::Unreliable(format!(
+                    "the density has more than {MAX_MODES} separate modes: remove any symmetry, such as the order of \
+                     a mixture's components, or thin the draws of a sampler that suits this target"
+                )));
+            }
+            searched += 1;
+        }
+        let least = least(&modes);
+        modes.retain(|mode| mode.log_mass >= least);
+        modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
+        Ok(modes)
+    }
+
+    /// Where climbs end that start around the origin and around this mode, from the highest down.
+    fn tops_around(
+        &self,
+        target: &dyn LogDensity,
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Vec<f64>>, SamplerError> {
         let plain = Whitening::diagonal(vec![0.0; self.point.len()], vec![1.0; self.point.len()]);
         let spreads =
             [1.0, 5.0, 25.0].map(|s| (&plain, s)).into_iter().chain([4.0, 20.0, 150.0].map(|s| (&self.frame, s)));
@@ -97,25 +139,9 @@ impl Mode {
             self.climb_in_frame(target, self.approach(target, self.frame.whiten(start), f64::MAX), monitor)
         };
         let mut tops = starts.par_iter().map(climb).collect::<Result<Vec<_>, _>>()?;
+        tops.retain(|(_, log_density)| log_density.is_finite());
         tops.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (mut modes, mut tries) = (vec![self], 0);
-        for (top, log_density) in tops {
-            let is_new = |modes: &[Self], top: &[f64]| modes.iter().all(|mode| mode.is_apart_from(target, top));
-            if log_density.is_finite() && tries < 2 * MAX_MODES && is_new(&modes, &top) {
-                tries += 1;
-                match Self::climb(target, &top, monitor) {
-                    Ok(mode) if is_new(&modes, &mode.point) => modes.push(mode),
-                    Err(SamplerError::Cancelled) => return Err(SamplerError::Cancelled),
-                    // A climb that stalls far out on a plateau has found no mode.
-                    Ok(_) | Err(_) => {}
-                }
-            }
-        }
-        modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
-        let least = modes[0].log_mass - 12.0;
-        modes.retain(|mode| mode.log_mass >= least);
-        modes.truncate(MAX_MODES);
-        Ok(modes)
+        Ok(tops.into_iter().map(|(top, _)| top).collect())
     }
 
     /// Compares the gradient with finite differences at a few points around the mode.
@@ -150,12 +176,6 @@ impl Mode {
         whitened
     }
 
-    /// Whether `point` is where this mode's Gaussian has its mass.
-    pub(crate) fn surrounds(&self, point: &[f64]) -> bool {
-        let whitened = self.frame.whiten(point);
-        dot(&whitened, &whitened) <= 3.0 * point.len() as f64 + 6.0
-    }
-
     fn climb_in_frame(
         &self,
         target: &dyn LogDensity,
@@ -178,8 +198,10 @@ impl Mode {
 
     fn at(target: &dyn LogDensity, point: Vec<f64>) -> Result<Self, SamplerError> {
         let log_density = target.log_density(&point);
-        let scales = (0..point.len()).into_par_iter().map(|k| width(target, &point, log_density, k));
+        let step = if target.is_log_concave() && point.len() > MOST_WIDTHS { point.len() / 32 } else { 1 };
+        let scales = (0..point.len()).into_par_iter().step_by(step).map(|k| width(target, &point, log_density, k));
         let scales = scales.collect::<Result<Vec<f64>, _>>()?;
+        let scales = if step > 1 { vec![median(&scales); point.len()] } else { scales };
         let mut log_mass = log_density + scales.iter().map(|&scale| libm::log(scale)).sum::<f64>();
         let mut frame = Whitening::diagonal(point.clone(), scales);
         if let Some(curvature) = curvature(&Whitened { target, frame: &frame }) {

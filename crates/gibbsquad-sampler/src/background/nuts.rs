@@ -14,8 +14,11 @@ use crate::{Monitor, SamplerError, Stream, fill_normal, fork};
 
 /// Enough for R-hat to show a chain that is stuck, and to keep a few cores busy.
 pub const CHAINS: usize = 8;
-/// Short, as the chains start in coordinates that the Laplace approximation has made round.
-const TUNE: usize = 400;
+/// The fewest and the most steps of tuning: few, as the chains start where the Laplace approximation is round.
+const TUNE: (usize, usize) = (150, 400);
+/// The draws of a second attempt. Fewer can fail the checks by chance.
+const SURE_DRAWS: usize = 16_000;
+const MAX_DEPTH: u64 = 10;
 const MAX_RHAT: f64 = Rhat::DISAGREEMENT;
 /// A stray divergence is harmless, but more mean that a region is missed. Heuristic.
 const MAX_DIVERGENT_SHARE: f64 = 0.005;
@@ -24,83 +27,111 @@ const MAX_DIVERGENT_SHARE: f64 = 0.005;
 pub struct Chains {
     pub draws: Points,
     pub labels: Vec<i64>,
-    pub divergences: usize,
+    pub counts: Counts,
     pub rhat: f64,
 }
 
+/// The transitions after tuning, and those of them that went wrong.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub steps: usize,
+    pub divergences: usize,
+    /// Trees that reached their maximum depth.
+    pub deepest: usize,
+    /// Trajectories that ended at an edge of the support.
+    pub walls: usize,
+}
+
 impl Chains {
-    /// Runs chains from around each of the `modes` in turn, with more careful steps if the first attempt diverges.
+    /// Runs chains from around the `mode`. If they fail their checks or diverge often, longer ones with more careful
+    /// steps follow, and are thinned to the `size`.
+    ///
+    /// # Errors
+    ///
+    /// If those too disagree or diverge.
     pub fn run(
         target: &dyn LogDensity,
-        modes: &[Mode],
+        mode: &Mode,
         size: usize,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Self, SamplerError> {
-        let chains = Self::attempt(target, modes, size, 0.8, rng, monitor)?;
-        if chains.divergences * 2000 <= size {
-            Ok(chains)
-        } else {
-            Self::attempt(target, modes, size, 0.97, rng, monitor)
+        // Without a funnel to fear, longer steps are safe.
+        let acceptance = if target.is_log_concave() { 0.8 } else { 0.85 };
+        let first = Self::attempt(target, mode, &Plan { size, thinning: 1, acceptance }, rng, monitor)?;
+        if first.check().is_ok() && first.counts.divergences * 1000 <= size {
+            return Ok(first);
         }
+        let plan = Plan { size, thinning: SURE_DRAWS.div_ceil(size), acceptance: 0.97 };
+        let second = Self::attempt(target, mode, &plan, rng, monitor)?;
+        second.check().map(|()| second)
     }
 
-    /// Refuses chains that diverge, disagree or leave a mode out.
-    pub fn check(&self, modes: &[Mode]) -> Result<(), SamplerError> {
-        let is_missed =
-            |mode: &Mode| mode.log_mass > modes[0].log_mass - 7.0 && !self.draws.rows().any(|x| mode.surrounds(x));
-        let (rhat, divergences, draws) = (self.rhat, self.divergences, self.draws.len());
-        let fault = if modes.len() > 1 && (rhat > MAX_RHAT || modes.iter().any(is_missed)) {
-            format!(
-                "the density has at least {} separate modes, and the chains disagree on their weights (R-hat {rhat:.2})",
-                modes.len()
-            )
-        } else if rhat > MAX_RHAT {
+    fn check(&self) -> Result<(), SamplerError> {
+        let (rhat, Counts { steps, divergences, deepest, .. }) = (self.rhat, self.counts);
+        let mut fault = if rhat > MAX_RHAT {
             format!("the chains disagree (R-hat {rhat:.2}, above {MAX_RHAT})")
-        } else if divergences as f64 > MAX_DIVERGENT_SHARE * draws as f64 {
-            format!("{divergences} of {draws} NUTS steps diverged, so part of the distribution is missed")
+        } else if divergences as f64 > MAX_DIVERGENT_SHARE * steps as f64 {
+            format!("{divergences} of {steps} NUTS steps diverged, so part of the distribution is missed")
         } else {
             return Ok(());
         };
+        if deepest > 0 {
+            fault += &format!(", and {deepest} trees reached their maximum depth");
+        }
         let advice = "check the gradient, reparametrise, or thin the draws of a sampler that suits this target";
         Err(SamplerError::Unreliable(format!("{fault}: {advice}")))
     }
 
     fn attempt(
         target: &dyn LogDensity,
-        modes: &[Mode],
-        size: usize,
-        acceptance: f64,
+        mode: &Mode,
+        plan: &Plan,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Self, SamplerError> {
-        let (dim, length) = (target.dim(), size.div_ceil(CHAINS));
-        monitor.begin("NUTS", CHAINS * (TUNE + length));
-        let mut settings = DiagNutsSettings { num_tune: TUNE as u64, num_draws: length as u64, ..Default::default() };
-        settings.adapt_options.step_size_settings.target_accept = acceptance;
-        let one = |(index, mut rng): (usize, Stream)| {
-            chain(target, &modes[index % modes.len()], &settings, &mut rng, monitor)
-        };
-        let chains = fork(rng, CHAINS).into_par_iter().enumerate().map(one).collect::<Result<Vec<_>, _>>()?;
+        let (dim, length) = (target.dim(), plan.size.div_ceil(CHAINS) * plan.thinning);
+        let tune = (length / 5).clamp(TUNE.0, TUNE.1);
+        monitor.begin("NUTS", CHAINS * (tune + length));
+        let (num_tune, num_draws) = (tune as u64, length as u64);
+        let mut settings = DiagNutsSettings { num_tune, num_draws, maxdepth: MAX_DEPTH, ..Default::default() };
+        settings.adapt_options.step_size_settings.target_accept = plan.acceptance;
+        let one = |mut rng: Stream| chain(target, mode, &settings, &mut rng, monitor);
+        let chains = fork(rng, CHAINS).into_par_iter().map(one).collect::<Result<Vec<_>, _>>()?;
         let draws = Points::new(dim, chains.iter().flat_map(|(draws, _)| draws).copied().collect())?;
         let labels: Vec<i64> = (0..draws.len()).map(|row| (row / length) as i64 + 1).collect();
         // A coordinate that never changed, or too few draws to tell, counts as disagreement.
         let test = Rhat::new(Some(&labels), &vec![1.0; draws.len()]);
         let rhat_of =
             |k: usize| test.as_ref().and_then(|test| test.of(|row| draws.row(row)[k])).unwrap_or(f64::INFINITY);
-        let rhat = (0..dim).into_par_iter().map(rhat_of).reduce(|| 0.0, f64::max);
-        Ok(Self { draws, labels, divergences: chains.iter().map(|(_, divergences)| divergences).sum(), rhat })
+        let total = |count: fn(&Counts) -> usize| chains.iter().map(|(_, counts)| count(counts)).sum();
+        Ok(Self {
+            rhat: (0..dim).into_par_iter().map(rhat_of).reduce(|| 0.0, f64::max),
+            draws: draws.select((0..draws.len()).step_by(plan.thinning)),
+            labels: labels.into_iter().step_by(plan.thinning).collect(),
+            counts: Counts {
+                steps: draws.len(),
+                divergences: total(|counts| counts.divergences),
+                deepest: total(|counts| counts.deepest),
+                walls: total(|counts| counts.walls),
+            },
+        })
     }
 }
 
-/// One chain's draws and its number of divergences.
+struct Plan {
+    size: usize,
+    thinning: usize,
+    acceptance: f64,
+}
+
 fn chain(
     target: &dyn LogDensity,
     mode: &Mode,
     settings: &DiagNutsSettings,
     rng: &mut Stream,
     monitor: &dyn Monitor,
-) -> Result<(Vec<f64>, usize), SamplerError> {
+) -> Result<(Vec<f64>, Counts), SamplerError> {
     let failed = |error: &dyn std::fmt::Display| SamplerError::Unreliable(format!("NUTS failed: {error:#}"));
     let (whitened, hit_wall) = (Whitened { target, frame: &mode.frame }, Cell::new(false));
     let density = Density { target: &whitened, hit_wall: &hit_wall };
@@ -109,18 +140,20 @@ fn chain(
     fill_normal(rng, &mut start);
     let start = mode.approach(target, start.iter().map(|x| 2.0 * x).collect(), 4.0 * start.len() as f64 + 10.0);
     sampler.set_position(&start).map_err(|error| failed(&error))?;
-    let (mut draws, mut divergences) = (Vec::new(), 0);
+    let (mut draws, mut counts) = (Vec::new(), Counts::default());
     for done in 0..settings.num_tune + settings.num_draws {
         hit_wall.set(false);
         let (draw, progress) = sampler.draw().map_err(|error| failed(&error))?;
         if done >= settings.num_tune {
             draws.extend(mode.frame.colour(&draw));
             // Ending a trajectory at the edge of the support loses no mass.
-            divergences += usize::from(progress.diverging && !hit_wall.get());
+            counts.divergences += usize::from(progress.diverging && !hit_wall.get());
+            counts.walls += usize::from(hit_wall.get());
+            counts.deepest += usize::from(progress.num_steps + 1 >= 1 << MAX_DEPTH);
         }
         monitor.advance(1)?;
     }
-    Ok((draws, divergences))
+    Ok((draws, counts))
 }
 
 struct Density<'a> {

@@ -78,7 +78,7 @@ impl Importance {
     }
 
     /// Whether the weights are efficient, and none is far above the mean.
-    fn is_healthy(&self) -> bool {
+    pub fn is_healthy(&self) -> bool {
         let weights = self.sample.weights();
         self.efficiency() >= MIN_EFFICIENCY && weights.iter().all(|weight| weight * weights.len() as f64 <= MAX_WEIGHT)
     }

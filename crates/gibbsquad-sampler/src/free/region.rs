@@ -34,7 +34,7 @@ impl<'a> Region<'a> {
             low == high || (x - x.clamp(low, high)).abs() <= 1e-4 * (high - low)
         };
         match self {
-            Self::Density(density, support) => support.contains(point) && density.log_density(point).is_finite(),
+            Self::Density(density, support) => support.contains(point) && density.is_positive(point),
             Self::Ranges(ranges) => point.iter().zip(ranges).all(is_within),
         }
     }

@@ -8,11 +8,10 @@ use gibbsquad_sampler::{
 };
 
 use super::inputs::{PredictionBalance, logit_frame};
-use super::scaling::standardiser;
-use super::{Classifier, TrainingData, scaled, tuning};
+use super::{Classifier, Encoding, TrainingData, tuning};
 use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
-use crate::{DEFAULT_SEED, Error, Monitor, Result};
+use crate::{DEFAULT_SEED, Error, Monitor, Remedy, Result};
 
 /// The most coefficients in a model.
 const MAX_COEFFICIENTS: usize = 20_000;
@@ -80,6 +79,7 @@ impl FitSettings {
 ///     labels: vec![0, 0, 1, 0, 1, 1],
 ///     names: vec!["days".into()],
 ///     features: Points::new(1, vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?,
+///     ..TrainingData::default()
 /// };
 /// let classifier = fit(&data, &FitSettings::new(20), &Silent)?;
 /// let predictions = classifier.predict(&Points::new(1, vec![3.5, 7.0])?, 0.95, &Silent)?;
@@ -115,32 +115,34 @@ fn fit_by(
     selector: Option<&dyn Selector>,
     monitor: &dyn Monitor,
 ) -> Result<Classifier> {
-    data.check()?;
-    let classes = data.classes.len();
-    let coefficients = (data.names.len() + 1) * if classes == 2 { 1 } else { classes };
+    let ((rows, labels, weights), classes) = (data.distinct_rows()?, data.classes.len());
+    let encoding = Encoding::fit(&rows, &weights, &data.categories, settings.standardize);
+    if !rows.rows().all(|row| encoding.admits(row)) {
+        return Err(Error::Input("each category must be given as its position among the feature's".into()));
+    }
+    let coefficients = (encoding.terms() + 1) * if classes == 2 { 1 } else { classes };
     if coefficients > MAX_COEFFICIENTS {
-        return Err(Error::Input(format!(
-            "the model would have {coefficients} coefficients; the limit is {MAX_COEFFICIENTS}"
-        )));
+        let cause = format!("the model would have {coefficients} coefficients; the limit is {MAX_COEFFICIENTS}");
+        return Err(Error::Undecided(cause, Remedy::Columns));
     }
     if settings.method != Method::Metropolis || !(1..=MAX_STATE_VALUES / coefficients).contains(&settings.nodes) {
         check_count(settings.nodes)?;
     }
     let prior = TruncatedGaussian::new(settings.prior_sd, settings.radius.unwrap_or(f64::INFINITY))?;
-    let scale = |k: usize| standardiser(&data.features.column(k));
-    let scaling: Option<Vec<_>> = settings.standardize.then(|| (0..data.names.len()).map(scale).collect());
-    let features = data.features.map(|row| scaled(scaling.as_deref(), row));
+    let features = Points::from_rows(encoding.terms(), rows.rows().map(|row| encoding.encode(row).0));
     let job = Job { features: &features, settings, selector, monitor };
     let Fitted { nodes, check, background, acceptance_rate } = if classes == 2 {
-        let labels: Vec<bool> = data.labels.iter().map(|&label| label == 1).collect();
+        let labels: Vec<bool> = labels.iter().map(|&label| label == 1).collect();
         job.run(
-            &Posterior { likelihood: Logistic::new(features.values(), &labels)?, prior },
+            &Posterior { likelihood: Logistic::new(features.values(), &labels)?.weighted(&weights)?, prior },
             MatRef::from_row_major_slice(&[0.0, 1.0], 2, 1),
         )?
     } else {
         let coding = if prior.radius().is_finite() { Coding::PerClass } else { Coding::Contrasts };
-        let posterior =
-            Posterior { likelihood: Softmax::new(features.values(), &data.labels, classes, coding)?, prior };
+        let posterior = Posterior {
+            likelihood: Softmax::new(features.values(), &labels, classes, coding)?.weighted(&weights)?,
+            prior,
+        };
         let weights = posterior.likelihood.coding_matrix();
         let fitted = job.run(&posterior, MatRef::from_row_major_slice(&weights, classes, weights.len() / classes))?;
         let per_class = |points: &Points| {
@@ -152,7 +154,7 @@ fn fit_by(
         label: data.label.clone(),
         classes: data.classes.clone(),
         features: data.names.clone(),
-        scaling,
+        encoding,
         method: settings.method,
         prior_sd: settings.prior_sd,
         radius: settings.radius.filter(|radius| radius.is_finite()),
@@ -190,7 +192,10 @@ impl Job<'_> {
         let settings = BackgroundSettings { size, ..BackgroundSettings::default() };
         let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
         let sample = &background.sample;
-        let check_rows = resample(sample.weights(), tuning::check_size(posterior.dim()), &mut stream(seed, 2));
+        // Weights that only balance control variates would repeat some draws, and gain the check nothing.
+        let (equal, is_balanced) = (vec![1.0; sample.weights().len()], background.report.controls > 0);
+        let weights = if is_balanced { &equal } else { sample.weights() };
+        let check_rows = resample(weights, tuning::check_size(posterior.dim()), &mut stream(seed, 2));
         let check = sample.points().select(check_rows);
 
         let rng = &mut stream(seed, 0);

@@ -1,7 +1,8 @@
 //! Fitting the nodes' kernel to the inputs on which the classifier will be used.
 
 use gibbsquad_kernel::linalg::{Mat, MatRef, dot, product};
-use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening, exponentiate};
+use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening};
+use gibbsquad_model::softmax_by_class;
 use gibbsquad_sampler::{Stream, fill_normal, resample};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -118,20 +119,8 @@ impl Model<'_> {
         });
         let logits = product(self.inputs.as_ref(), coefficients.as_ref());
         let mut values = (0..logits.ncols()).map(|column| logits.col_as_slice(column)).collect::<Vec<_>>().concat();
-        let mut pooled = vec![0.0; inputs];
-        for own in values.chunks_exact_mut(classes * inputs) {
-            pooled.fill(f64::MIN);
-            own.chunks(inputs).for_each(|class| {
-                pooled.iter_mut().zip(class).for_each(|(top, &z)| *top = if z > *top { z } else { *top })
-            });
-            own.chunks_mut(inputs).for_each(|class| add(class, -1.0, &pooled));
-            exponentiate(own);
-            pooled.fill(0.0);
-            own.chunks(inputs).for_each(|class| add(&mut pooled, 1.0, class));
-            pooled.iter_mut().for_each(|sum| *sum = sum.recip());
-            own.chunks_mut(inputs)
-                .for_each(|class| class.iter_mut().zip(&pooled).for_each(|(value, share)| *value *= share));
-        }
+        let mut log_sums = vec![0.0; inputs];
+        values.chunks_exact_mut(classes * inputs).for_each(|own| softmax_by_class(own, &mut log_sums));
         values
     }
 

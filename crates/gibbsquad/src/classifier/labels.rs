@@ -1,11 +1,9 @@
-//! What makes two labels the same class.
+//! What makes two labels the same class, or the same category.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gibbsquad_io::Table;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Result;
 use crate::error::listed;
 
 /// The most classes. A label with more values is a measurement or an identifier.
@@ -15,8 +13,8 @@ pub(super) const MAX_CLASSES: usize = 200;
 pub(super) struct Classes {
     /// In their commonest spelling, in numerical or else alphabetical order.
     pub names: Vec<String>,
-    /// Each row's position in `names`.
-    pub of_rows: Vec<usize>,
+    /// Each row's position in `names`, unless its label is missing.
+    pub of_rows: Vec<Option<usize>>,
     /// Which different spellings were taken for one class.
     pub note: Option<String>,
 }
@@ -25,42 +23,53 @@ pub(super) struct Classes {
 type Spellings<'a> = BTreeMap<&'a str, usize>;
 
 impl Classes {
-    pub fn read(table: &Table, column: usize) -> Result<Self> {
-        let refuse = |message: String| Err(table.error_at(None, Some(column), message).into());
-        let texts = table.texts(column)?;
+    /// The error is what to tell the user.
+    pub fn of(texts: &[Option<String>]) -> Result<Self, String> {
+        let mut counts = Spellings::new();
+        texts.iter().flatten().for_each(|text| *counts.entry(text).or_default() += 1);
         let mut classes: BTreeMap<String, Spellings> = BTreeMap::new();
-        for text in &texts {
-            *classes.entry(class_key(text)).or_default().entry(text).or_default() += 1;
+        for (text, count) in counts {
+            classes.entry(class_key(text)).or_default().insert(text, count);
         }
         if let Some([one, other]) = classes.values().find_map(telling_case) {
-            return refuse(format!("{one:?} and {other:?} may be one class or two: spell them alike, or rename one"));
+            return Err(format!("{one:?} and {other:?} may be one class or two: spell them alike, or rename one"));
         }
         let mut names: Vec<String> = classes.values().map(class_name).collect();
-        let count = names.len();
-        let is_measurement =
-            count > 20 && names.iter().all(|name| as_number(name).is_some()) && 2 * count > texts.len();
-        if count == 1 {
-            return refuse(format!("there is only one class, {:?}; a classifier needs at least two", names[0]));
-        } else if count > MAX_CLASSES || is_measurement {
-            let rows = texts.len();
-            return refuse(format!(
-                "{count} different values in {rows} rows are no classes (the limit is {MAX_CLASSES})"
-            ));
-        }
         names.sort_by_cached_key(|name| tidied(name).to_lowercase());
         names.sort_by(|a, b| as_number(a).unwrap_or(f64::MAX).total_cmp(&as_number(b).unwrap_or(f64::MAX)));
-        let positions: BTreeMap<String, usize> = names.iter().map(|name| class_key(name)).zip(0..).collect();
 
         let is_merged =
             |spellings: &&Spellings| spellings.len() > 1 && spellings.keys().any(|s| as_number(s).is_none());
         let joined = |spellings: &Spellings| spellings.keys().map(|s| format!("{s:?}")).collect::<Vec<_>>().join(" = ");
         let merged: Vec<String> = classes.values().filter(is_merged).map(joined).collect();
         Ok(Self {
+            of_rows: positions_among(&names, texts),
             names,
-            of_rows: texts.iter().map(|text| positions[&class_key(text)]).collect(),
             note: (!merged.is_empty()).then(|| format!("these spellings are taken for one class: {}", listed(&merged))),
         })
     }
+
+    /// Checks that they could be a classifier's.
+    pub fn check(&self) -> Result<(), String> {
+        let (count, rows) = (self.names.len(), self.of_rows.iter().flatten().count());
+        let is_measurement = count > 20 && self.names.iter().all(|name| as_number(name).is_some()) && 2 * count > rows;
+        match &self.names[..] {
+            [] => Err("no row has a label".into()),
+            [only] => Err(format!("there is only one class, {only:?}; a classifier needs at least two")),
+            _ if count > MAX_CLASSES || is_measurement => {
+                Err(format!("{count} different values in {rows} rows are no classes (the limit is {MAX_CLASSES})"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// `None` for a text that is missing, or is none of the `names` in any spelling.
+pub(super) fn positions_among(names: &[String], texts: &[Option<String>]) -> Vec<Option<usize>> {
+    let positions: BTreeMap<String, usize> = names.iter().map(|name| class_key(name)).zip(0..).collect();
+    let mut known: BTreeMap<&str, Option<usize>> = BTreeMap::new();
+    let mut position = |text| *known.entry(text).or_insert_with(|| positions.get(&class_key(text)).copied());
+    texts.iter().map(|text| position(text.as_deref()?)).collect()
 }
 
 /// What all spellings of a label share: `1` for `1.0`, `1,00` and `TRUE`, and `yes` for `Yes` and `yes.`.

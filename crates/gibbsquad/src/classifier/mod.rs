@@ -1,20 +1,26 @@
 //! The Bayes classifier: logistic or softmax regression, averaged over its posterior.
 
+mod coefficients;
+mod columns;
 mod data;
+pub(crate) mod features;
 mod fit;
 mod inputs;
 mod labels;
 mod predict;
+mod probabilities;
 mod scaling;
 mod tuning;
 
 use std::path::Path;
 
-use gibbsquad_core::{Points, Standardiser};
-use gibbsquad_model::{Logistic, Softmax};
+use gibbsquad_core::Points;
 use gibbsquad_sampler::BackgroundReport;
 
+pub use self::coefficients::Coefficient;
+pub use self::columns::{FeatureColumn, FeatureRows};
 pub use self::data::TrainingData;
+use self::features::Encoding;
 pub use self::fit::{FitSettings, Method, fit, fit_with};
 pub use self::predict::{Predictions, Score};
 use crate::{Result, saved};
@@ -27,8 +33,7 @@ pub struct Classifier {
     pub(crate) label: String,
     pub(crate) classes: Vec<String>,
     pub(crate) features: Vec<String>,
-    /// `None` where the features are used as they stand.
-    pub(crate) scaling: Option<Vec<Standardiser>>,
+    pub(crate) encoding: Encoding,
     pub(crate) method: Method,
     pub(crate) prior_sd: f64,
     pub(crate) radius: Option<f64>,
@@ -43,9 +48,9 @@ impl Classifier {
     /// Whether the parts fit together, so that using them cannot panic.
     pub(crate) fn is_consistent(&self) -> bool {
         let (classes, features) = (self.classes.len(), self.features.len());
-        let dim = (features + 1) * if classes == 2 { 1 } else { classes };
-        let has_scales = self.scaling.as_ref().is_none_or(|scaling| scaling.len() == features);
-        classes >= 2 && features > 0 && has_scales && self.nodes.dim() == dim && self.check.dim() == dim
+        let dim = (self.encoding.terms() + 1) * if classes == 2 { 1 } else { classes };
+        let has_points = [&self.nodes, &self.check].iter().all(|points| points.dim() == dim && !points.is_empty());
+        classes >= 2 && features > 0 && self.encoding.features.len() == features && has_points
     }
 
     /// The classes.
@@ -58,7 +63,12 @@ impl Classifier {
         &self.features
     }
 
-    /// The nodes, which apply to the standardised features.
+    /// The categories of the feature at this position, or none if it is a number.
+    pub fn categories(&self, feature: usize) -> &[String] {
+        self.encoding.features.get(feature).map_or(&[], |feature| &feature.categories)
+    }
+
+    /// The nodes, which apply to the standardised numbers and to an indicator for each category.
     pub fn nodes(&self) -> &Points {
         &self.nodes
     }
@@ -94,22 +104,5 @@ impl Classifier {
     /// If it cannot be read, and as [`from_json`](Self::from_json).
     pub fn load(path: &Path) -> Result<Self> {
         saved::load(path, saved::read_classifier)
-    }
-}
-
-/// A row of features as the coefficients expect it.
-fn scaled(scaling: Option<&[Standardiser]>, row: &[f64]) -> Vec<f64> {
-    let score = |(k, &value): (usize, &f64)| scaling.map_or(value, |scaling| scaling[k].score(value));
-    // Far beyond where every probability is 0 or 1, and still short of overflow.
-    row.iter().enumerate().map(score).map(|score| score.clamp(-1e150, 1e150)).collect()
-}
-
-/// Each class's probability under one set of coefficients.
-fn class_probabilities(coefficients: &[f64], features: &[f64], probabilities: &mut [f64]) {
-    if let [first, second] = probabilities {
-        *second = Logistic::probability(coefficients, features);
-        *first = 1.0 - *second;
-    } else {
-        Softmax::probabilities(coefficients, features, probabilities);
     }
 }

@@ -1,13 +1,15 @@
 //! Class probabilities, with intervals for the error of their integration.
 
+use std::ops::Range;
+
 use gibbsquad_core::{Batches, Points};
-use gibbsquad_eval::{Band, Budget};
+use gibbsquad_eval::{Band, Budget, check_level};
 use gibbsquad_io::{CsvWriter, Table};
 use rayon::prelude::*;
 
-use super::data::read_features;
 use super::labels::class_key;
-use super::{Classifier, class_probabilities, scaled, tuning};
+use super::probabilities::Predictor;
+use super::{Classifier, tuning};
 use crate::{Error, Monitor, Result};
 
 /// The check sample's batches, whose means give its error.
@@ -28,6 +30,8 @@ pub struct Predictions {
     pub predicted: Vec<usize>,
     /// Whether that class's interval lies above all the others.
     pub decided: Vec<bool>,
+    /// The lower and upper ends of [credible intervals](Classifier::credible_intervals), if the caller adds them.
+    pub credible: Option<[Points; 2]>,
 }
 
 /// How predictions compare with known labels.
@@ -44,18 +48,6 @@ pub struct Score {
 }
 
 impl Classifier {
-    /// The features of a table, matched by name. Other columns are ignored.
-    ///
-    /// # Errors
-    ///
-    /// If a feature is missing, or has a cell that is empty, text or not finite.
-    pub fn features_in(&self, table: &Table) -> Result<Points> {
-        read_features(
-            table,
-            &self.features.iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?,
-        )
-    }
-
     /// The class probabilities of one row of [`features`](Self::features).
     ///
     /// # Panics
@@ -63,13 +55,73 @@ impl Classifier {
     /// If the row has another length.
     pub fn probabilities(&self, row: &[f64]) -> Vec<f64> {
         assert_eq!(row.len(), self.features.len(), "a row of another length");
-        let (row, classes) = (scaled(self.scaling.as_deref(), row), self.classes.len());
-        let (mut sums, mut one) = (vec![0.0; classes], vec![0.0; classes]);
-        for node in self.nodes.rows() {
-            class_probabilities(node, &row, &mut one);
-            sums.iter_mut().zip(&one).for_each(|(sum, probability)| *sum += probability);
+        Predictor::new(self).at_nodes(row)
+    }
+
+    /// The class probabilities of all `rows`, without intervals.
+    ///
+    /// # Errors
+    ///
+    /// If the rows are not [such](super::FeatureRows) as the features take, or `monitor` cancels.
+    pub fn all_probabilities(&self, rows: &Points, monitor: &dyn Monitor) -> Result<Points> {
+        self.check_rows(rows)?;
+        let predictor = Predictor::new(self);
+        let predict = |row: &[f64]| monitor.advance(0).map(|()| predictor.at_nodes(row));
+        let all =
+            rows.values().par_chunks_exact(rows.dim()).map(predict).collect::<std::result::Result<Vec<_>, _>>()?;
+        Ok(Points::from_rows(self.classes.len(), all))
+    }
+
+    fn check_rows(&self, rows: &Points) -> Result<()> {
+        match rows.rows().position(|row| !self.encoding.admits(row)) {
+            Some(row) => {
+                let wanted = format!("{} finite features", self.features.len());
+                Err(Error::Input(format!("row {} does not have the {wanted} that this model needs", row + 1)))
+            }
+            None => Ok(()),
         }
-        sums.iter().map(|sum| sum / self.nodes.len() as f64).collect()
+    }
+
+    /// For each row and class, two ends from its probabilities under the check sample's draws.
+    fn ends(
+        &self,
+        rows: &Points,
+        monitor: &dyn Monitor,
+        of_draws: impl Fn(&mut [f64]) -> [f64; 2] + Sync,
+    ) -> Result<[Points; 2]> {
+        let predictor = Predictor::new(self);
+        monitor.begin("predicting", rows.len());
+        let of_block = |block: &[f64]| -> Result<Vec<[f64; 2]>> {
+            let mut values = predictor.at_draws(&block.chunks_exact(rows.dim()).collect::<Vec<_>>());
+            let mut ends = Vec::new();
+            for row in 0..values.ncols() {
+                for [lower, upper] in values.col_as_slice_mut(row).chunks_exact_mut(self.check.len()).map(&of_draws) {
+                    ends.extend((self.classes.len() == 2).then_some([1.0 - upper, 1.0 - lower]));
+                    ends.push([lower, upper]);
+                }
+            }
+            monitor.advance(values.ncols())?;
+            Ok(ends)
+        };
+        let blocks = rows.values().par_chunks(predictor.rows_at_once() * rows.dim());
+        let ends = blocks.map(of_block).collect::<Result<Vec<_>>>()?.concat();
+        let side = |side: usize| Points::new(self.classes.len(), ends.iter().map(|ends| ends[side]).collect());
+        Ok([side(0)?, side(1)?])
+    }
+
+    /// For each row and class, the lower and upper ends of the range in which its probability lies with the posterior
+    /// chance `level`. This is the posterior's spread, and not the error of the integration.
+    ///
+    /// # Errors
+    ///
+    /// As [`predict`](Self::predict).
+    pub fn credible_intervals(&self, rows: &Points, level: f64, monitor: &dyn Monitor) -> Result<[Points; 2]> {
+        self.check_rows(rows)?;
+        check_level(level)?;
+        let beyond = (0.5 * (1.0 - level) * self.check.len() as f64) as usize;
+        self.ends(rows, monitor, |draws| {
+            [beyond, draws.len() - 1 - beyond].map(|rank| *draws.select_nth_unstable_by(rank, f64::total_cmp).1)
+        })
     }
 
     /// The probabilities of all `rows`, with intervals that hold at once with a chance of about `level`.
@@ -78,31 +130,21 @@ impl Classifier {
     ///
     /// # Errors
     ///
-    /// If the rows are not finite or have another width, the level is out of range, or `monitor` cancels.
+    /// As [`all_probabilities`](Self::all_probabilities), and if the level is out of range.
     pub fn predict(&self, rows: &Points, level: f64, monitor: &dyn Monitor) -> Result<Predictions> {
-        if rows.dim() != self.features.len() || !rows.values().iter().all(|value| value.is_finite()) {
-            return Err(Error::Input(format!("each row needs {} finite features", self.features.len())));
-        }
         let classes = self.classes.len();
         // With two classes, one interval mirrors the other.
         let band = Band::new(level, rows.len() * if classes == 2 { 1 } else { classes })?;
-        let weights = vec![1.0 / self.check.len() as f64; self.check.len()];
-        let batches = Batches::new(None, &weights, BATCHES);
-        monitor.begin("predicting", rows.len());
-        let assess = |row: &[f64]| -> Result<[Vec<f64>; 3]> {
-            let estimates = self.probabilities(row);
-            let ends = |((mean, budget), &estimate): ((f64, Budget), &f64)| {
-                let (below, above) = band.reach(&budget);
-                ((mean - below).max(0.0).min(estimate), (mean + above).min(1.0).max(estimate))
-            };
-            let (lower, upper) =
-                self.checked_means(row, &batches, &weights).into_iter().zip(&estimates).map(ends).unzip();
-            monitor.advance(1)?;
-            Ok([estimates, lower, upper])
+        let probabilities = self.all_probabilities(rows, monitor)?;
+        let batches = Batches::new(None, &vec![1.0 / self.check.len() as f64; self.check.len()], BATCHES);
+        let [lower, upper] = self.ends(rows, monitor, |draws| self.checked_mean(draws, &batches, &band))?;
+        let stretched = |ends: Points, towards: fn(f64, f64) -> f64| {
+            Points::new(
+                classes,
+                ends.values().iter().zip(probabilities.values()).map(|(&a, &b)| towards(a, b)).collect(),
+            )
         };
-        let assessed = rows.values().par_chunks_exact(rows.dim()).map(assess).collect::<Result<Vec<_>>>()?;
-        let [probabilities, lower, upper] =
-            [0, 1, 2].map(|part| Points::from_rows(classes, assessed.iter().map(|row| &row[part])));
+        let (lower, upper) = (stretched(lower, f64::min)?, stretched(upper, f64::max)?);
         let likeliest =
             |row: &[f64]| (1..classes).fold(0, |best, class| if row[class] > row[best] { class } else { best });
         let predicted: Vec<usize> = probabilities.rows().map(likeliest).collect();
@@ -110,33 +152,32 @@ impl Classifier {
             (0..classes).all(|class| class == best || upper.row(row)[class] < lower.row(row)[best])
         };
         let decided = predicted.iter().enumerate().map(is_decided).collect();
-        Ok(Predictions { classes: self.classes.clone(), probabilities, lower, upper, predicted, decided })
+        Ok(Predictions {
+            classes: self.classes.clone(),
+            probabilities,
+            lower,
+            upper,
+            predicted,
+            decided,
+            credible: None,
+        })
     }
 
-    /// Each class's probability over the check sample, and its error.
-    fn checked_means(&self, row: &[f64], batches: &Batches, weights: &[f64]) -> Vec<(f64, Budget)> {
-        let classes = self.classes.len();
-        let row = scaled(self.scaling.as_deref(), row);
-        let mut probabilities = vec![0.0; self.check.len() * classes];
-        for (draw, slot) in self.check.rows().zip(probabilities.chunks_exact_mut(classes)) {
-            class_probabilities(draw, &row, slot);
-        }
-        let effective = self.background.effective_draws.clamp(1.0, self.check.len() as f64);
-        let of_class = |class: usize| {
-            let (mean, error) = batches.mean(weights, |draw| probabilities[draw * classes + class]);
-            let mean = mean.clamp(0.0, 1.0);
-            let budget = Budget {
-                node_variance: 0.0,
-                gap_variance: 0.0,
-                margin: 0.0,
-                draws_variance: error.variance,
-                freedom: error.freedom.max(tuning::least_freedom(effective)),
-                // A draw that was not seen could be at 0 or at 1.
-                growth: (mean / effective, (1.0 - mean) / effective),
-            };
-            (mean, budget)
-        };
-        (0..classes).map(of_class).collect()
+    /// An interval for the mean of a probability, from its values under the check sample's `draws`.
+    fn checked_mean(&self, draws: &[f64], batches: &Batches, band: &Band) -> [f64; 2] {
+        let sum = |range: &Range<usize>| draws[range.clone()].iter().sum::<f64>() / draws.len() as f64;
+        let mut sums: Vec<f64> = batches.ranges.iter().map(sum).collect();
+        let mean = batches.layout.centre(&mut sums).clamp(0.0, 1.0);
+        let (error, effective) =
+            (batches.layout.error(&sums), self.background.effective_draws.clamp(1.0, draws.len() as f64));
+        let (below, above) = band.reach(&Budget {
+            draws_variance: error.variance,
+            freedom: error.freedom.max(tuning::least_freedom(effective)),
+            // A draw that was not seen could be at 0 or at 1.
+            growth: (mean / effective, (1.0 - mean) / effective),
+            ..Budget::default()
+        });
+        [(mean - below).max(0.0), (mean + above).min(1.0)]
     }
 
     /// Scores the predictions for a table, if it has the label column and any labels in it.
@@ -168,19 +209,40 @@ impl Classifier {
 }
 
 impl Predictions {
-    /// `predicted`, then `p_`, `lower_` and `upper_` for each class, then `decided`.
+    /// `predicted`, then `p_`, `lower_` and `upper_` for each class, then `decided`, and then any `credible_lower_` and
+    /// `credible_upper_`.
     pub fn to_csv(&self) -> Vec<u8> {
+        self.to_csv_beside(&[])
+    }
+
+    /// The same after some named columns of text, which have a cell for each row.
+    pub fn to_csv_beside(&self, kept: &[(String, Vec<String>)]) -> Vec<u8> {
+        let errors = [("p", &self.probabilities), ("lower", &self.lower), ("upper", &self.upper)];
+        let spread: Vec<_> =
+            ["credible_lower", "credible_upper"].into_iter().zip(self.credible.iter().flatten()).collect();
         let mut csv = CsvWriter::new();
-        let tables = [("p", &self.probabilities), ("lower", &self.lower), ("upper", &self.upper)];
-        let names =
-            tables.iter().flat_map(|(prefix, _)| self.classes.iter().map(move |class| format!("{prefix}_{class}")));
-        names.fold(csv.text("predicted"), |csv, name| csv.text(&name)).text("decided").end_row();
+        let name = |csv: &mut CsvWriter, tables: &[(&str, &Points)]| {
+            for (prefix, _) in tables {
+                self.classes.iter().for_each(|class| _ = csv.text(&format!("{prefix}_{class}")));
+            }
+        };
+        let fill = |csv: &mut CsvWriter, tables: &[(&str, &Points)], row: usize| {
+            for &value in tables.iter().flat_map(|(_, table)| table.row(row)) {
+                csv.number(value);
+            }
+        };
+        for (name, _) in kept {
+            csv.text(name);
+        }
+        name(csv.text("predicted"), &errors);
+        name(csv.text("decided"), &spread);
         for (row, (&predicted, decided)) in self.predicted.iter().zip(&self.decided).enumerate() {
-            let values = tables.iter().flat_map(|(_, table)| table.row(row));
-            values
-                .fold(csv.text(&self.classes[predicted]), |csv, &value| csv.number(value))
-                .text(&decided.to_string())
-                .end_row();
+            csv.end_row();
+            for (_, cells) in kept {
+                csv.text(cells.get(row).map_or("", String::as_str));
+            }
+            fill(csv.text(&self.classes[predicted]), &errors, row);
+            fill(csv.text(&decided.to_string()), &spread, row);
         }
         csv.finish()
     }

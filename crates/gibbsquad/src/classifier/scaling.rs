@@ -2,9 +2,14 @@
 
 use gibbsquad_core::Standardiser;
 
-/// The feature's mean and sd. One that varies only by rounding is constant, and so has no effect.
-pub(super) fn standardiser(values: &[f64]) -> Standardiser {
-    Standardiser::uniform(if varies_by_rounding(values) { &values[..1] } else { values })
+/// The mean and sd of some weighted values. A feature that varies only by rounding is constant, and so has no effect.
+pub(super) fn standardiser(weighted: &[(f64, f64)]) -> Standardiser {
+    let (values, weights): (Vec<f64>, Vec<f64>) = weighted.iter().copied().unzip();
+    if varies_by_rounding(&values) {
+        return Standardiser::uniform(&values[..1]);
+    }
+    let total: f64 = weights.iter().sum();
+    Standardiser::of(weighted.iter().map(|&(value, weight)| (value, weight / total)))
 }
 
 fn varies_by_rounding(values: &[f64]) -> bool {
@@ -29,9 +34,9 @@ fn varies_by_rounding(values: &[f64]) -> bool {
 fn rounding_is_told_from_small_real_differences() {
     let residue = 0.1 + 0.2 - 0.3;
     for rounded in [[0.3, 0.1 + 0.2], [0.3, f64::from(0.3_f32)], [0.0, residue], [-7.0, -7.000000000000001]] {
-        assert!(standardiser(&rounded).is_constant(), "{rounded:?}");
+        assert!(standardiser(&rounded.map(|x| (x, 1.0))).is_constant(), "{rounded:?}");
     }
     for real in [[1e9, 1e9 + 1.0], [1.1e-20, 1.3e-20], [0.0, 1.0], [0.3, 0.30001], [-1e308, 1e308]] {
-        assert!(!standardiser(&real).is_constant(), "{real:?}");
+        assert!(!standardiser(&real.map(|x| (x, 1.0))).is_constant(), "{real:?}");
     }
 }

@@ -10,11 +10,13 @@ pub fn check_size(dim: usize) -> usize {
 pub fn background_size(rows: usize, dim: usize, nodes: usize, serves_nodes: bool) -> Option<usize> {
     /// What a row costs beside its products.
     const OVERHEAD: usize = 30;
-    /// Fewer nodes err by more than a background of 32,768 points does.
+    /// Fewer nodes err by more than a background of 16,384 points does.
     const FEW_NODES: usize = 50;
     let affordable = if serves_nodes { (5_000_000_000 / (rows * (dim + OVERHEAD)) as u64) as usize } else { 0 };
     let affordable = affordable.min((1 << 23) / dim);
-    (affordable < 1 << 18 || nodes < FEW_NODES).then(|| affordable.clamp(check_size(dim).max(2048), 32_768))
+    // With fewer than two nodes for each dimension, the nodes cannot match a covariance, and err by far more still.
+    let most = if nodes < 2 * dim { 8192 } else { 16_384 };
+    (affordable < 1 << 18 || nodes < FEW_NODES.max(2 * dim)).then(|| affordable.clamp(check_size(dim).max(2048), most))
 }
 
 /// The made-up inputs on which predictions are balanced, for each block of coefficients.

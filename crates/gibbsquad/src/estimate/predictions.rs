@@ -1,13 +1,12 @@
 //! The emulator's prediction at every draw.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use gibbsquad_core::{Points, Remedy, Sample};
 use gibbsquad_eval::Predicted;
 use gibbsquad_io::CsvWriter;
 
 use super::{EstimateSettings, ask_emulator};
-use crate::error::listed;
 use crate::nodes::DRAW;
 use crate::{Error, Monitor, Nodes, Result, Runs};
 
@@ -29,7 +28,7 @@ pub struct DrawPredictions {
 ///
 /// # Errors
 ///
-/// As [`estimate_with`](crate::estimate_with); if the draws have other columns than the nodes, or none are given and
+/// As [`estimate_with`](crate::estimate_with); if the draws lack a column of the nodes, or none are given and
 /// the nodes hold only a part of theirs; and beyond [`MAX_PREDICTIONS`].
 pub fn predict_draws(
     nodes: &Nodes,
@@ -67,11 +66,12 @@ fn held_draws(nodes: &Nodes) -> Result<Rows> {
 }
 
 fn given_draws(nodes: &Nodes, sample: &Sample) -> Result<Rows> {
-    if sample.names() != nodes.rows().names {
-        let names: Vec<_> = nodes.rows().names.iter().map(|name| name.escape_debug()).collect();
-        return Err(Error::Input(format!("the draws need the nodes' columns, in their order: {}", listed(&names))));
-    }
-    Ok(((0..sample.points().len()).collect(), sample.points().clone(), sample.weights().to_vec()))
+    let places: HashMap<&String, usize> = sample.names().iter().zip(0..).collect();
+    let lacks = |name: &String| Error::Input(format!("the draws need the nodes' columns, and lack {name:?}"));
+    let place = |name: &String| places.get(name).copied().ok_or_else(|| lacks(name));
+    let columns = nodes.rows().names.iter().map(place).collect::<Result<Vec<usize>>>()?;
+    let rows = sample.points().rows().map(|row| columns.iter().map(|&column| row[column]).collect::<Vec<_>>());
+    Ok(((0..sample.points().len()).collect(), Points::from_rows(columns.len(), rows), sample.weights().to_vec()))
 }
 
 impl DrawPredictions {

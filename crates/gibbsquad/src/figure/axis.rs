@@ -113,7 +113,8 @@ impl<'a> Axis<'a> {
     /// At most so many ticks. Left to itself, kuva labels each of up to 90 days.
     pub fn time_ticks(&self, most: usize) -> DateTimeAxis {
         const DAY: f64 = 86_400.0;
-        let units: [(DateUnit, f64, &[usize], &str); 5] = [
+        let units: [(DateUnit, f64, &[usize], &str); 6] = [
+            (DateUnit::Second, 1.0, &[1, 5, 15, 30], "%H:%M:%S"),
             (DateUnit::Minute, 60.0, &[1, 5, 15, 30], "%H:%M"),
             (DateUnit::Hour, 3600.0, &[1, 3, 6, 12], "%-d %b %Hh"),
             (DateUnit::Day, DAY, &[1, 2, 4], "%-d %b %Y"),

@@ -11,7 +11,7 @@ use super::axis::Axis;
 use super::series::{Kind, Series};
 use super::text::short;
 
-const LONGEST_LABEL: usize = 36;
+const LONGEST_LABEL: usize = 52;
 
 /// A panel's axes, and that of its colour bar.
 pub(super) struct Plane<'a> {

@@ -1,6 +1,7 @@
 //! A node set with all that `estimate` needs.
 
 mod files;
+mod held;
 mod rows;
 
 use std::sync::Arc;

@@ -6,7 +6,8 @@ use super::places::{Places, split_ending};
 use crate::Output;
 
 const FEWEST_POINTS: usize = 3;
-/// An array with several axes is a set of curves only if it has few of them, and they are long.
+/// An array with several axes is a set of curves only if it has few of them, and they are long or have
+/// labels of their own.
 const MOST_SCENARIOS: usize = 9;
 const FEWEST_POINTS_OF_SCENARIOS: usize = 8;
 
@@ -67,8 +68,19 @@ impl<'a> Curves<'a> {
         let ordered = (0..rank).filter_map(|axis| Some((axis, Places::of(&labels_along(elements, axis))?)));
         let (axis, mut places) = ordered.max_by_key(|(_, places)| (places.are_times(), places.x.len()))?;
         let rows = rows_along(elements, axis)?;
-        let is_long = places.x.len() >= FEWEST_POINTS_OF_SCENARIOS.max(rows.len() + 1) || places.are_times();
+        let are_named = rows.iter().all(|(name, _)| name.parse::<f64>().is_err()) && rank == 2;
+        let is_curve = places.are_times() || are_named || !places.are_positions();
+        let is_long = places.x.len() >= FEWEST_POINTS_OF_SCENARIOS.max(rows.len() + 1)
+            || (is_curve && rows.len() != places.x.len());
         if places.x.len() < FEWEST_POINTS || (rows.len() > 1 && !is_long) || rows.len() > MOST_SCENARIOS {
+            return None;
+        }
+        // Names such as `pm1`, `pm10` and `pm25` are no curve.
+        let is_joined = |(labels, output): &Element<'_>| {
+            rank == 1 && !variable.is_empty() && output.name == format!("{variable}{}", labels[0])
+        };
+        let steps: Vec<f64> = places.x.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        if elements.iter().all(is_joined) && steps.iter().any(|&step| step != steps[0]) {
             return None;
         }
         let (order, is_alone) = (places.sort(), rows.len() == 1);
@@ -97,7 +109,9 @@ impl<'a> Matrix<'a> {
         let last = elements[0].0.len().checked_sub(1)?;
         let (rows, cells): (Vec<String>, Vec<Vec<&Output>>) = rows_along(elements, last)?.into_iter().unzip();
         let columns: Vec<String> = labels_along(elements, last).into_iter().map(String::from).collect();
-        let axis_names = [axis_name(elements, 0), axis_name(elements, last)];
+        let down: Vec<String> =
+            (0..last).map(|axis| axis_name(elements, axis)).filter(|name| !name.is_empty()).collect();
+        let axis_names = [down.join(", "), axis_name(elements, last)];
         let is_matrix = rows.len() > 1 && columns.len() > 1;
         is_matrix.then(|| Self { variable: variable.into(), axis_names, rows, columns, cells: cells.concat() })
     }
@@ -105,7 +119,12 @@ impl<'a> Matrix<'a> {
 
 /// Scalars such as `y_1`, `y_2` count as elements too.
 fn variable_and_labels(output: &Output) -> (&str, Vec<&str>) {
-    match split_ending(&output.name).filter(|_| output.column.index.is_empty()) {
+    // Stan would spell the element 25 of `x_0` in the same way, but such a variable is the less likely.
+    let is_decimal = output.column.index.len() == 1
+        && !output.name.contains('[')
+        && split_ending(&output.column.variable)
+            .is_some_and(|(stem, ending)| stem.len() + ending.len() < output.column.variable.len());
+    match split_ending(&output.name).filter(|_| output.column.index.is_empty() || is_decimal) {
         Some((stem, ending)) => (stem, vec![ending]),
         None => (&output.column.variable, output.column.index.iter().map(|label| label.text.as_str()).collect()),
     }

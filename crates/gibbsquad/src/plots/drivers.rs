@@ -30,8 +30,10 @@ pub(super) fn bars(output: &Output) -> Option<Panel> {
 }
 
 /// For each scenario, those that matter most at some point of it.
-pub(super) fn lines(curves: &Curves<'_>) -> Vec<Panel> {
-    let panel = |(scenario, outputs): &(String, Vec<&Output>)| {
+pub(super) fn lines(all: &[Curves<'_>]) -> Vec<Panel> {
+    // A parameter has the same colour in every panel.
+    let mut colours: HashMap<String, usize> = HashMap::new();
+    let panel = |(curves, (scenario, outputs)): (&Curves<'_>, &(String, Vec<&Output>))| {
         let mut along: HashMap<String, Vec<f64>> = HashMap::new();
         let mut doubtful = 0;
         for (point, output) in outputs.iter().enumerate() {
@@ -49,9 +51,12 @@ pub(super) fn lines(curves: &Curves<'_>) -> Vec<Panel> {
             title += &format!(" (unreliable at {doubtful} of {} points)", outputs.len());
         }
         let empty = curves.places.panel(&curves.x_label, SHARE).title(title).y_range(0.0, 1.02);
-        Some(along.into_iter().take(LINES).enumerate().fold(empty, |panel, (k, (name, shares))| {
-            panel.with(Series::line(&curves.places.x, &shares).colour(Colour::Palette(k)).label(name))
+        Some(along.into_iter().take(LINES).fold(empty, |panel, (name, shares)| {
+            let next = colours.len();
+            let colour = Colour::Palette(*colours.entry(name.clone()).or_insert(next));
+            panel.with(Series::line(&curves.places.x, &shares).colour(colour).label(name))
         }))
     };
-    curves.scenarios.iter().filter_map(panel).filter(|panel| !panel.series.is_empty()).collect()
+    let scenarios = all.iter().flat_map(|curves| curves.scenarios.iter().map(move |scenario| (curves, scenario)));
+    scenarios.filter_map(panel).filter(|panel| !panel.series.is_empty()).collect()
 }

@@ -1,12 +1,14 @@
 //! All estimates in one figure.
 
+use std::collections::HashSet;
+
 use super::arrangement::{Arrangement, Curves};
 use super::{drivers, fans, scalars};
-use crate::Estimates;
 use crate::figure::{Figure, Panel};
+use crate::{Estimates, Output};
 
 const MOST_PANELS: usize = 18;
-/// More outputs than this share a panel, unless they are on curves.
+/// More outputs than this share panels, unless they are on curves.
 const MOST_DISTRIBUTIONS: usize = 9;
 
 /// A fan chart for each curve, shades for each matrix, and the distribution of each other output; then any chances
@@ -17,14 +19,22 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     let mut panels: Vec<Panel> = curves.iter().flat_map(|curves| fans::panels(curves, estimates)).collect();
     fans::share_y_axes(&mut panels);
     panels.extend(matrices.iter().map(scalars::matrix));
-    if others.len() <= MOST_DISTRIBUTIONS {
-        panels.extend(others.iter().map(|output| scalars::distribution(output, estimates)));
-    } else {
-        panels.push(scalars::ranges(&others, estimates));
+    let along_curves: HashSet<&str> = curves.iter().flat_map(|it| fans::drawn_events(it, estimates)).collect();
+    let events = estimates.probabilities.iter().filter(|event| !along_curves.contains(event.event.as_str()));
+    let asked_of: HashSet<&str> = events.map(|event| event.output.as_str()).collect();
+    // An event is drawn on its output's distribution, wherever else that output is shown.
+    let mut alone: Vec<&Output> = estimates.outputs.iter().filter(|it| asked_of.contains(it.name.as_str())).collect();
+    let mut rest = others.clone();
+    rest.retain(|output| !asked_of.contains(output.name.as_str()));
+    if rest.len() <= MOST_DISTRIBUTIONS {
+        alone.append(&mut rest);
     }
+    panels.extend(scalars::by_size(rest).iter().map(|outputs| scalars::ranges(outputs, estimates)));
+    panels.extend(alone.iter().map(|output| scalars::distribution(output, estimates)));
     panels.extend(curves.iter().filter_map(|curves| fans::chances(curves, estimates)));
     panels.extend(others.iter().filter_map(|output| drivers::bars(output)));
-    panels.extend(curves.iter().flat_map(drivers::lines));
+    panels.extend(drivers::lines(&curves));
+    panels.extend(matrices.iter().flat_map(|matrix| &matrix.cells).filter_map(|output| drivers::bars(output)));
 
     let count = panels.len();
     panels.truncate(MOST_PANELS);

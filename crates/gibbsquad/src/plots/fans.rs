@@ -12,12 +12,12 @@ const MOST_OVERLAID: usize = 3;
 /// The points of a curve that get error bars.
 const BARS: usize = 8;
 
-/// The probabilities below the ends of each band, from the widest in: those that were asked for, or else 90% and 50%.
+/// The probabilities below the ends of each band, from the widest in: the pairs p and 1 − p that were asked for, or else 90% and 50%.
 pub(super) fn bands(output: &Output) -> Vec<(f64, f64)> {
     let mut asked: Vec<f64> = output.interval.quantiles.iter().map(|quantile| quantile.p).collect();
     asked.sort_by(f64::total_cmp);
-    let (lower, upper) = (asked.iter().filter(|&&p| p < 0.5), asked.iter().rev().filter(|&&p| p > 0.5));
-    let mut bands: Vec<(f64, f64)> = lower.copied().zip(upper.copied()).collect();
+    let mirror = |&low: &f64| asked.iter().find(|&&high| (low + high - 1.0).abs() < 1e-9).map(|&high| (low, high));
+    let mut bands: Vec<(f64, f64)> = asked.iter().filter(|&&p| p < 0.5).filter_map(mirror).collect();
     match bands[..] {
         [] => bands = vec![(0.05, 0.95), (0.25, 0.75)],
         [(low, high)] if low < 0.2 && high > 0.8 => bands.push((0.25, 0.75)),
@@ -45,12 +45,12 @@ pub(super) fn panels(curves: &Curves<'_>, estimates: &Estimates) -> Vec<Panel> {
         let fan = Fan { x, outputs, scenario: is_overlaid.then_some((k, name.as_str())) };
         series.extend(fan.series(estimates));
         if !is_overlaid {
-            series.extend(keys(outputs[0], Colour::Palette(0), estimates));
+            series.extend(keys(outputs, Colour::Palette(0), estimates));
             panels.push(series.drain(..).fold(empty(curves.title(name)), Panel::with));
         }
     }
     if is_overlaid {
-        series.extend(keys(curves.scenarios[0].1[0], Colour::Grey, estimates));
+        series.extend(keys(&curves.scenarios[0].1, Colour::Grey, estimates));
         panels.push(series.into_iter().fold(empty(curves.variable.clone()), Panel::with));
     }
     panels
@@ -65,6 +65,9 @@ struct Fan<'a> {
 
 impl Fan<'_> {
     fn series(&self, estimates: &Estimates) -> Vec<Series> {
+        if is_event(self.outputs) {
+            return self.chance(estimates);
+        }
         let (x, bands) = (self.x, bands(self.outputs[0]));
         let colour = Colour::Palette(self.scenario.map_or(0, |(place, _)| place));
         let named = |what: &str| self.scenario.map_or(what.into(), |(_, name)| format!("{name}: {what}"));
@@ -81,6 +84,12 @@ impl Fan<'_> {
         let of_mean = self.bars(|Output { interval, .. }| [interval.estimate, interval.lower, interval.upper]);
         series.extend(with_open_ends_marked(of_mean.name(named("error of the mean"))));
         for (k, asked) in self.outputs[0].interval.quantiles.iter().enumerate() {
+            if asked.p != 0.5 && bands.iter().all(|&(low, high)| ![low, high].contains(&asked.p)) {
+                let label = format!("quantile {}", asked.p);
+                series.push(
+                    Series::line(x, &at(asked.p)).colour(colour).size(0.8).name(named(&label)).label(named(&label)),
+                );
+            }
             let bars = self.bars(|output| {
                 let one = &output.interval.quantiles[k];
                 [one.estimate, one.lower.unwrap_or(f64::NEG_INFINITY), one.upper.unwrap_or(f64::INFINITY)]
@@ -94,6 +103,17 @@ impl Fan<'_> {
         series
     }
 
+    /// True and false have no spread worth drawing, so their mean is the whole curve.
+    fn chance(&self, estimates: &Estimates) -> Vec<Series> {
+        let (place, name) = self.scenario.unwrap_or((0, "probability"));
+        let means: Vec<f64> = self.outputs.iter().map(|output| output.interval.estimate).collect();
+        let bars = self.bars(|Output { interval, .. }| [interval.estimate, interval.lower, interval.upper]);
+        vec![
+            Series::line(self.x, &means).colour(Colour::Palette(place)).label(name),
+            bars.label(error_label(estimates.level)),
+        ]
+    }
+
     /// Overlaid scenarios take turns, so that their bars do not hide each other.
     fn bars(&self, numbers: impl Fn(&Output) -> [f64; 3]) -> Series {
         let step = self.x.len().div_ceil(BARS);
@@ -104,6 +124,14 @@ impl Fan<'_> {
         let colour = self.scenario.map_or(Colour::Black, |(place, _)| Colour::Palette(place));
         Series::error_bars(&x, &y, &lower, &upper).colour(colour).size(0.0)
     }
+}
+
+fn is_event(outputs: &[&Output]) -> bool {
+    let is_event = |Output { interval, .. }: &&Output| {
+        let is_binary = interval.outline.values().iter().all(|&value| value == 0.0 || value == 1.0);
+        is_binary && interval.lower >= 0.0 && interval.upper <= 1.0
+    };
+    outputs.iter().all(is_event)
 }
 
 /// A bar across the whole panel would be taken for a threshold.
@@ -120,13 +148,16 @@ fn with_open_ends_marked(mut bars: Series) -> Vec<Series> {
 }
 
 /// The legend's entries that all scenarios share. Each band is as dark as it looks over the wider ones.
-fn keys(output: &Output, colour: Colour, estimates: &Estimates) -> Vec<Series> {
+fn keys(outputs: &[&Output], colour: Colour, estimates: &Estimates) -> Vec<Series> {
+    if is_event(outputs) {
+        return Vec::new();
+    }
     let key = |(&band, depth): (&(f64, f64), i32)| {
         Series::band(&[], &[], &[]).colour(colour).opacity(1.0 - 0.8_f64.powi(depth)).label(band_label(band))
     };
     let mean = Series::line(&[], &[]).colour(Colour::Black).label("mean");
     let error = Series::error_bars(&[], &[], &[], &[]).colour(Colour::Black).size(0.0);
-    bands(output).iter().zip(1..).map(key).chain([mean, error.label(error_label(estimates.level))]).collect()
+    bands(outputs[0]).iter().zip(1..).map(key).chain([mean, error.label(error_label(estimates.level))]).collect()
 }
 
 /// The events that were asked of every point of a curve.
@@ -139,14 +170,21 @@ fn events_along<'a>(outputs: &[&Output], estimates: &'a Estimates) -> Vec<Vec<&'
     estimates.probabilities.iter().filter(|event| event.output == outputs[0].name).filter_map(along).collect()
 }
 
+/// The names of the events that [`chances`] draws.
+pub(super) fn drawn_events<'a>(curves: &Curves<'_>, estimates: &'a Estimates) -> Vec<&'a str> {
+    let events = curves.scenarios.iter().flat_map(|(_, outputs)| events_along(outputs, estimates)).flatten();
+    events.map(|event| event.event.as_str()).collect()
+}
+
 /// The chances of those events, if there are any.
 pub(super) fn chances(curves: &Curves<'_>, estimates: &Estimates) -> Option<Panel> {
     let mut panel = curves.places.panel(&curves.x_label, "probability").title(&curves.variable).y_range(0.0, f64::NAN);
-    let all = curves
-        .scenarios
-        .iter()
-        .flat_map(|(name, outputs)| events_along(outputs, estimates).into_iter().map(move |events| (name, events)));
-    for (k, (name, events)) in all.enumerate() {
+    let all = curves.scenarios.iter().enumerate().flat_map(|(place, (name, outputs))| {
+        // A scenario's first event has the colour of its fan.
+        let colours = (place..).step_by(curves.scenarios.len());
+        events_along(outputs, estimates).into_iter().zip(colours).map(move |(events, k)| (k, name, events))
+    });
+    for (k, name, events) in all {
         let along = |number: fn(&EventProbability) -> f64| events.iter().map(|event| number(event)).collect::<Vec<_>>();
         let (x, colour, label) = (&curves.places.x, Colour::Palette(k), format!("{name} {}", events[0].condition()));
         let band = Series::band(x, &along(|event| event.probability.lower), &along(|event| event.probability.upper));

@@ -1,6 +1,6 @@
 //! Where the elements of an array lie along one of its axes.
 
-use chrono::{NaiveDate, NaiveDateTime};
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
 
 use crate::figure::Panel;
 
@@ -42,6 +42,11 @@ impl Places {
         self.kind == Kind::Times
     }
 
+    /// Whether they only count the elements, from 0 or from 1.
+    pub fn are_positions(&self) -> bool {
+        self.kind == Kind::Numbers && self.x[0] <= 1.0 && self.x.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+    }
+
     /// Puts them in order, and gives the labels' positions in that order.
     pub fn sort(&mut self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.x.len()).collect();
@@ -58,25 +63,33 @@ impl Places {
     }
 }
 
-/// `y` and `2` for a name such as `y_2` or `y2`, and likewise for a date.
+/// `y` and `2` for a name such as `y_2` or `y2`, and likewise for a date. A minus sign must follow a separator.
 pub(super) fn split_ending(name: &str) -> Option<(&str, &str)> {
+    const SEPARATORS: [char; 3] = ['.', '_', ' '];
     let name = name.trim_end_matches('.');
-    let starts = name.char_indices().filter(|(_, letter)| letter.is_ascii_digit());
-    let mut splits = starts.map(|(at, _)| name.split_at(at));
+    let can_start = |(stem, ending): &(&str, &str)| {
+        let is_signed = ending.starts_with('-') && (stem.is_empty() || stem.ends_with(SEPARATORS));
+        is_signed || ending.starts_with(|first: char| first.is_ascii_digit())
+    };
+    let mut splits = name.char_indices().map(|(at, _)| name.split_at(at)).filter(can_start);
     let (stem, ending) = splits.find(|(_, ending)| number(ending).or(time(ending)).is_some())?;
-    Some((stem.trim_end_matches(['.', '_', ' ']), ending))
+    Some((stem.trim_end_matches(SEPARATORS), ending))
 }
 
 fn number(label: &str) -> Option<f64> {
     label.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// Seconds since 1970 of an ISO month, date or time, as the clock shows them in any zone.
+/// Seconds since 1970 of an ISO month, date or time. One with a zone is taken to UTC.
 fn time(label: &str) -> Option<f64> {
-    let (label, month) = (label.replace('T', " "), format!("{label}-01"));
-    let with_clock = ["%F %T", "%F %R"].iter().find_map(|form| NaiveDateTime::parse_and_remainder(&label, form).ok());
-    let day = || [&label, &month].iter().find_map(|text| NaiveDate::parse_from_str(text, "%F").ok());
-    let time = with_clock.map(|(time, _)| time).or_else(|| day()?.and_hms_opt(0, 0, 0))?;
     // Age bands such as `10-12` are no months.
-    label.get(..4)?.bytes().all(|byte| byte.is_ascii_digit()).then(|| time.and_utc().timestamp() as f64)
+    if !label.get(..4)?.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let (label, month) = (label.replace('T', " "), format!("{label}-01"));
+    let with_zone = || DateTime::parse_from_str(&label, "%F %T%.f%#z").ok().map(|time| time.naive_utc());
+    let with_clock = || ["%F %T%.f", "%F %R"].iter().find_map(|form| NaiveDateTime::parse_from_str(&label, form).ok());
+    let day = || [&label, &month].iter().find_map(|text| NaiveDate::parse_from_str(text, "%F").ok());
+    let time = with_zone().or_else(with_clock).or_else(|| day()?.and_hms_opt(0, 0, 0))?;
+    Some(time.and_utc().timestamp_micros() as f64 / 1e6)
 }

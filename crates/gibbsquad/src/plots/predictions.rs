@@ -10,9 +10,13 @@ use crate::{Classifier, Predictions};
 const GRID: usize = 60;
 const MAX_ROWS: usize = 2000;
 
-/// Each row's probability for its predicted class, least certain first. With one or two features, also a map of them.
+/// Each row's probability for its predicted class, least certain first. With one or two numbers as features, also a map of them.
 pub fn predictions(classifier: &Classifier, rows: &Points, predictions: &Predictions) -> Figure {
+    let count = classifier.features().len();
+    let are_numbers =
+        (0..count).all(|k| classifier.categories(k).is_empty() && rows.rows().any(|row| !row[k].is_nan()));
     let mut panels = match classifier.features() {
+        _ if !are_numbers => Vec::new(),
         [name] => vec![curves(classifier, name, rows)],
         [first, second] => vec![map(classifier, Panel::new(first, second), rows, predictions)],
         _ => Vec::new(),

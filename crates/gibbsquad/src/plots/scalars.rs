@@ -6,7 +6,7 @@ use super::arrangement::Matrix;
 use super::fans::{band_label, bands, quantile};
 use super::{error_label, grid};
 use crate::figure::{Colour, Panel, Series};
-use crate::{Estimates, Output};
+use crate::{Estimates, EventProbability, Output};
 
 const BINS: usize = 30;
 /// More outputs than this are numbered, and not named.
@@ -21,20 +21,18 @@ pub(super) fn distribution(output: &Output, estimates: &Estimates) -> Panel {
         .with(Series::histogram(&edges, &shares).colour(Colour::Palette(0)).opacity(0.4).label("posterior"))
         .with(Series::vertical(interval.estimate).colour(Colour::Black).size(0.8).label("mean"))
         .with(error.colour(Colour::Black).size(0.0).label(error_label(estimates.level)));
-    let mut remarks = Vec::new();
-    for event in estimates.probabilities.iter().filter(|event| event.output == output.name) {
-        panel =
-            panel.with(Series::vertical(event.threshold).colour(Colour::Black).dashed().size(1.0).label("threshold"));
-        remarks.push(format!("P({}) = {}", event.condition(), spelled(&event.probability)));
+    for (k, event) in estimates.probabilities.iter().filter(|event| event.output == output.name).enumerate() {
+        let line = Series::vertical(event.threshold).colour(Colour::Palette(k + 1)).dashed().name("threshold");
+        panel = panel.with(line.label(spelled(event)));
     }
-    remarks.extend((interval.upper - interval.lower).is_infinite().then(|| "the runs cannot bound the mean".into()));
-    panel.title(remarks.join("; "))
+    panel.title(if (interval.upper - interval.lower).is_infinite() { "the runs cannot bound the mean" } else { "" })
 }
 
 /// With the decimals that its interval supports.
-fn spelled(&Probability { estimate, lower, upper }: &Probability) -> String {
+pub(super) fn spelled(event: &EventProbability) -> String {
+    let Probability { estimate, lower, upper } = event.probability;
     let decimals = (-(0.5 * (upper - lower)).log10().floor()).clamp(2.0, 6.0) as usize;
-    format!("{estimate:.decimals$} ({lower:.decimals$} to {upper:.decimals$})")
+    format!("P({}) = {estimate:.decimals$} ({lower:.decimals$} to {upper:.decimals$})", event.condition())
 }
 
 /// The edges, and the probability between them. The outermost hundredths are left out, as a tail can be very long.
@@ -65,6 +63,22 @@ fn histogram(outline: &Sorted) -> (Vec<f64>, Vec<f64>) {
     (edges[..=kept].to_vec(), shares)
 }
 
+/// In groups whose sizes are within a factor of 30, as their units may differ. Each keeps its order.
+pub(super) fn by_size(outputs: Vec<&Output>) -> Vec<Vec<&Output>> {
+    const WIDEST_RATIO: f64 = 30.0;
+    let size = |output: &Output| {
+        [0.05, 0.95].iter().fold(output.interval.estimate.abs(), |size, &p| size.max(quantile(output, p).abs()))
+    };
+    let mut sizes: Vec<f64> = outputs.iter().map(|output| size(output)).collect();
+    sizes.sort_by(|a, b| b.total_cmp(a));
+    sizes.dedup_by(|smaller, top| *smaller * WIDEST_RATIO >= *top || *smaller == 0.0);
+    let mut groups = vec![Vec::new(); sizes.len()];
+    for output in outputs {
+        groups[sizes.partition_point(|&top| top >= size(output)).saturating_sub(1)].push(output);
+    }
+    groups
+}
+
 /// On one axis.
 pub(super) fn ranges(outputs: &[&Output], estimates: &Estimates) -> Panel {
     let is_named = outputs.len() <= MOST_ROWS;
@@ -72,7 +86,7 @@ pub(super) fn ranges(outputs: &[&Output], estimates: &Estimates) -> Panel {
     let mut panel = if is_named {
         Panel::new("", "").y_categories(outputs.iter().rev().map(|output| output.name.clone()).collect())
     } else {
-        Panel::new("other outputs, in column order", "")
+        Panel::new(format!("{} outputs from {} on, in column order", outputs.len(), outputs[0].name), "")
     };
     let oriented = |places: Vec<f64>, values: Vec<f64>| if is_named { (values, places) } else { (places, values) };
     for (depth, (low, high)) in bands(outputs[0]).into_iter().enumerate() {

@@ -1,12 +1,10 @@
 //! A classifier's model file, in format version 1.
 
-use gibbsquad_core::Standardiser;
-use gibbsquad_sampler::{BackgroundKind, BackgroundReport};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::{Classifier, Method};
+use super::classifier_v2;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Model {
     label: String,
     classes: Vec<String>,
@@ -22,14 +20,14 @@ pub(super) struct Model {
 }
 
 /// The mean and the sd are in this unit.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Scale {
     unit: f64,
     mean: f64,
     sd: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Background {
     kind: String,
     size: usize,
@@ -39,67 +37,38 @@ struct Background {
     divergences: usize,
 }
 
-const METHODS: [(Method, &str); 3] =
-    [(Method::Gibbs, "gibbs"), (Method::Paper, "paper"), (Method::Metropolis, "metropolis")];
-const KINDS: [(BackgroundKind, &str); 2] = [(BackgroundKind::Nuts, "nuts"), (BackgroundKind::Rqmc, "rqmc")];
-
-fn name_of<T: PartialEq>(names: &[(T, &str)], value: T) -> String {
-    names.iter().filter(|(other, _)| *other == value).map(|(_, name)| *name).collect()
-}
-
-fn named<T: Copy>(names: &[(T, &str)], name: &str) -> Option<T> {
-    names.iter().find(|(_, other)| *other == name).map(|&(value, _)| value)
-}
-
-impl From<&Classifier> for Model {
-    fn from(classifier: &Classifier) -> Self {
-        let classifier = classifier.clone();
-        let BackgroundReport { kind, size, effective_draws, efficiency, rhat, divergences } = classifier.background;
-        let scale = |standardiser: &Standardiser| {
-            let [unit, mean, sd] = standardiser.parts();
-            Scale { unit, mean, sd }
+impl From<Model> for classifier_v2::Model {
+    fn from(model: Model) -> Self {
+        let Background { kind, size, effective_draws, efficiency, rhat, divergences } = model.background;
+        let standardised = model.scaling.is_some();
+        let scales = model.scaling.unwrap_or_default();
+        let feature = |(k, name): (usize, String)| classifier_v2::Feature {
+            name,
+            categories: Vec::new(),
+            scale: scales.get(k).map(|&Scale { unit, mean, sd }| [unit, mean, sd]),
+            has_gaps: false,
         };
         Self {
-            label: classifier.label,
-            classes: classifier.classes,
-            features: classifier.features,
-            scaling: classifier.scaling.map(|scaling| scaling.iter().map(scale).collect()),
-            method: name_of(&METHODS, classifier.method),
-            prior_sd: classifier.prior_sd,
-            radius: classifier.radius,
-            acceptance_rate: classifier.acceptance_rate,
-            background: Background {
-                kind: name_of(&KINDS, kind),
+            label: model.label,
+            classes: model.classes,
+            features: model.features.into_iter().enumerate().map(feature).collect(),
+            standardised,
+            method: model.method,
+            prior_sd: model.prior_sd,
+            radius: model.radius,
+            acceptance_rate: model.acceptance_rate,
+            background: classifier_v2::Background {
+                kind,
                 size,
                 effective_draws,
                 efficiency,
                 rhat,
                 divergences,
+                deepest_trees: 0,
+                controls: 0,
             },
-            nodes: classifier.nodes.into(),
-            check: classifier.check.into(),
+            nodes: model.nodes,
+            check: model.check,
         }
-    }
-}
-
-impl Model {
-    /// `None` if a name in it is unknown, or a table is ragged.
-    pub fn restore(self) -> Option<Classifier> {
-        let Background { kind, size, effective_draws, efficiency, rhat, divergences } = self.background;
-        let kind = named(&KINDS, &kind)?;
-        let standardiser = |Scale { unit, mean, sd }| Standardiser::from_parts([unit, mean, sd]);
-        Some(Classifier {
-            label: self.label,
-            classes: self.classes,
-            features: self.features,
-            scaling: self.scaling.map(|scaling| scaling.into_iter().map(standardiser).collect()),
-            method: named(&METHODS, &self.method)?,
-            prior_sd: self.prior_sd,
-            radius: self.radius,
-            acceptance_rate: self.acceptance_rate,
-            background: BackgroundReport { kind, size, effective_draws, efficiency, rhat, divergences },
-            nodes: self.nodes.try_into().ok()?,
-            check: self.check.try_into().ok()?,
-        })
     }
 }

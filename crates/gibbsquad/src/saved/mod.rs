@@ -5,6 +5,7 @@
 
 pub(crate) mod checkpoint_v1;
 mod classifier_v1;
+mod classifier_v2;
 mod nodes_v1;
 mod nodes_v2;
 
@@ -17,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Classifier, Error, Nodes, Result};
 
 const NODES: Format = Format { name: "gibbsquad-nodes", newest: 2 };
-const CLASSIFIER: Format = Format { name: "gibbsquad-classifier", newest: 1 };
+const CLASSIFIER: Format = Format { name: "gibbsquad-classifier", newest: 2 };
 
 /// Nodes without their draws are all that version 1 holds, so they stay in it.
 pub(crate) fn write_nodes(nodes: &Nodes) -> Vec<u8> {
@@ -37,12 +38,13 @@ pub(crate) fn read_nodes(json: &[u8]) -> Result<Nodes> {
 }
 
 pub(crate) fn write_classifier(classifier: &Classifier) -> Vec<u8> {
-    CLASSIFIER.write(1, classifier_v1::Model::from(classifier))
+    CLASSIFIER.write(2, classifier_v2::Model::from(classifier))
 }
 
 pub(crate) fn read_classifier(json: &[u8]) -> Result<Classifier> {
-    let model: classifier_v1::Model = match CLASSIFIER.version_of(json)? {
-        1 => CLASSIFIER.parse(json)?,
+    let model: classifier_v2::Model = match CLASSIFIER.version_of(json)? {
+        1 => CLASSIFIER.parse::<classifier_v1::Model>(json)?.into(),
+        2 => CLASSIFIER.parse(json)?,
         version => return Err(CLASSIFIER.unknown(version)),
     };
     model.restore().filter(Classifier::is_consistent).ok_or_else(|| CLASSIFIER.inconsistent())

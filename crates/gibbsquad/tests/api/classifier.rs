@@ -18,6 +18,7 @@ fn data(features: Points, label: impl Fn(usize, &[f64]) -> usize) -> TrainingDat
         labels,
         names: (0..features.dim()).map(|k| format!("x{k}")).collect(),
         features,
+        ..TrainingData::default()
     }
 }
 
@@ -133,4 +134,65 @@ fn the_papers_recipe_stays_on_the_posterior_in_many_dimensions() {
             .average(|theta| dot(theta, theta))
     };
     close(spread(Method::Paper) / spread(Method::Gibbs), 1.0, 0.25);
+}
+
+fn with_column(labels: Vec<usize>, column: FeatureColumn) -> TrainingData {
+    let data = TrainingData { classes: vec!["no".into(), "yes".into()], labels, ..TrainingData::default() };
+    data.with_columns(vec![("x".into(), column)]).unwrap()
+}
+
+/// The mean of a function of a standard normal, by the midpoint rule.
+fn normal_mean(function: impl Fn(f64) -> f64) -> f64 {
+    let grid = (-600..600).map(|step| (f64::from(step) + 0.5) / 100.0);
+    grid.map(|z| function(z) * (-0.5 * z * z).exp()).sum::<f64>() / 100.0 / std::f64::consts::TAU.sqrt()
+}
+
+#[test]
+fn a_category_has_its_own_effect_and_an_unseen_one_the_priors() {
+    // With one category, only the sum s of its effect and the intercept is learnt. Its prior is N(0, 2).
+    let texts = |names: &[&str]| FeatureColumn::Texts(names.iter().map(|name| Some(name.to_string())).collect());
+    let classifier = fitted(&with_column((0..10).map(|row| usize::from(row > 0)).collect(), texts(&["a"; 10])), 100);
+    let posterior_mean = |function: &dyn Fn(f64) -> f64| {
+        let likelihood = |z: f64| sigmoid(z * 2_f64.sqrt()).powi(9) * sigmoid(-z * 2_f64.sqrt());
+        normal_mean(|z| likelihood(z) * function(z * 2_f64.sqrt())) / normal_mean(likelihood)
+    };
+    // Given s, the intercept is N(s/2, ½), and a new category adds N(0, 1).
+    let unseen = posterior_mean(&|sum| normal_mean(|z| sigmoid(0.5 * sum + 1.5_f64.sqrt() * z)));
+    let FeatureRows { rows, notes } = classifier.features_of(vec![texts(&["a", "new"])]).unwrap();
+    let predictions = classifier.predict(&rows, 0.95, &Silent).unwrap();
+    close(predictions.probabilities.row(0)[1], posterior_mean(&sigmoid), 0.001);
+    close(predictions.probabilities.row(1)[1], unseen, 0.004);
+    assert!(predictions.upper.row(1)[1] - predictions.lower.row(1)[1] < 0.05 && notes[0].contains("never saw \"new\""));
+    let [lower, _] = classifier.credible_intervals(&rows, 0.8, &Silent).unwrap();
+    close(posterior_mean(&|sum| f64::from(sigmoid(sum) < lower.row(0)[1])), 0.1, 0.02);
+}
+
+#[test]
+fn coefficients_are_in_the_features_own_units_and_a_gap_has_its_effect() {
+    // The logit is 0.05·(x − 100), and every tenth row lacks x and is nearly always of the first class.
+    let (points, mut rng) = (normal(8, 6000, 1), sampler::stream(8, 0));
+    let x: Vec<f64> =
+        (0..6000).map(|row| if row % 10 == 0 { f64::NAN } else { 100.0 + 20.0 * points.row(row)[0] }).collect();
+    let chance = |x: f64| if x.is_nan() { 0.1 } else { sigmoid(0.05 * (x - 100.0)) };
+    let labels = x.iter().map(|&x| usize::from(rand::RngExt::random::<f64>(&mut rng) < chance(x))).collect();
+    let classifier = fitted(&with_column(labels, FeatureColumn::Numbers(x)), 30);
+    let classifier = Classifier::from_json(&classifier.to_json()).unwrap();
+    let truths = [("x", 0.05, 0.02), ("x: missing", -2.197, 1.2), ("intercept", -5.0, 1.5)];
+    for (coefficient, (term, truth, widest)) in classifier.coefficients(0.999).unwrap().iter().zip(truths) {
+        let Coefficient { lower, upper, .. } = *coefficient;
+        assert!(
+            coefficient.term == term && lower < truth && truth < upper && upper - lower < widest,
+            "{coefficient:?}"
+        );
+    }
+    close(classifier.probabilities(&[f64::NAN])[1], 0.1, 0.04);
+}
+
+#[test]
+fn any_selector_can_choose_a_classifiers_nodes() {
+    let data = data(normal(9, 50, 1), |_, x| usize::from(x[0] > 0.0));
+    let subset = fit_with(&data, &FitSettings::new(40), &sampler::Subset::default(), &Silent).unwrap();
+    let free = fitted(&data, 40);
+    assert_ne!(subset.nodes(), free.nodes());
+    close(subset.probabilities(&[0.3])[1], free.probabilities(&[0.3])[1], 0.002);
 }

@@ -35,6 +35,12 @@ fn shares_are_those_under_the_correlated_posterior() {
 }
 
 #[test]
+fn a_skewed_output_of_one_parameter_is_all_its_own() {
+    let drivers = drivers_of(&draws(normal(5, 2000, 2).rows()), 30, &[|x| (2.0 * x[0]).exp()]).remove(0);
+    assert!(share(&drivers.columns, "c0") > 0.97 && share(&drivers.columns, "c1") < 0.05, "{drivers:?}");
+}
+
+#[test]
 fn an_array_explains_its_interactions_and_no_more() {
     let mut draws = draws(normal(2, 4000, 7).rows());
     draws.names = ["a[1]", "a[2]", "s", "idle[1]", "idle[2]", "idle[3]", "idle[4]"].map(String::from).into();

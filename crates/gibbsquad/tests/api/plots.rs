@@ -46,8 +46,13 @@ fn shapes_decide_between_scenarios_shades_and_ranges() {
     assert_eq!(kinds(grid("y", 30, 4)), [(Kind::Band, 30); 4]);
     assert_eq!(kinds(grid("S", 5, 5)), [(Kind::Shade, 5)]);
     assert_eq!(kinds(["y_1", "y_2", "y_4"].map(String::from).into()), [(Kind::Band, 3)]);
+    for names in [["x_0.1", "x_0.25", "x_0.5"], ["t_-1", "t_0", "t_1"]] {
+        assert_eq!(kinds(names.map(String::from).into()), [(Kind::Band, 3)]);
+    }
+    assert_eq!(kinds(["pm1", "pm10", "pm25"].map(String::from).into()).len(), 3);
     assert_eq!(kinds(["cost[a]", "cost[b]"].map(String::from).into()), [(Kind::Histogram, 31); 2]);
-    assert_eq!(kinds((0..300).map(|k| format!("o{k}x")).collect()), [(Kind::Line, 900)]);
+    let ranges = kinds((0..300).map(|k| format!("o{k}x")).collect());
+    assert_eq!((ranges.len(), ranges.iter().map(|(_, points)| points / 3).sum()), (2, 300));
 }
 
 #[test]
@@ -60,6 +65,6 @@ fn a_scalar_shows_its_distribution_its_threshold_and_its_drivers() {
     let middles = bars.x.windows(2).map(|bin| bin[0].midpoint(bin[1]));
     close(middles.zip(&bars.y).map(|(x, share)| share * x.abs()).sum(), 0.798, 0.04);
     assert_eq!(series(distribution, "threshold").x, [1.0, 1.0]);
-    assert!(distribution.title.starts_with("P(>1) = 0.1"), "{}", distribution.title);
+    assert!(String::from_utf8(figure.render("a.svg".as_ref()).unwrap()).unwrap().contains("P(&gt;1) = 0.1"));
     assert!(drivers.y.categories == ["c0"] && drivers.series[0].x[0] > 0.99);
 }

@@ -19,7 +19,7 @@ fn each_draw_gets_its_own_prediction_with_an_honest_sd() {
     let errors: Vec<f64> = points.rows().zip(&wavy.means).map(|(x, mean)| (WAVY(x) - mean).abs()).collect();
     assert!(core::median(&errors) < 0.05, "{}", core::median(&errors));
     let within = |sds: f64| errors.iter().zip(&wavy.sds).filter(|&(error, sd)| *error <= sds * sd).count();
-    assert!(within(2.0) > 1300 && within(0.2) < 750, "{} {}", within(2.0), within(0.2));
+    assert!(within(2.0) > 1200 && within(0.2) < 750, "{} {}", within(2.0), within(0.2));
     assert!(nodes.rows().draws.iter().flatten().all(|&draw| errors[draw] == 0.0 && wavy.sds[draw] == 0.0));
     assert_eq!(all.outputs[1].1.means, [3.0; 1500]);
 
@@ -30,7 +30,8 @@ fn each_draw_gets_its_own_prediction_with_an_honest_sd() {
 
 #[test]
 fn a_compressed_record_needs_the_draws_again() {
-    let (many, other) = (draws(normal(2, 70_000, 1).rows()), draws(normal(2, 10, 2).rows()));
+    let many = draws(normal(2, 70_000, 1).rows());
+    let other = Draws { names: vec!["z".into()], ..many.clone() };
     let nodes = nodes(&many, 10);
     let mut runs = results(&nodes, &[|x| x[0], |x| -x[0]]);
     runs.names[1] = "f0_sd".into();

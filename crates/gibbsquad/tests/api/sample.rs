@@ -1,8 +1,8 @@
 use gibbsquad::kernel::{Points, RadialKernel};
 use gibbsquad::model::targets::{Banana, Gamma, Gaussian, StudentT, TwoModes};
 use gibbsquad::model::{FnDensity, LogDensity, Support};
-use gibbsquad::sampler::{BackgroundKind, FreeSettings, SamplerError};
-use gibbsquad::{Error, Monitor, SampleSettings, Sampled, Silent, sample};
+use gibbsquad::sampler::{Background, BackgroundKind, BackgroundSettings, FreeSettings, SamplerError, stream};
+use gibbsquad::{Error, Monitor, Nodes, SampleSettings, Sampled, Silent, ThinSettings, sample};
 
 use crate::{close, fails};
 
@@ -81,18 +81,103 @@ fn nodes_keep_to_a_box_and_off_its_walls() {
 }
 
 #[test]
-fn two_modes_give_the_right_answer_or_an_error() {
+fn two_modes_get_their_shares() {
     let cases =
         [(1, -5.0, 5.0, 0.5), (1, 0.0, 60.0, 0.9), (5, 0.0, 8.0, 0.3), (2, 20.0, 30.0, 0.5), (1, -2.0, 2.0, 0.3)];
     for (dim, first, second, first_share) in cases {
         let target = TwoModes { centres: [vec![first; dim], vec![second; dim]], first_share };
-        match sample(&target, &SampleSettings::new(40), &Silent) {
-            Ok(result) => {
-                close(result.nodes.points().average(|x| (second - x[0]) / (second - first)), first_share, 0.04)
-            }
-            Err(error) => assert!(error.to_string().contains("modes") && second - first > 4.0, "{error}"),
+        close(nodes(&target, 40).average(|x| (second - x[0]) / (second - first)), first_share, 0.005);
+    }
+}
+
+/// Each part has its share, its centre and its scale. They are normal, or Student's t with so many degrees of `freedom`.
+fn mixture(parts: Vec<(f64, Vec<f64>, f64)>, freedom: Option<f64>) -> impl LogDensity {
+    let dim = parts[0].1.len();
+    FnDensity::new(dim, move |x: &[f64], gradient: &mut [f64]| {
+        let term = |(share, centre, scale): &(f64, Vec<f64>, f64)| {
+            let square: f64 = x.iter().zip(centre).map(|(x, c)| ((x - c) / scale).powi(2)).sum();
+            let (log, pull) = freedom.map_or((-0.5 * square, 1.0), |freedom| {
+                let power = freedom + dim as f64;
+                (-0.5 * power * (square / freedom).ln_1p(), power / (freedom + square))
+            });
+            (log + share.ln() - dim as f64 * scale.ln(), pull / (scale * scale))
+        };
+        let terms: Vec<(f64, f64)> = parts.iter().map(term).collect();
+        let top = terms.iter().map(|term| term.0).fold(f64::MIN, f64::max);
+        let total = top + terms.iter().map(|term| (term.0 - top).exp()).sum::<f64>().ln();
+        for (k, slot) in gradient.iter_mut().enumerate() {
+            *slot = terms
+                .iter()
+                .zip(&parts)
+                .map(|((log, pull), part)| (log - total).exp() * pull * (part.1[k] - x[k]))
+                .sum();
+        }
+        total
+    })
+}
+
+#[test]
+fn modes_of_other_widths_and_tails_are_weighed() {
+    let pair = sampled(&mixture(vec![(0.3, vec![-6.0], 1.0), (0.7, vec![6.0], 0.7)], None), 100);
+    close(pair.nodes.points().average(|x| x[0]), 2.4, 0.01);
+    let parts =
+        vec![(0.2, vec![-8.0, 0.0, 3.0], 1.0), (0.5, vec![7.0, 7.0, 0.0], 0.5), (0.3, vec![0.0, -9.0, -6.0], 1.5)];
+    for (freedom, kind, tolerance) in [(None, BackgroundKind::Rqmc, 0.02), (Some(3.0), BackgroundKind::Nuts, 0.1)] {
+        let three = sampled(&mixture(parts.clone(), freedom), 100);
+        assert_eq!((three.background.report.modes, three.background.report.kind), (3, kind));
+        for (k, mean) in [1.9, 0.8, -1.2].into_iter().enumerate() {
+            close(three.nodes.points().average(|x| x[k]), mean, tolerance);
         }
     }
+    let comb = mixture((-15..15).map(|k| (1.0, vec![f64::from(k) * 4.0], 0.3)).collect(), None);
+    fails(sample(&comb, &SampleSettings::new(10), &Silent), "more than 16 separate modes");
+}
+
+#[test]
+fn short_chains_on_a_sound_target_are_not_refused_by_chance() {
+    let settings = BackgroundSettings { kind: Some(BackgroundKind::Nuts), size: Some(128), start: None };
+    for seed in 0..40 {
+        let background = Background::build(&Gaussian::standard(6), &settings, &mut stream(seed, 0), &Silent).unwrap();
+        assert_eq!(background.sample.points().len(), 128);
+    }
+}
+
+#[test]
+fn nan_is_an_error_where_it_cuts_off_mass() {
+    let holed = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
+        gradient.copy_from_slice(&[-x[0], -x[1]]);
+        if x[0] > 1.0 { f64::NAN } else { -0.5 * (x[0] * x[0] + x[1] * x[1]) }
+    });
+    fails(sample(&holed, &SampleSettings::new(10), &Silent), "is NaN at [1.");
+    let gamma = FnDensity::new(1, |x: &[f64], gradient: &mut [f64]| {
+        gradient[0] = 2.0 / x[0] - 1.0;
+        2.0 * x[0].ln() - x[0]
+    });
+    close(nodes(&gamma, 50).average(|x| x[0]), 3.0, 0.05);
+}
+
+#[test]
+fn trees_at_their_maximum_depth_are_reported() {
+    // Along this curved ridge, a trajectory needs thousands of steps.
+    let ridge = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
+        let off = (x[1] - x[0] * x[0]) / 0.004;
+        gradient.copy_from_slice(&[2.0 * x[0] * off / 0.004 - x[0], -off / 0.004]);
+        -0.5 * (x[0] * x[0] + off * off)
+    });
+    let mut settings = SampleSettings::new(5);
+    settings.background.size = Some(1000);
+    let said = sample(&ridge, &settings, &Silent)
+        .map_or_else(|error| error.to_string(), |it| it.background.report.warning().unwrap());
+    assert!(said.contains("reached their maximum depth"), "{said}");
+}
+
+#[test]
+fn nodes_are_extended_from_the_background_that_they_hold() {
+    let first = Nodes::from_json(&sampled(&Gamma { shape: 3.0 }, 20).nodes.to_json()).unwrap();
+    let more = first.extend(&ThinSettings::new(50), &Silent).unwrap().nodes;
+    assert_eq!(more.points().select(0..20), *first.points());
+    assert!(more.rows().draws.iter().all(Option::is_none) && more.extend(&ThinSettings::new(51), &Silent).is_ok());
+    close(more.points().average(|x| (-x[0]).exp()), 0.125, 0.003);
 }
 
 #[test]

@@ -17,8 +17,6 @@ use super::hammersley;
 const BURN_IN: usize = 20;
 
 /// The library's NUTS draws, chain after chain, or its importance-weighted Sobol points.
-///
-/// Its checks refuse a sound target now and then, by chance. As a user would, this tries again.
 pub fn background(
     target: &dyn LogDensity,
     kind: BackgroundKind,
@@ -26,8 +24,7 @@ pub fn background(
     rng: &mut Stream,
 ) -> Result<WeightedPoints> {
     let settings = BackgroundSettings { kind: Some(kind), size: Some(size), start: None };
-    let mut attempt = || Background::build(target, &settings, rng, &Silent);
-    Ok(attempt().or_else(|_| attempt()).or_else(|_| attempt())?.sample.deref().clone())
+    Ok(Background::build(target, &settings, rng, &Silent)?.sample.deref().clone())
 }
 
 /// The first `count` points, or all if there are fewer.

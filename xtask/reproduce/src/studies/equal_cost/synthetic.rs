@@ -46,6 +46,7 @@ pub fn problem(context: &Context<'_>, runs: usize, size: usize) -> Result<(Probl
         labels: labels.into_iter().map(usize::from).collect(),
         names: (1..=FEATURES).map(|k| format!("x{k}")).collect(),
         features,
+        ..TrainingData::default()
     };
     let problem = Problem { data, posterior, test, reference: means.iter().map(|mean| mean.value).collect() };
     Ok((problem, means.iter().map(|mean| mean.standard_error).fold(0.0, f64::max)))

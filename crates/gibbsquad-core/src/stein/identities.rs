@@ -1,0 +1,80 @@
+//! Testing scores by two identities: gₖ has the mean 0, and gₖ·(xₖ − c) the mean −1.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::Scores;
+use crate::{Batches, Error, MeanError, Standardiser};
+
+/// The chance of refusing sound scores, were the means normal. They are often skewed, so it is very small.
+const FALSE_ALARM: f64 = 1e-5;
+
+/// A mean that should be zero.
+#[derive(Clone, Copy)]
+struct Departure(f64, MeanError);
+
+impl Departure {
+    /// As one of so many `tests`.
+    fn is_real(self, tests: usize) -> bool {
+        let Self(mean, MeanError { variance, freedom }) = self;
+        let student = StudentsT::new(0.0, 1.0, freedom.max(3.0));
+        // Sobol points are so exact that rounding in a file would count.
+        mean.abs() > 0.01
+            && student.is_ok_and(|t| 2.0 * t.sf(mean.abs() / variance.sqrt()) < FALSE_ALARM / tests as f64)
+    }
+}
+
+impl Scores {
+    /// Checks that these are the scores of the draws, whose coordinates have these `names`.
+    ///
+    /// # Errors
+    ///
+    /// If they fail an identity by more than chance. The message names the likeliest cause.
+    pub fn check_identities(&self, names: &[String], weights: &[f64], batches: &Batches) -> Result<(), Error> {
+        let scale = |k: usize| Standardiser::of(self.coordinates.rows().map(|x| x[k]).zip(weights.iter().copied()));
+        let varying: Vec<(usize, Standardiser)> =
+            (0..self.coordinates.dim()).map(|k| (k, scale(k))).filter(|(_, scale)| !scale.is_constant()).collect();
+        let departure = |value: &dyn Fn(usize) -> f64| {
+            let (mean, error) = batches.mean(weights, value);
+            Departure(mean, error)
+        };
+        let slope = |&(k, scale): &(usize, Standardiser), row: usize| self.gradients.row(row)[k] * scale.sd();
+        let moment =
+            |one: &(usize, Standardiser), row: usize| slope(one, row) * one.1.score(self.coordinates.row(row)[one.0]);
+        let levels: Vec<Departure> = varying.iter().map(|one| departure(&|row| slope(one, row))).collect();
+        let moments: Vec<Departure> = varying.iter().map(|one| departure(&|row| 1.0 + moment(one, row))).collect();
+        let count = varying.len();
+        let pooled = departure(&|row| 1.0 + varying.iter().map(|one| moment(one, row)).sum::<f64>() / count as f64);
+
+        let is_off = |all: &[Departure]| all.iter().position(|one| one.is_real(2 * count));
+        let name = |place: usize| &names[varying[place].0];
+        // The factor by which the gradients are too large.
+        let (factor, Departure(_, error)) = (1.0 - pooled.0, pooled);
+        let is_zero = !Departure(factor, error).is_real(1) || factor.abs() < 0.05;
+        let is_common = moments.iter().all(|one| !Departure(one.0 - pooled.0, one.1).is_real(2 * count));
+        let cause = match (is_off(&levels), is_off(&moments)) {
+            _ if pooled.is_real(1) && factor < 0.0 && !is_zero => {
+                "they have the wrong sign: give the gradient of the log density, not of the energy".into()
+            }
+            (Some(place), _) => format!(
+                "that of {:?} does not average zero, as happens on a bounded scale, or without the Jacobian or the \
+                 prior: give draws and gradients in unconstrained coordinates",
+                name(place)
+            ),
+            _ if pooled.is_real(1) && is_zero => {
+                "they are unrelated to the draws: check the order of the rows, chains and columns".into()
+            }
+            _ if pooled.is_real(1) && is_common => format!(
+                "they have the wrong scale, about {factor:.2} times the score; or the density is bounded, or only \
+                 some rows are in order"
+            ),
+            (None, Some(place)) => format!(
+                "that of {:?} has the wrong scale, about {:.2} times the score; or it is another column's, or on a \
+                 bounded scale",
+                name(place),
+                1.0 - moments[place].0
+            ),
+            (None, None) => return Ok(()),
+        };
+        Err(Error::Settings(format!("the gradients are not those of these draws: {cause}")))
+    }
+}

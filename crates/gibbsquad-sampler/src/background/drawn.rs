@@ -1,0 +1,94 @@
+//! Sampling a density that has one mode, by RQMC where that is healthy and otherwise by NUTS.
+
+use gibbsquad_core::{Dependence, Points, Sample, WeightedPoints};
+use gibbsquad_model::LogDensity;
+
+use super::modes::Mode;
+use super::nuts::Chains;
+use super::rqmc::{self, Importance};
+use super::{BackgroundKind, BackgroundSettings};
+use crate::{Monitor, SamplerError, Stream, tuning};
+
+/// Chains confirm a proposal if none of this many draws would get more than [`MAX_PILOT_WEIGHT`] times the mean.
+const PILOT_DRAWS: usize = 2400;
+const MAX_PILOT_WEIGHT: f64 = 10.0;
+
+/// Points in the coordinates of the density that was sampled.
+pub(super) struct Drawn {
+    pub points: WeightedPoints,
+    /// For RQMC.
+    pub efficiency: Option<f64>,
+    /// Those that made the points, or that confirmed RQMC's proposal.
+    pub chains: Option<Chains>,
+}
+
+impl Drawn {
+    pub fn of(
+        target: &dyn LogDensity,
+        mode: &Mode,
+        (settings, is_log_concave): (&BackgroundSettings, bool),
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, SamplerError> {
+        let dim = target.dim();
+        if settings.kind != Some(BackgroundKind::Nuts)
+            && dim <= rqmc::MAX_DIM
+            && let Some(drawn) = Self::by_rqmc(target, mode, (settings.rqmc_size(dim), is_log_concave), rng, monitor)?
+        {
+            return Ok(drawn);
+        }
+        if settings.kind == Some(BackgroundKind::Rqmc) {
+            let cause = "RQMC's weights are unhealthy or miss part of this target: use NUTS";
+            return Err(SamplerError::Unreliable(cause.into()));
+        }
+        let chains = Chains::run(target, mode, settings.size.unwrap_or(tuning::nuts_size(dim)), rng, monitor)?;
+        Ok(Self { points: WeightedPoints::uniform(chains.draws.clone()), efficiency: None, chains: Some(chains) })
+    }
+
+    /// `None` unless the weights are healthy, and the target is log-concave or chains confirm the proposal.
+    fn by_rqmc(
+        target: &dyn LogDensity,
+        mode: &Mode,
+        (size, is_log_concave): (usize, bool),
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Self>, SamplerError> {
+        let trial = Importance::pilot(target, mode.frame.clone(), rng, monitor)?;
+        let Some(trial) = trial.filter(Importance::is_healthy) else { return Ok(None) };
+        let chains = (!is_log_concave).then(|| Chains::run(target, mode, PILOT_DRAWS, rng, monitor)).transpose()?;
+        let is_covered = |draw: &[f64]| trial.relative_weight(target, draw) <= MAX_PILOT_WEIGHT;
+        if !chains.iter().flat_map(|chains| chains.draws.rows()).all(is_covered) {
+            return Ok(None);
+        }
+        Ok(trial.enlarge(target, size, rng, monitor)?.map(|whole| Self { chains, ..whole.into() }))
+    }
+
+    /// Each row becomes its `unfolded` points, with their shares of its weight.
+    pub fn sample(&self, unfolded: Vec<Vec<(Vec<f64>, f64)>>) -> Result<Sample, SamplerError> {
+        /// Points with less of a row's weight would only cost time.
+        const LEAST_SHARE: f64 = 1e-9;
+        let parts = unfolded.iter().enumerate().flat_map(|(row, parts)| parts.iter().map(move |part| (row, part)));
+        let parts: Vec<_> = parts.filter(|(_, (_, share))| *share > LEAST_SHARE).collect();
+        let points = Points::from_rows(self.points.points().dim(), parts.iter().map(|(_, part)| &part.0));
+        let weights = parts.iter().map(|(row, (_, share))| share * self.points.weights()[*row]).collect();
+        let sample = Sample::new(WeightedPoints::new(points, weights)?)?;
+        match self.own_chains() {
+            Some(chains) => {
+                let labels = parts.iter().map(|&(row, _)| chains.labels[row]).collect();
+                sample.with_order(Some(labels), None, Dependence::Chains)
+            }
+            None => sample.with_order(None, None, Dependence::Sobol),
+        }
+    }
+
+    /// The chains, if the points are their draws.
+    pub fn own_chains(&self) -> Option<&Chains> {
+        self.chains.as_ref().filter(|_| self.efficiency.is_none())
+    }
+}
+
+impl From<Importance> for Drawn {
+    fn from(importance: Importance) -> Self {
+        Self { efficiency: Some(importance.efficiency()), points: importance.sample, chains: None }
+    }
+}
