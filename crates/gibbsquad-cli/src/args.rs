@@ -89,6 +89,12 @@ pub struct DrawFiles {
     pub reading: Reading,
 }
 
+impl DrawFiles {
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.reading.gradients)
+    }
+}
+
 #[derive(Args, Default, PartialEq)]
 pub struct Reading {
     /// Columns to use, with commas between: theta takes theta[1] too, * is a wildcard, and !name leaves out
@@ -106,6 +112,10 @@ pub struct Reading {
     /// The axis of a .npy or .npz array that is the chain, from 0: 1 for emcee's get_chain(), 0 for NumPyro's
     #[arg(long, value_name = "AXIS")]
     pub chain_axis: Option<usize>,
+    /// The score at each draw, which lowers the draws' own error: a table with the draws' rows and column names,
+    /// CmdStan's diagnostic files, or nutpie's netCDF
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub gradients: Vec<PathBuf>,
 }
 
 #[derive(Args)]

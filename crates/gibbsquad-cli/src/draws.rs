@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gibbsquad::io::{check_unchanged, split_patterns, write_all};
 use gibbsquad::{
     ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings, plots,
-    read_draws_with,
+    read_draws_with, read_gradients, with_gradients,
 };
 
 use crate::args::{Inspect, Reading, Thin};
@@ -21,8 +21,14 @@ pub fn read(files: &[PathBuf], reading: &Reading, console: &Console) -> Result<S
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
     let draws = read_draws_with(files, &options, console);
+    let has_gradients = draws.is_ok() && !reading.gradients.is_empty();
+    let gradients = has_gradients.then(|| read_gradients(&reading.gradients, &options, console));
     std::panic::set_hook(report_panic);
-    Ok(draws?.into_sample()?)
+    let draws = draws?.into_sample()?;
+    Ok(match gradients {
+        Some(gradients) => with_gradients(draws, &gradients?.into_sample()?)?,
+        None => draws,
+    })
 }
 
 pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {
@@ -69,17 +75,18 @@ fn report_row(column: &ColumnSummary) -> Vec<String> {
 fn description(draws: &Sample) -> String {
     let rows = draws.points().len();
     let weighted = if draws.weights().iter().all(|&weight| weight == draws.weights()[0]) { "" } else { "weighted " };
+    let draws_noun = if draws.scores().is_some() { "draws (with gradients)" } else { "draws" };
     match draws.dependence() {
-        Dependence::Chains | Dependence::Sobol => format!("{rows} {weighted}draws"),
-        Dependence::Independent => format!("{rows} independent {weighted}draws"),
-        Dependence::Walkers(walkers) => format!("{rows} {weighted}draws ({walkers} interleaved walkers)"),
+        Dependence::Chains | Dependence::Sobol => format!("{rows} {weighted}{draws_noun}"),
+        Dependence::Independent => format!("{rows} independent {weighted}{draws_noun}"),
+        Dependence::Walkers(walkers) => format!("{rows} {weighted}{draws_noun} ({walkers} interleaved walkers)"),
     }
 }
 
 pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let record = Nodes::record_path(&command.output);
     let old_records: Vec<_> = command.extend.iter().flat_map(|old| Nodes::record_places(old)).collect();
-    let inputs = command.draws.files.iter().chain(&command.extend).chain(&command.results).chain(&old_records);
+    let inputs = command.draws.inputs().chain(&command.extend).chain(&command.results).chain(&old_records);
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
     let draws = read(&command.draws.files, &command.draws.reading, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;

@@ -11,7 +11,11 @@ use crate::table::json;
 
 pub fn run(command: &Estimate, console: &Console) -> Result<()> {
     let record = command.record.clone().unwrap_or_else(|| Nodes::record_path(&command.nodes));
-    let inputs = [&command.nodes, &record].into_iter().chain(&command.results).chain(&command.draws);
+    let inputs = [&command.nodes, &record]
+        .into_iter()
+        .chain(&command.results)
+        .chain(&command.draws)
+        .chain(&command.reading.gradients);
     extras::check(&command.estimating, command.output.as_slice(), inputs)?;
     let mut nodes = Nodes::load(&command.nodes, &record)?;
     let has_draws = !command.draws.is_empty();

@@ -26,7 +26,7 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
     };
     let draws = crate::draws::read(&command.draws.files, &command.draws.reading, console)?;
     draws.remarks.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
-    let (folder, inputs) = (&command.output, [command.draws.files.clone(), program.inputs()].concat());
+    let (folder, inputs) = (&command.output, [command.draws.inputs().cloned().collect(), program.inputs()].concat());
     // The plot may be meant to lie in it.
     std::fs::create_dir_all(folder)
         .map_err(|cause| Error::Os(format!("{}: cannot create it: {cause}", folder.display())))?;

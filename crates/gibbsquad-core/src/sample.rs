@@ -121,6 +121,7 @@ impl Sample {
     pub fn with_scores(self, scores: Scores, names: &[String]) -> Result<Self, Error> {
         scores.check_shape(self.points().len())?;
         Self::check_names(names, scores.gradients.dim())?;
+        scores.check_rows(self.points(), &self.chain_rows())?;
         scores.check_identities(names, self.weights(), &self.batches(256))?;
         Ok(Self { scores: Some(scores), ..self })
     }

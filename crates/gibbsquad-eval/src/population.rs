@@ -1,6 +1,7 @@
 //! The draws that an emulator is averaged over, in a bounded size.
 
 use gibbsquad_core::linalg::dot;
+use gibbsquad_core::stein::Scores;
 use gibbsquad_core::{BatchLayout, Points, Sample, Standardiser, WeightedPoints};
 
 use crate::summary::BATCHES;
@@ -14,6 +15,8 @@ pub struct Population {
     pub rows: Vec<usize>,
     /// Their weights, which sum to 1.
     pub weights: Vec<f64>,
+    /// The score at each, if the sample has them.
+    pub scores: Option<Scores>,
     /// The number of draws in each batch.
     pub batch_sizes: Vec<usize>,
     /// The number of batches in each chain.
@@ -39,21 +42,27 @@ impl Population {
         let kept = |batch: usize| {
             batches.rows(batch).iter().map(|&row| (row, sample.weights()[row])).filter(|&(_, w)| w > 0.0).collect()
         };
-        let most = (Self::MOST_VALUES / sample.points().dim()).clamp(Self::LEAST_DRAWS, Self::MOST_DRAWS);
+        let width = sample.points().dim() + sample.scores().map_or(0, |scores| 2 * scores.gradients.dim());
+        let most = (Self::MOST_VALUES / width).clamp(Self::LEAST_DRAWS, Self::MOST_DRAWS);
         let kept = (0..batches.ranges.len()).map(kept).collect();
-        Self::within(most, sample.points(), kept, batches.layout.per_chain.clone())
+        Self::within(most, (sample.points(), sample.scores()), kept, batches.layout.per_chain.clone())
     }
 
     /// The same with at most about `most` draws.
     pub(crate) fn compressed_to(&self, most: usize) -> Self {
         let mut rows = self.weights.iter().copied().enumerate();
         let kept = self.batch_sizes.iter().map(|&size| rows.by_ref().take(size).collect()).collect();
-        let compressed = Self::within(most, &self.points, kept, self.per_chain.clone());
+        let compressed = Self::within(most, (&self.points, self.scores.as_ref()), kept, self.per_chain.clone());
         let rows = compressed.rows.iter().map(|&row| self.rows[row]).collect();
         Self { rows, is_compressed: compressed.is_compressed || self.is_compressed, ..compressed }
     }
 
-    fn within(most: usize, points: &Points, mut batches: Vec<Vec<Kept>>, per_chain: Vec<usize>) -> Self {
+    fn within(
+        most: usize,
+        (points, scores): (&Points, Option<&Scores>),
+        mut batches: Vec<Vec<Kept>>,
+        per_chain: Vec<usize>,
+    ) -> Self {
         let count = |batches: &[Vec<Kept>]| batches.iter().map(Vec::len).sum::<usize>();
         let is_compressed = count(&batches) > most;
         if is_compressed {
@@ -65,6 +74,7 @@ impl Population {
         let rows: Vec<usize> = batches.iter().flatten().map(|&(row, _)| row).collect();
         Self {
             points: points.select(rows.iter().copied()),
+            scores: scores.map(|scores| scores.select(&rows)),
             rows,
             weights: batches.iter().flatten().map(|&(_, weight)| weight).collect(),
             batch_sizes: batches.iter().map(Vec::len).collect(),
@@ -77,7 +87,8 @@ impl Population {
     pub fn is_consistent(&self) -> bool {
         let count = self.batch_sizes.iter().try_fold(0_usize, |count, &size| count.checked_add(size));
         let has_draws = [count, Some(self.weights.len()), Some(self.rows.len())] == [Some(self.points.len()); 3];
-        let is_sound = self.points.values().iter().all(|value| value.is_finite());
+        let is_sound = self.points.values().iter().all(|value| value.is_finite())
+            && self.scores.as_ref().is_none_or(|scores| scores.check_shape(self.points.len()).is_ok());
         has_draws && is_sound && self.weights.iter().all(|&weight| weight > 0.0) && self.layout().is_consistent()
     }
 

@@ -38,7 +38,10 @@ mod watch;
 
 pub use array::{Array, Axis, Cells};
 pub use csv_writer::{CsvWriter, spell_number};
-pub use draws::{BurnIn, Draws, Dropped, Layout, ReadOptions, Reason, ToSample, read_draws, read_draws_with};
+pub use draws::{
+    BurnIn, Draws, Dropped, Layout, NUTPIE_VARIABLES, ReadOptions, Reason, ToSample, read_draws, read_draws_with,
+    read_gradients, with_gradients,
+};
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use input::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES};

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use gibbsquad::io::{Array, BurnIn, Layout, split_patterns};
-use gibbsquad::{ReadOptions, Sample, ThinSettings, read_draws_with};
+use gibbsquad::{ReadOptions, Sample, ThinSettings, read_draws_with, read_gradients, with_gradients};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -51,6 +51,17 @@ impl Draws {
     fn read(py: Python<'_>, paths: Vec<PathBuf>, options: Options) -> PyResult<Self> {
         let options = options.parse()?;
         run(py, move |caller| Ok(Self(Arc::new(read_draws_with(&paths, &options, caller)?.into_sample()?))))
+    }
+
+    #[staticmethod]
+    fn read_gradients(py: Python<'_>, paths: Vec<PathBuf>, options: Options) -> PyResult<Self> {
+        let options = options.parse()?;
+        run(py, move |caller| Ok(Self(Arc::new(read_gradients(&paths, &options, caller)?.into_sample()?))))
+    }
+
+    fn with_gradients(&self, py: Python<'_>, table: &Self) -> PyResult<Self> {
+        let (draws, table) = (Arc::clone(&self.0), Arc::clone(&table.0));
+        run(py, move |_| Ok(Self(Arc::new(with_gradients(Sample::clone(&draws), &table)?))))
     }
 
     #[staticmethod]

@@ -29,5 +29,8 @@ mod _native {
     const DEFAULT_SEED: u64 = gibbsquad::DEFAULT_SEED;
 
     #[pymodule_export]
+    const NUTPIE_VARIABLES: [&str; 2] = gibbsquad::io::NUTPIE_VARIABLES;
+
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

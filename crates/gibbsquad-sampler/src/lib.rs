@@ -21,6 +21,7 @@
 
 mod background;
 mod chain;
+mod cited;
 mod free;
 mod gibbs;
 mod order;
@@ -32,6 +33,7 @@ mod tuning;
 
 pub use background::{Background, BackgroundKind, BackgroundReport, BackgroundSettings, Mode, Whitened};
 pub use chain::{Run, Schedule, State, Transition, run};
+pub use cited::{LeverageSampling, SteinNodes, VolumeSampling};
 pub use free::{FreeNodes, FreeSettings};
 pub use gibbs::{GibbsMeasure, maximise};
 pub use gibbsquad_core::{Error as SamplerError, Monitor, Silent};

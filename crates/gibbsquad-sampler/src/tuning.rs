@@ -87,17 +87,23 @@ impl FreeTuning {
     }
 }
 
-/// The NUTS draws in a background: 16,384, but within 2²³ numbers, and at least 2,048.
+/// The NUTS draws in a background: 32,768, but within 2²³ numbers, and at least 2,048.
 pub(crate) fn nuts_size(dim: usize) -> usize {
-    ((1 << 23) / dim.max(1)).clamp(2048, 16_384)
+    ((1 << 23) / dim.max(1)).clamp(2048, 32_768)
 }
 
-/// The Sobol points in a background: no fewer than twice what NUTS would draw, and at most 2¹⁸.
+/// The draws that do as well once control variates are balanced: a quarter where those reach the second degree, and
+/// otherwise half. Calibrated on eight schools and on the classifier's data sets.
+pub(crate) fn balanced_nuts_size(dim: usize) -> usize {
+    (nuts_size(dim) / if dim <= 20 { 4 } else { 2 }).max(2048)
+}
+
+/// The Sobol points in a background: no fewer than NUTS would draw, and at most 2¹⁸.
 ///
 /// Their error falls almost as 1/N in a few dimensions, and ever more slowly in more. So each dimension gets four times
 /// the points, to stay below the nodes' own error, until whitening them (N·d²) would cost more than 2²⁵ products.
 pub(crate) fn rqmc_size(dim: usize) -> usize {
     let needed = 1_usize << (9 + 2 * dim).min(18);
     let affordable = 1 << ((1_usize << 25) / (dim * dim).max(1)).max(1).ilog2();
-    needed.min(affordable).max(2 * nuts_size(dim).next_power_of_two())
+    needed.min(affordable).max(nuts_size(dim).next_power_of_two())
 }

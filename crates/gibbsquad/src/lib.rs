@@ -58,7 +58,7 @@ pub use estimate::{
     MAX_PREDICTIONS, Output, checks, estimate, estimate_with, predict_draws,
 };
 pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
-pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with};
+pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with, read_gradients, with_gradients};
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use nodes::{MAX_NODES, NodeRows, Nodes};
 pub use runs::{Results, Runs};

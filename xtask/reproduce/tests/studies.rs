@@ -181,3 +181,22 @@ fn the_emulator_beats_the_average_and_its_constants_matter() {
     let by_level = output.csv("emulator-coverage.csv").numbers(&["30"], "coverage");
     assert!(by_level.is_sorted() && by_level[4] > 0.8, "{by_level:?}");
 }
+
+#[test]
+fn optimal_weights_improve_every_cited_method() {
+    let errors = Output::of("cited", &["cited.png"]).csv("cited.csv");
+    assert_eq!(errors.0[0], ["method", "weights", "n", "error"]);
+    for method in ["iid", "volume", "leverage"] {
+        assert!(errors.error(&[method, "optimal"]) < 0.5 * errors.error(&[method, "equal"]), "{method}");
+    }
+    for method in ["gibbs", "stein"] {
+        assert!(errors.error(&[method, "equal"]) < 0.3 * errors.error(&["iid", "equal"]), "{method}");
+    }
+}
+
+#[test]
+fn gradients_make_the_means_worth_more_than_all_draws() {
+    let worths = Output::of("gradients", &[]).csv("gradients.csv");
+    assert!(worths.numbers(&["yes"], "worth").iter().all(|&worth| worth > 20_000.0));
+    assert!(worths.numbers(&["no"], "claimed_worth").iter().all(|&worth| worth < 10_000.0));
+}

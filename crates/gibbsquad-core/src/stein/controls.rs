@@ -29,17 +29,24 @@ pub struct Controls {
 type Monomial = Vec<usize>;
 
 impl Controls {
+    /// The most coordinates whose scores so many `effective` draws can use.
+    pub fn most_coordinates(effective: f64) -> usize {
+        ((effective / DRAWS_FOR_A_CONTROL) as usize).min(2 * MOST_CONTROLS)
+    }
+
     /// For draws whose `weights` sum to 1, and which are worth so many `effective` ones. `None` if they are too few.
     pub fn new(scores: &Scores, weights: &[f64], effective: f64) -> Option<Self> {
         let (dim, effective) = (scores.gradients.dim(), effective.min(1.0 / dot(weights, weights)));
-        let affordable = (MOST_VALUES / weights.len()).min(MOST_CONTROLS).max(dim.min(2 * MOST_CONTROLS));
-        let most = ((effective / DRAWS_FOR_A_CONTROL) as usize).min(affordable);
+        let most = (MOST_VALUES / weights.len()).min(MOST_CONTROLS).max(dim).min(Self::most_coordinates(effective));
         let families = families(dim, most);
         let values = values(scores, weights, families.last()?);
-        families.iter().rev().find_map(|family| Self::of(values.subcols(0, family.len()), weights).ok().flatten())
+        families
+            .iter()
+            .rev()
+            .find_map(|family| Self::of(values.subcols(0, family.len()), weights, effective).ok().flatten())
     }
 
-    fn of(values: MatRef<'_, f64>, weights: &[f64]) -> Result<Option<Self>, Error> {
+    fn of(values: MatRef<'_, f64>, weights: &[f64], effective: f64) -> Result<Option<Self>, Error> {
         let (draws, count) = values.shape();
         let scales: Vec<Standardiser> =
             (0..count).map(|k| Standardiser::of((0..draws).map(|row| (values[(row, k)], weights[row])))).collect();
@@ -54,7 +61,9 @@ impl Controls {
         let is_efficient = |tilted: &Vec<f64>| dot(weights, weights) >= LEAST_EFFICIENCY * dot(tilted, tilted);
         let Some(tilted) = tilt(&functions, &targets, weights)?.filter(is_efficient) else { return Ok(None) };
         let leverage = |row: usize| weights[row] * (1.0 + functions.row(row).iter().map(|q| q * q).sum::<f64>());
-        let inflations = (0..draws).map(|row| 1.0 / (1.0 - leverage(row)).max(0.02)).collect();
+        // A draw's neighbours in its chain fit it too.
+        let shared = 1.0 - kept.len() as f64 * (1.0 / effective - dot(weights, weights));
+        let inflations = (0..draws).map(|row| 1.0 / (shared * (1.0 - leverage(row)).max(0.02))).collect();
         Ok(Some(Self { functions, first_weights: weights.to_vec(), inflations, weights: tilted }))
     }
 

@@ -3,7 +3,8 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Scores;
-use crate::{Batches, Error, MeanError, Standardiser};
+use crate::linalg::{Mat, product};
+use crate::{Batches, Error, MeanError, Points, Standardiser};
 
 /// The chance of refusing sound scores, were the means normal. They are often skewed, so it is very small.
 const FALSE_ALARM: f64 = 1e-5;
@@ -24,6 +25,44 @@ impl Departure {
 }
 
 impl Scores {
+    /// Checks that the coordinates are these `draws` on another scale, row by row. They would pass the identities in
+    /// any order.
+    ///
+    /// # Errors
+    ///
+    /// If no coordinate goes with a column of the draws, or the closest pair does so only in some of the `chains`.
+    pub fn check_rows(&self, draws: &Points, chains: &[Vec<usize>]) -> Result<(), Error> {
+        const MOST_COLUMNS: usize = 32;
+        const MOST_ROWS: usize = 4096;
+        let step = draws.len().div_ceil(MOST_ROWS);
+        let chains: Vec<Vec<usize>> = chains.iter().map(|rows| rows.iter().copied().step_by(step).collect()).collect();
+        let rows = chains.concat();
+        let standardised = |points: &Points, columns: usize| {
+            let column =
+                |k: usize| rows.iter().map(|&row| points.row(row)[k * points.dim() / columns]).collect::<Vec<_>>();
+            // Heavy tails would hide a monotone relation.
+            let scores: Vec<Vec<f64>> = (0..columns).map(|k| signs_about_median(&column(k))).collect();
+            Mat::from_fn(rows.len(), columns, |row, k| scores[k][row])
+        };
+        let ours = standardised(draws, draws.dim().min(MOST_COLUMNS));
+        let theirs = standardised(&self.coordinates, self.coordinates.dim());
+        let sums = product(ours.transpose(), theirs.as_ref());
+        let pairs = (0..sums.nrows()).flat_map(|i| (0..sums.ncols()).map(move |j| (i, j)));
+        let (i, j) = pairs.max_by(|&a, &b| sums[a].abs().total_cmp(&sums[b].abs())).unwrap_or_default();
+
+        let (mut first, mut agreements) = (0, Vec::new());
+        for chain in &chains {
+            let sum: f64 = (first..first + chain.len()).map(|row| ours[(row, i)] * theirs[(row, j)]).sum();
+            agreements.extend((chain.len() >= 50).then(|| sum.abs() / chain.len() as f64));
+            first += chain.len();
+        }
+        let (least, most) = agreements.iter().fold((1.0_f64, 0.0_f64), |ends, &one| (ends.0.min(one), ends.1.max(one)));
+        if sums[(i, j)].abs() < 0.15 * rows.len() as f64 || (most > 0.7 && least < 0.5 * most) {
+            return Err(unsound("their rows are other draws: check the order of the files and chains"));
+        }
+        Ok(())
+    }
+
     /// Checks that these are the scores of the draws, whose coordinates have these `names`.
     ///
     /// # Errors
@@ -51,7 +90,7 @@ impl Scores {
         let (factor, Departure(_, error)) = (1.0 - pooled.0, pooled);
         let is_zero = !Departure(factor, error).is_real(1) || factor.abs() < 0.05;
         let is_common = moments.iter().all(|one| !Departure(one.0 - pooled.0, one.1).is_real(2 * count));
-        let cause = match (is_off(&levels), is_off(&moments)) {
+        let cause: String = match (is_off(&levels), is_off(&moments)) {
             _ if pooled.is_real(1) && factor < 0.0 && !is_zero => {
                 "they have the wrong sign: give the gradient of the log density, not of the energy".into()
             }
@@ -75,6 +114,16 @@ impl Scores {
             ),
             (None, None) => return Ok(()),
         };
-        Err(Error::Settings(format!("the gradients are not those of these draws: {cause}")))
+        Err(unsound(&cause))
     }
+}
+
+fn unsound(cause: &str) -> Error {
+    Error::Settings(format!("the gradients are not those of these draws: {cause}"))
+}
+
+fn signs_about_median(values: &[f64]) -> Vec<f64> {
+    let middle = crate::median(values);
+    let signs: Vec<f64> = values.iter().map(|&value| f64::from(value > middle)).collect();
+    Standardiser::uniform(&signs).scores(signs)
 }

@@ -35,7 +35,7 @@ impl Scores {
         if (coordinates.len(), gradients.len(), coordinates.dim()) != (draws, draws, gradients.dim()) {
             let (rows, columns) = (gradients.len(), gradients.dim());
             let wanted = format!("{draws} draws of {} coordinates", coordinates.dim());
-            return Err(Error::Settings(format!("there are gradients for {rows} draws of {columns}, but {wanted}")));
+            return Err(Error::Settings(format!("there are {rows} rows of {columns} gradients, but {wanted}")));
         }
         let unsound = |all: &Points| all.rows().position(|row| !row.iter().all(|value| value.is_finite()));
         match unsound(gradients).or(unsound(coordinates)) {

@@ -3,8 +3,8 @@
 use gibbsquad_core::linalg::dot;
 use gibbsquad_emulator::{Forecast, Limits};
 
-use super::BATCHES_IN_A_SOURCE;
 use super::evidence::Evidence;
+use super::{BATCHES_IN_A_SOURCE, Emulated};
 use crate::errors::{DrawsError, rescale, satterthwaite};
 use crate::{Budget, Estimand};
 
@@ -125,7 +125,7 @@ impl<'a> Integral<'a> {
             sites.iter().filter_map(|&site| Some(self.observed[places[site]?] - self.at_sites[site])).collect();
         let bias = misses.iter().sum::<f64>() / misses.len() as f64;
         let gap = dot(&estimator.draws.weights, &self.at_draws) - at_nodes;
-        let mut estimand = self.estimand(at_nodes + bias + (1.0 - fallback) * gap);
+        let mut estimand = self.estimand(at_nodes + bias + (1.0 - fallback) * gap, fallback);
         // The truth may lie as far out as the process alone would go. An arm grows by c² times the growth, and c² is about 6.
         let Evidence { at_draws, scale, .. } = self.evidence;
         for (draw, predicted, free) in at_draws.held_back() {
@@ -152,7 +152,7 @@ impl<'a> Integral<'a> {
         let unused =
             self.evidence.runs.iter().zip(&self.observed).skip(self.evidence.estimator.tuning.process.sites_to_predict);
         let misses: f64 = unused.map(|((site, _), observed)| observed - self.at_sites[*site]).sum();
-        let mut estimand = self.estimand(p - (1.0 - of_nodes) * unsampled * misses / count);
+        let mut estimand = self.estimand(p - (1.0 - of_nodes) * unsampled * misses / count, of_nodes);
         // Where not even one run is expected beyond the quantile, only a fit without fault can be trusted.
         let tail = p.min(1.0 - p);
         let unchecked = (tail * (1.0 - count * tail).max(0.0)).powi(2) * misfit.min(1.0);
@@ -176,7 +176,22 @@ impl<'a> Integral<'a> {
         (1.0 - were_run.map(|&(draw, _)| estimator.draws.weights[draw]).sum::<f64>()).max(0.0)
     }
 
-    fn estimand(&self, value: f64) -> Estimand {
+    /// Each batch's part in the draws' own error. The nodes stand for the draws without any controls, so the share
+    /// that they have in the estimate keeps its whole error.
+    fn by_batch(&self, of_nodes: f64) -> Vec<f64> {
+        let Emulated { draws, controls, layout, .. } = self.evidence.estimator;
+        let mut sums = match controls {
+            Some(controls) => {
+                let left = controls.residuals(&self.at_draws).into_iter().zip(&self.at_draws);
+                draws.batch_sums(&left.map(|(left, whole)| left + of_nodes * (whole - left)).collect::<Vec<_>>())
+            }
+            None => draws.batch_sums(&self.at_draws),
+        };
+        layout.centre(&mut sums);
+        sums
+    }
+
+    fn estimand(&self, value: f64, of_nodes: f64) -> Estimand {
         let Evidence { estimator, runs, .. } = self.evidence;
         let count = runs.len() as f64;
         let (square, unsampled) = (self.held_out_square(), self.unsampled());
@@ -184,8 +199,7 @@ impl<'a> Integral<'a> {
         let between_nodes = weight * square / count + holes;
         let of_folds = weight * self.fold_variance();
         let rough_draws = square / estimator.effective_draws;
-        let mut by_batch = estimator.draws.batch_sums(&self.at_draws);
-        estimator.layout.centre(&mut by_batch);
+        let mut by_batch = self.by_batch(of_nodes);
         let of_draws = DrawsError::new(&estimator.layout, &mut by_batch);
 
         let mut by_site = vec![0.0; estimator.sites.points.len()];

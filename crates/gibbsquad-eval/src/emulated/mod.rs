@@ -8,6 +8,7 @@ mod prediction;
 mod steering;
 
 use gibbsquad_core::linalg::Mat;
+use gibbsquad_core::stein::Controls;
 use gibbsquad_core::{BatchLayout, Column, Error, Monitor, Points, Standardiser};
 use gibbsquad_emulator::{Emulator, Forecast, Inputs, Split};
 
@@ -50,7 +51,9 @@ pub struct Emulated<'a> {
     varying: Vec<usize>,
     emulator: Emulator,
     sites: Sites,
+    /// Under the weights that balance any controls.
     draws: Population,
+    controls: Option<Controls>,
     layout: BatchLayout,
     features: Mat<f64>,
     probe_features: Mat<f64>,
@@ -79,7 +82,7 @@ impl<'a> Emulated<'a> {
         if !population.is_consistent() || population.points.dim() != nodes.dim() || columns.len() != nodes.dim() {
             return Err(Error::Settings("the nodes and the draws do not fit together".into()));
         }
-        let draws = population.compressed_to((MOST_PREDICTIONS / outcomes.len().max(1)).max(DRAWS_FOR_MANY));
+        let mut draws = population.compressed_to((MOST_PREDICTIONS / outcomes.len().max(1)).max(DRAWS_FOR_MANY));
         let sites = Sites::new(nodes, &draws.points);
         let varies = |&output: &usize| !Standardiser::uniform(&outcomes[output].all()).is_constant();
         let varying: Vec<usize> = (0..outcomes.len()).filter(varies).collect();
@@ -87,6 +90,10 @@ impl<'a> Emulated<'a> {
         runs.iter().try_for_each(|runs| check_request(runs.sites().len(), 0.5, &[]))?;
 
         let inputs = Inputs::new(&draws.measure()?, columns, &sites.points, &tuning.process);
+        let controls = draws.scores.take().and_then(|scores| Controls::new(&scores, &draws.weights, effective_draws));
+        if let Some(controls) = &controls {
+            draws.weights.clone_from(&controls.weights);
+        }
         let probes = draws.compressed_to(PROBES);
         Ok(Self {
             outcomes,
@@ -99,6 +106,7 @@ impl<'a> Emulated<'a> {
             layout: draws.layout(),
             deviations: distribution::deviations(draws.weights.len()),
             draws,
+            controls,
             effective_draws,
             tuning: *tuning,
         })

@@ -4,6 +4,7 @@ mod arrays;
 mod delimited;
 mod dropped;
 mod getdist;
+mod gradients;
 mod header;
 mod merge;
 #[cfg(feature = "netcdf")]
@@ -30,6 +31,7 @@ use std::path::Path;
 pub use arrays::Layout;
 pub use dropped::{Dropped, Reason};
 use gibbsquad_core::{Column, Dependence, Monitor, Points, Remarks, Sample, Silent, WeightedPoints};
+pub use gradients::{NUTPIE_VARIABLES, with_gradients};
 pub use options::{BurnIn, ReadOptions};
 
 use crate::array::{Array, Cells};
@@ -123,7 +125,7 @@ impl Draws {
     /// If they differ in length, and as [`read_draws`].
     pub fn from_arrays(arrays: Vec<Array>, layout: Layout, options: &ReadOptions) -> Result<Self> {
         let source = ArrayDraws::new("the draws", arrays, layout, options.chain_axis)?;
-        merge::merge(vec![Part::read(&source, options, true)?])
+        merge::merge(vec![Part::read(&source, options, Role::Draws, true)?])
     }
 }
 
@@ -165,6 +167,27 @@ pub fn read_draws(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<D
 ///
 /// As [`read_draws`], and if `monitor` cancels.
 pub fn read_draws_with(paths: &[impl AsRef<Path>], options: &ReadOptions, monitor: &dyn Monitor) -> Result<Draws> {
+    read_files(paths, options, Role::Draws, monitor)
+}
+
+/// Reads files for [`with_gradients`]: tables of scores, CmdStan's diagnostic files, or nutpie's netCDF. The `options`
+/// are those of the draws.
+///
+/// # Errors
+///
+/// As [`read_draws_with`].
+pub fn read_gradients(paths: &[impl AsRef<Path>], options: &ReadOptions, monitor: &dyn Monitor) -> Result<Draws> {
+    read_files(paths, &options.for_gradients(), Role::Gradients, monitor)
+}
+
+/// What some files are to hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Draws,
+    Gradients,
+}
+
+fn read_files(paths: &[impl AsRef<Path>], options: &ReadOptions, role: Role, monitor: &dyn Monitor) -> Result<Draws> {
     let mut parts = Vec::new();
     let mut seen = std::collections::HashSet::new();
     for path in paths.iter().map(AsRef::as_ref) {
@@ -173,7 +196,7 @@ pub fn read_draws_with(paths: &[impl AsRef<Path>], options: &ReadOptions, monito
         }
         let is_alone = paths.len() == 1;
         parts.push(Watch::over(monitor, |watch| {
-            Part::read(open(Input::open(path, watch)?, options)?.as_ref(), options, is_alone)
+            Part::read(open(Input::open(path, watch)?, options, role)?.as_ref(), options, role, is_alone)
         })?);
     }
     merge::merge(parts)
@@ -185,7 +208,7 @@ type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Reads the arrays that the options need, and lists the others.
 type Decoder = fn(Input, &ReadOptions) -> Decoded<Vec<Array>>;
 
-fn open<'a>(input: Input<'a>, options: &ReadOptions) -> Result<Box<dyn Source + 'a>> {
+fn open<'a>(input: Input<'a>, options: &ReadOptions, role: Role) -> Result<Box<dyn Source + 'a>> {
     let name = input.name.clone();
     let (format, layout, decode): (&str, Layout, Decoder) = match input.format {
         Format::Text if options.chain_axis.is_some() => return Err(arrays::no_chain_axis(&name)),
@@ -198,6 +221,8 @@ fn open<'a>(input: Input<'a>, options: &ReadOptions) -> Result<Box<dyn Source + 
         Format::Parquet => {
             return Err(Error::in_file(name, "this build lacks the `parquet` feature; export it as CSV"));
         }
+        #[cfg(feature = "netcdf")]
+        Format::Netcdf if role == Role::Gradients => ("netCDF", Layout::Posterior, netcdf::decode_gradients),
         #[cfg(feature = "netcdf")]
         Format::Netcdf => ("netCDF", Layout::Posterior, netcdf::decode),
         #[cfg(not(feature = "netcdf"))]

@@ -1,28 +1,39 @@
-//! The `posterior` group of an ArviZ netCDF-4 file.
+//! The `posterior` group of an ArviZ netCDF-4 file, or nutpie's gradients in its `sample_stats`.
 
 use std::collections::HashSet;
 
 use netcdf_reader::{NcDimension, NcFile, NcType, NcVariable};
 
 use super::arrays::{Layout, chains_as_rows};
-use super::{Decoded, ReadOptions};
+use super::{Decoded, NUTPIE_VARIABLES, ReadOptions};
 use crate::array::{Array, Axis, Cells};
 use crate::error::{Error, listed};
 use crate::input::{Input, check_shape};
 
-const GROUP: &str = "posterior";
-
 pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+    decode_group(input, options, "posterior", &[])
+}
+
+pub(super) fn decode_gradients(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+    decode_group(input, options, "sample_stats", &NUTPIE_VARIABLES)
+}
+
+/// All of a group's variables, or the `only` ones if there are any.
+fn decode_group(input: Input, options: &ReadOptions, group_name: &str, only: &[&str]) -> Decoded<Vec<Array>> {
     let (file, watch) = (input.name.clone(), input.watch);
     let refuse = |message: String| Err(Error::in_file(&file, message).into());
     let data = if input.is_seekable() { NcFile::open(&input.path)? } else { NcFile::from_vec(input.bytes()?)? };
     let groups = &data.root_group()?.groups;
-    let Some(group) = groups.iter().find(|group| group.name == GROUP) else {
+    let Some(group) = groups.iter().find(|group| group.name == group_name) else {
         let names: Vec<&str> = groups.iter().map(|group| group.name.as_str()).collect();
         let others = if names.is_empty() { String::new() } else { format!(", only {}", listed(&names)) };
-        return refuse(format!("there is no posterior group{others}; save the draws with ArviZ's to_netcdf"));
+        return refuse(format!("there is no {group_name} group{others}; save the draws with ArviZ's to_netcdf"));
     };
     let mut variables: Vec<Variable> = group.variables.iter().filter_map(Variable::new).collect();
+    variables.retain(|variable| only.is_empty() || only.contains(&variable.source.name.as_str()));
+    if variables.len() < only.len() {
+        return refuse("it has no gradients; sample with nutpie's store_gradient and store_unconstrained".to_owned());
+    }
     // With one chain selected, no variable has that dimension.
     if variables.iter().any(|variable| variable.chain.is_some()) {
         variables.retain(|variable| variable.chain.is_some());
@@ -42,14 +53,15 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
     watch.begin("reading", variables.len());
     let mut arrays = Vec::new();
     if let Some(chain) = chain {
-        let labels = labels(&data, chain).unwrap_or_else(|| (0..chain.size).map(|at| at.to_string()).collect());
+        let labels =
+            labels(&data, group_name, chain).unwrap_or_else(|| (0..chain.size).map(|at| at.to_string()).collect());
         let of_rows = labels.into_iter().flat_map(|label| std::iter::repeat_n(label, draws));
         arrays.push(Array::column(".chain", Cells::Text(of_rows.collect())));
     }
     for ((variable, name), reason) in variables.iter().zip(names).zip(reasons) {
         match reason {
             Some(reason) => arrays.push(Array::left_out(name, reason)),
-            None if variable.elements() > 0 => arrays.push(variable.read(&file, &data)?),
+            None if variable.elements() > 0 => arrays.push(variable.read(&file, &data, group_name)?),
             None => {}
         }
         watch.advance(1)?;
@@ -58,8 +70,8 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
 }
 
 /// A dimension's coordinates, if it has different ones for all its places.
-fn labels(data: &NcFile, dimension: &NcDimension) -> Option<Vec<String>> {
-    let path = format!("{GROUP}/{}", dimension.name);
+fn labels(data: &NcFile, group: &str, dimension: &NcDimension) -> Option<Vec<String>> {
+    let path = format!("{group}/{}", dimension.name);
     let numbers = || data.read_variable_as_f64(&path).map(|values| values.iter().map(f64::to_string).collect());
     let stored: Vec<String> = data.read_variable_as_strings(&path).or_else(|_| numbers()).ok()?;
     (stored.iter().collect::<HashSet<_>>().len() as u64 == dimension.size).then_some(stored)
@@ -91,8 +103,8 @@ impl<'a> Variable<'a> {
         others.fold(1, |elements, (_, dimension)| elements.saturating_mul(dimension.size as usize))
     }
 
-    fn read(&self, file: &str, data: &NcFile) -> Decoded<Array> {
-        let path = format!("{GROUP}/{}", self.source.name);
+    fn read(&self, file: &str, data: &NcFile, group: &str) -> Decoded<Array> {
+        let path = format!("{group}/{}", self.source.name);
         let unpacked = || data.read_variable_unpacked_masked(&path).map(|values| values.iter().copied().collect());
         let cells = match self.source.dtype {
             // h5py stores booleans as a one-byte enumeration.
@@ -103,7 +115,7 @@ impl<'a> Variable<'a> {
             _ => Cells::Whole(unpacked()?),
         };
         let axis = |(axis, dimension): (usize, &NcDimension)| Axis {
-            labels: if self.is_row_axis(axis) { None } else { labels(data, dimension) },
+            labels: if self.is_row_axis(axis) { None } else { labels(data, group, dimension) },
             ..Axis::plain(dimension.size as usize)
         };
         let axes = self.source.dimensions.iter().enumerate().map(axis).collect();

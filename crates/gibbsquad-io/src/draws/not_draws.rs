@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::Role;
 use super::dropped::Reason;
+use super::gradients::stan_coordinates;
 use super::header::Header;
 use super::roles::Roles;
 use super::source::{Content, Origin};
@@ -12,10 +14,10 @@ use crate::names::IndexName;
 const PIVOT: &str = "pivot it to one row for each draw and one column for each parameter";
 
 /// Refuses what the names alone give away.
-pub(super) fn check_header(header: &Header) -> Result<()> {
+pub(super) fn check_header(header: &Header, role: Role) -> Result<()> {
     let of_tool = header.tools.refusal().filter(|_| header.source.origin() == Origin::Table);
     let refusal = of_tool.map(str::to_owned).or_else(|| names_in_a_column(header)).or_else(|| draws_array(header));
-    match refusal.or_else(|| stan_diagnostics(header)) {
+    match refusal.or_else(|| stan_diagnostics(header).filter(|_| role == Role::Draws)) {
         Some(message) => Err(Error::in_file(header.source.file(), message)),
         None => Ok(()),
     }
@@ -76,16 +78,11 @@ fn draws_array(header: &Header) -> Option<String> {
     })
 }
 
-/// After its statistics, Stan's diagnostic file has each unconstrained parameter x, then each p_x, then each g_x.
 fn stan_diagnostics(header: &Header) -> Option<String> {
-    let rest: Vec<&String> = header.names.iter().skip_while(|name| name.ends_with("__")).collect();
-    let count = rest.len() / 3;
-    let has_all = |prefix: &str, third: usize| {
-        (0..count).all(|k| rest[third * count + k].strip_prefix(prefix) == Some(rest[k].as_str()))
-    };
-    let is_stans = rest.len() < header.names.len() && count > 0 && rest.len() == 3 * count;
-    (is_stans && has_all("p_", 1) && has_all("g_", 2)).then(|| {
-        "this is Stan's diagnostic file, with unconstrained parameters, momenta and gradients; give its output file"
+    let statistics = header.names.iter().take_while(|name| name.ends_with("__")).count();
+    stan_coordinates(&header.names[statistics..]).filter(|_| statistics > 0).map(|_| {
+        "this is Stan's diagnostic file, with unconstrained parameters, momenta and gradients; give its output file \
+         as the draws, and this as their gradients"
             .to_owned()
     })
 }

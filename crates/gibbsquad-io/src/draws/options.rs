@@ -19,6 +19,13 @@ pub struct ReadOptions {
     pub chain_axis: Option<usize>,
 }
 
+impl ReadOptions {
+    /// Those for gradients that go with the draws: the same rows, with every column and no weights.
+    pub fn for_gradients(&self) -> Self {
+        Self { columns: Vec::new(), weights: Some("none".into()), ..self.clone() }
+    }
+}
+
 /// How much to drop from the start of each chain.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum BurnIn {

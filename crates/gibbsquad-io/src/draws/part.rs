@@ -8,7 +8,7 @@ use super::roles::Roles;
 use super::rows::AllRows;
 use super::source::Source;
 use super::tools::Start;
-use super::{Draws, not_draws, ordering};
+use super::{Draws, Role, not_draws, ordering};
 use crate::error::Result;
 use crate::names::check_distinct;
 
@@ -22,9 +22,9 @@ pub(super) struct Part {
 
 impl Part {
     /// `is_alone` says that it is the only input.
-    pub fn read(source: &dyn Source, options: &ReadOptions, is_alone: bool) -> Result<Self> {
+    pub fn read(source: &dyn Source, options: &ReadOptions, role: Role, is_alone: bool) -> Result<Self> {
         let header = Header::of(source);
-        not_draws::check_header(&header)?;
+        not_draws::check_header(&header, role)?;
         let roles = Roles::assign(&header, options)?;
         if options.columns.is_empty() {
             not_draws::check_model(&header, &roles)?;

@@ -38,9 +38,30 @@ def options(
     )
 
 
-def read(draws: Any, options: Options) -> _native.Draws:
-    paths = draws if isinstance(draws, list | tuple) else [draws]
-    if all(isinstance(path, str | PathLike) for path in paths):
+def read(draws: Any, options: Options, gradients: Any = None) -> _native.Draws:
+    source = _read(draws, options)
+    return source if gradients is None else source.with_gradients(_gradients(gradients, options))
+
+
+def _gradients(gradients: Any, options: Options) -> _native.Draws:
+    options = options._replace(columns=[], weights="none")
+    if (paths := _paths(gradients)) is not None:
+        return _native.Draws.read_gradients(paths, options)
+    statistics = getattr(gradients, "sample_stats", gradients)
+    if hasattr(statistics, "data_vars") and all(name in statistics.data_vars for name in _native.NUTPIE_VARIABLES):
+        return _posterior({name: statistics[name] for name in _native.NUTPIE_VARIABLES}, options)
+    if hasattr(gradients, "posterior"):
+        raise ValueError("this trace has no gradients; sample with nutpie's store_gradient and store_unconstrained")
+    return _read(gradients, options)
+
+
+def _paths(value: Any) -> Sequence[Any] | None:
+    paths = value if isinstance(value, list | tuple) else [value]
+    return paths if all(isinstance(path, str | PathLike) for path in paths) else None
+
+
+def _read(draws: Any, options: Options) -> _native.Draws:
+    if (paths := _paths(draws)) is not None:
         return _native.Draws.read(paths, options)
     if _labels.is_pandas(draws):
         _check_not_stacked(draws)

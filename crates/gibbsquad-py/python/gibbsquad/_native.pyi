@@ -10,6 +10,7 @@ from ._tables import Table
 
 __all__ = [
     "DEFAULT_SEED",
+    "NUTPIE_VARIABLES",
     "VERSION",
     "Analysis",
     "Classifier",
@@ -34,6 +35,7 @@ Feature: TypeAlias = Floats | list[str | None]
 Results: TypeAlias = Sequence[_Path] | list[Table] | Ledger
 
 DEFAULT_SEED: int
+NUTPIE_VARIABLES: list[str]
 VERSION: str
 
 class UnreliableError(RuntimeError): ...
@@ -91,6 +93,9 @@ class Analysis:
 class Draws:
     @staticmethod
     def read(paths: Sequence[_Path], options: Options) -> Draws: ...
+    @staticmethod
+    def read_gradients(paths: Sequence[_Path], options: Options) -> Draws: ...
+    def with_gradients(self, table: Draws) -> Draws: ...
     @staticmethod
     def from_table(columns: list[Array], levels: int, options: Options) -> Draws: ...
     @staticmethod

@@ -40,6 +40,7 @@ def thin(
     burn_in: float | str | None = None,
     independent: bool = False,
     chain_axis: int | None = None,
+    gradients: Any = None,
     free: bool = False,
 ) -> Nodes:
     """Chooses the `n` draws that best stand for all of them. The same seed gives the same nodes as the binary.
@@ -53,6 +54,8 @@ def thin(
         independent: Says that the draws are independent, so that their order means nothing.
         chain_axis: The axis of an array, or of each in a dict, that is the chain: 1 for emcee's `get_chain()`, and 0
             for NumPyro's `group_by_chain`.
+        gradients: The score at each draw, which lowers the draws' own error. Either ∂ log π/∂x in the form of the
+            draws, or a nutpie trace with `store_gradient` and `store_unconstrained`, or CmdStan's diagnostic files.
         free: Lets nodes leave the draws. They keep to each column's range, but not to other constraints.
 
     Raises:
@@ -61,7 +64,7 @@ def thin(
     """
     count, seed = whole("n", n), whole("seed", seed)
     options = _draws.options(columns, weights, burn_in, independent, chain_axis)
-    source = _draws.read(draws, options)
+    source = _draws.read(draws, options, gradients)
     native, gain, notes = source.thin(count, seed, free, None, None)
     warn(notes)
     return Nodes._of_draws(native, source, gain)
@@ -238,12 +241,13 @@ class Nodes:
         burn_in: float | str | None = None,
         independent: bool = False,
         chain_axis: int | None = None,
+        gradients: Any = None,
     ) -> Nodes:
         """The same nodes, holding the `draws` that `thin` was given, read with the same options.
 
         Nodes that were saved by 0.1.0 need them for the emulator. Their runs stay valid.
         """
-        source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis))
+        source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis), gradients)
         nodes = Nodes(self._native.with_draws(source), self._origin, source, self.gain)
         nodes.runs = self.runs
         return nodes
@@ -260,6 +264,7 @@ class Nodes:
         burn_in: float | str | None = None,
         independent: bool = False,
         chain_axis: int | None = None,
+        gradients: Any = None,
         free: bool = False,
     ) -> Nodes:
         """New nodes, `n` in all, that begin with these. Their runs and checkpoints stay valid.
@@ -271,9 +276,9 @@ class Nodes:
         former, give the same `draws` and reading options again. The other arguments are as in `thin`.
         """
         options = _draws.options(columns, weights, burn_in, independent, chain_axis)
-        if draws is None and options != _draws.options():
+        if draws is None and (options != _draws.options() or gradients is not None):
             raise ValueError("the reading options apply only to draws that are given with them")
-        source = self._draws if draws is None else _draws.read(draws, options)
+        source = self._draws if draws is None else _draws.read(draws, options, gradients)
         results = None if runs is None else self._results(runs)
         if source is None:
             native, gain, notes = self._native.extend(whole("n", n), whole("seed", seed), free, results)

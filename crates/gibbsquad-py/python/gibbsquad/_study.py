@@ -43,6 +43,7 @@ def run(
     burn_in: float | str | None = None,
     independent: bool = False,
     chain_axis: int | None = None,
+    gradients: Any = None,
 ) -> Result:
     """Runs `simulate` at up to `n` of the draws, and estimates each output over all of them.
 
@@ -53,7 +54,7 @@ def run(
         n: The most runs. With a checkpoint or `resume`, a larger number goes on from those that are done.
         rounds: By default 3. With 1, all runs can start at once.
         tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
-        draws, seed, columns, weights, burn_in, independent, chain_axis: As in `thin`.
+        draws, seed, columns, weights, burn_in, independent, chain_axis, gradients: As in `thin`.
         simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
         level, quantiles, allow_missing, estimator, probabilities, differences, pointwise: As in `Nodes.estimate`.
 
@@ -62,7 +63,7 @@ def run(
     """
     budget, rounds = whole("n", n), None if rounds is None else whole("rounds", rounds)
     settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise)
-    source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis))
+    source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis), gradients)
     study = _native.Study(source, budget, rounds, tolerance, whole("seed", seed), settings)
     if isinstance(resume, Runs) and resume.plan is None:
         raise ValueError("these runs are not from gibbsquad.run: resume them with nodes.integrate")

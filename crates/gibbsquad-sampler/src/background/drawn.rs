@@ -3,11 +3,11 @@
 use gibbsquad_core::{Dependence, Points, Sample, WeightedPoints};
 use gibbsquad_model::LogDensity;
 
+use super::BackgroundKind;
 use super::modes::Mode;
 use super::nuts::Chains;
 use super::rqmc::{self, Importance};
-use super::{BackgroundKind, BackgroundSettings};
-use crate::{Monitor, SamplerError, Stream, tuning};
+use crate::{Monitor, SamplerError, Stream};
 
 /// Chains confirm a proposal if none of this many draws would get more than [`MAX_PILOT_WEIGHT`] times the mean.
 const PILOT_DRAWS: usize = 2400;
@@ -22,26 +22,34 @@ pub(super) struct Drawn {
     pub chains: Option<Chains>,
 }
 
+/// How to sample.
+pub(super) struct Plan {
+    pub kind: Option<BackgroundKind>,
+    pub rqmc_size: usize,
+    pub nuts_size: usize,
+    /// If so, a healthy proposal needs no confirming.
+    pub is_log_concave: bool,
+}
+
 impl Drawn {
     pub fn of(
         target: &dyn LogDensity,
         mode: &Mode,
-        (settings, is_log_concave): (&BackgroundSettings, bool),
+        plan: &Plan,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Self, SamplerError> {
-        let dim = target.dim();
-        if settings.kind != Some(BackgroundKind::Nuts)
-            && dim <= rqmc::MAX_DIM
-            && let Some(drawn) = Self::by_rqmc(target, mode, (settings.rqmc_size(dim), is_log_concave), rng, monitor)?
+        if plan.kind != Some(BackgroundKind::Nuts)
+            && target.dim() <= rqmc::MAX_DIM
+            && let Some(drawn) = Self::by_rqmc(target, mode, plan, rng, monitor)?
         {
             return Ok(drawn);
         }
-        if settings.kind == Some(BackgroundKind::Rqmc) {
+        if plan.kind == Some(BackgroundKind::Rqmc) {
             let cause = "RQMC's weights are unhealthy or miss part of this target: use NUTS";
             return Err(SamplerError::Unreliable(cause.into()));
         }
-        let chains = Chains::run(target, mode, settings.size.unwrap_or(tuning::nuts_size(dim)), rng, monitor)?;
+        let chains = Chains::run(target, mode, plan.nuts_size, rng, monitor)?;
         Ok(Self { points: WeightedPoints::uniform(chains.draws.clone()), efficiency: None, chains: Some(chains) })
     }
 
@@ -49,18 +57,19 @@ impl Drawn {
     fn by_rqmc(
         target: &dyn LogDensity,
         mode: &Mode,
-        (size, is_log_concave): (usize, bool),
+        plan: &Plan,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, SamplerError> {
         let trial = Importance::pilot(target, mode.frame.clone(), rng, monitor)?;
         let Some(trial) = trial.filter(Importance::is_healthy) else { return Ok(None) };
-        let chains = (!is_log_concave).then(|| Chains::run(target, mode, PILOT_DRAWS, rng, monitor)).transpose()?;
+        let chains =
+            (!plan.is_log_concave).then(|| Chains::run(target, mode, PILOT_DRAWS, rng, monitor)).transpose()?;
         let is_covered = |draw: &[f64]| trial.relative_weight(target, draw) <= MAX_PILOT_WEIGHT;
         if !chains.iter().flat_map(|chains| chains.draws.rows()).all(is_covered) {
             return Ok(None);
         }
-        Ok(trial.enlarge(target, size, rng, monitor)?.map(|whole| Self { chains, ..whole.into() }))
+        Ok(trial.enlarge(target, plan.rqmc_size, rng, monitor)?.map(|whole| Self { chains, ..whole.into() }))
     }
 
     /// Each row becomes its `unfolded` points, with their shares of its weight.

@@ -14,7 +14,7 @@ use gibbsquad_kernel::Whitening;
 use gibbsquad_model::{LogDensity, Support, Unconstrained};
 use rayon::prelude::*;
 
-use self::drawn::Drawn;
+use self::drawn::{Drawn, Plan};
 use self::folded::Folded;
 use self::holes::Watched;
 pub use self::modes::{Mode, Whitened};
@@ -45,8 +45,13 @@ pub struct BackgroundSettings {
 }
 
 impl BackgroundSettings {
-    fn rqmc_size(&self, dim: usize) -> usize {
-        self.size.map_or(tuning::rqmc_size(dim), usize::next_power_of_two)
+    fn plan(&self, target: &dyn LogDensity) -> Plan {
+        Plan {
+            kind: self.kind,
+            rqmc_size: self.size.map_or(tuning::rqmc_size(target.dim()), usize::next_power_of_two),
+            nuts_size: self.size.unwrap_or(tuning::nuts_size(target.dim())),
+            is_log_concave: target.is_log_concave(),
+        }
     }
 }
 
@@ -87,7 +92,10 @@ impl Background {
         }
         let modes = if target.is_log_concave() { vec![first] } else { first.search(&free, rng, monitor)? };
         let watched = Watched::new(&free, &modes);
-        let background = Self::around(&watched, &modes, (settings, target), rng, monitor);
+        let background = match &modes[..] {
+            [mode] => Self::around(&watched, mode, (settings, target), rng, monitor),
+            _ => Self::of_folded(&Folded { target: &watched, modes: &modes }, (settings, target), rng, monitor),
+        };
         // A hole also makes chains fail, and explains that better.
         watched.check(&support).and(background)
     }
@@ -109,45 +117,62 @@ impl Background {
             && let frame = Whitening::of(&trial.sample.map(|free| constrained(free, &support)))?
             && let Some(direct) = Importance::pilot(target, frame, rng, monitor)?
             && (direct.share_inside() > 0.9 || direct.efficiency() > trial.efficiency())
-            && let Some(direct) = direct.enlarge(target, settings.rqmc_size(dim), rng, monitor)?
+            && let Some(direct) = direct.enlarge(target, settings.plan(target).rqmc_size, rng, monitor)?
         {
-            let drawn = Drawn::from(direct);
-            let whole = drawn.points.points().rows().map(|point| vec![(point.to_vec(), 1.0)]).collect();
-            return Ok(Some(Self::new(drawn.sample(whole)?, &drawn, 1)));
+            return Self::of_drawn(&direct.into(), &Support::Everywhere).map(Some);
         }
         Ok(None)
     }
 
-    /// From the `modes` of the target's density in `free` coordinates.
+    /// From the one `mode` of the target's density in `free` coordinates.
     fn around(
         free: &dyn LogDensity,
-        modes: &[Mode],
+        mode: &Mode,
         (settings, target): (&BackgroundSettings, &dyn LogDensity),
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Self, SamplerError> {
-        let (support, folded) = (target.support(), Folded { target: free, modes });
-        let drawn = match modes {
-            [mode] => Drawn::of(free, mode, (settings, target.is_log_concave()), rng, monitor)?,
-            _ => {
-                // Each point is unfolded into one for each mode.
-                let size = settings.size.unwrap_or(tuning::nuts_size(free.dim()));
-                let settings = BackgroundSettings { size: Some(size), ..settings.clone() };
-                Drawn::of(&folded, &folded.mode(), (&settings, false), rng, monitor)?
-            }
-        };
-        let unfold = |point: &[f64]| {
-            let parts = if modes.len() > 1 { folded.unfold(point) } else { vec![(point.to_vec(), 1.0)] };
-            monitor.advance(0)?;
-            Ok(parts.into_iter().map(|(free, share)| (constrained(&free, &support), share)).collect())
-        };
-        let unfolded = drawn.points.points().values().par_chunks(free.dim()).map(unfold);
-        let background = Self::new(drawn.sample(unfolded.collect::<Result<_, SamplerError>>()?)?, &drawn, modes.len());
-        // The identities fail at a wall, and cannot weigh one mode against another.
-        match drawn.own_chains().filter(|chains| chains.counts.walls == 0 && modes.len() == 1) {
-            Some(chains) if settings.kind.is_none() => background.balanced(scores(free, &chains.draws, monitor)?),
-            _ => Ok(background),
+        let (plan, support) = (settings.plan(target), target.support());
+        if settings.kind.is_some() {
+            return Self::of_drawn(&Drawn::of(free, mode, &plan, rng, monitor)?, &support);
         }
+        let nuts_size = settings.size.unwrap_or(tuning::balanced_nuts_size(free.dim()));
+        let drawn = Drawn::of(free, mode, &Plan { nuts_size, ..plan }, rng, monitor)?;
+        let mut background = Self::of_drawn(&drawn, &support)?;
+        let Some(chains) = drawn.own_chains() else { return Ok(background) };
+        // The identities fail at a wall.
+        if chains.counts.walls == 0 {
+            background = background.balanced(scores(free, &chains.draws, monitor)?)?;
+        }
+        if background.report.controls > 0 || nuts_size == plan.nuts_size {
+            return Ok(background);
+        }
+        let plain = Plan { kind: Some(BackgroundKind::Nuts), ..plan };
+        Self::of_drawn(&Drawn::of(free, mode, &plain, rng, monitor)?, &support)
+    }
+
+    fn of_folded(
+        folded: &Folded<'_>,
+        (settings, target): (&BackgroundSettings, &dyn LogDensity),
+        rng: &mut Stream,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, SamplerError> {
+        // Each point becomes one for each mode.
+        let size = settings.size.unwrap_or(tuning::nuts_size(target.dim()) / 2);
+        let plan = BackgroundSettings { size: Some(size), ..settings.clone() }.plan(folded);
+        let (drawn, support) = (Drawn::of(folded, &folded.mode(), &plan, rng, monitor)?, target.support());
+        let unfold = |point: &[f64]| {
+            monitor.advance(0)?;
+            Ok(folded.unfold(point).into_iter().map(|(free, share)| (constrained(&free, &support), share)).collect())
+        };
+        let unfolded = drawn.points.points().values().par_chunks(target.dim()).map(unfold);
+        Ok(Self::new(drawn.sample(unfolded.collect::<Result<_, SamplerError>>()?)?, &drawn, folded.modes.len()))
+    }
+
+    /// From points that are free of this `support`.
+    fn of_drawn(drawn: &Drawn, support: &Support) -> Result<Self, SamplerError> {
+        let points = drawn.points.points().rows().map(|free| vec![(constrained(free, support), 1.0)]);
+        Ok(Self::new(drawn.sample(points.collect())?, drawn, 1))
     }
 
     fn new(sample: Sample, drawn: &Drawn, modes: usize) -> Self {

@@ -17,7 +17,7 @@ pub const CHAINS: usize = 8;
 /// The fewest and the most steps of tuning: few, as the chains start where the Laplace approximation is round.
 const TUNE: (usize, usize) = (150, 400);
 /// The draws of a second attempt. Fewer can fail the checks by chance.
-const SURE_DRAWS: usize = 16_000;
+const SURE_DRAWS: usize = 8000;
 const MAX_DEPTH: u64 = 10;
 const MAX_RHAT: f64 = Rhat::DISAGREEMENT;
 /// A stray divergence is harmless, but more mean that a region is missed. Heuristic.
@@ -57,9 +57,9 @@ impl Chains {
         monitor: &dyn Monitor,
     ) -> Result<Self, SamplerError> {
         // Without a funnel to fear, longer steps are safe.
-        let acceptance = if target.is_log_concave() { 0.8 } else { 0.85 };
+        let acceptance = if target.is_log_concave() { 0.8 } else { 0.9 };
         let first = Self::attempt(target, mode, &Plan { size, thinning: 1, acceptance }, rng, monitor)?;
-        if first.check().is_ok() && first.counts.divergences * 1000 <= size {
+        if first.check().is_ok() && first.counts.divergences * 400 <= size {
             return Ok(first);
         }
         let plan = Plan { size, thinning: SURE_DRAWS.div_ceil(size), acceptance: 0.97 };

@@ -93,7 +93,7 @@ impl Subset<'_> {
     }
 
     /// Starts from herding, and cools. `scale` is the unit of the temperature.
-    fn anneal(
+    pub(crate) fn anneal(
         &self,
         mut bath: HeatBath<'_>,
         count: usize,

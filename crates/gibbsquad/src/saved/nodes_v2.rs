@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use gibbsquad_core::Points;
+use gibbsquad_core::stein::Scores;
 use gibbsquad_eval::Population;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,9 @@ struct Draws {
     /// Both are little-endian doubles in Base64. The points are in rows.
     weights: String,
     points: String,
+    /// The coordinates and the gradients, likewise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    scores: Option<[String; 2]>,
 }
 
 impl Record {
@@ -38,6 +42,10 @@ impl Record {
             rows: population.rows.clone(),
             weights: encode(&population.weights),
             points: encode(population.points.values()),
+            scores: population
+                .scores
+                .as_ref()
+                .map(|it| [&it.coordinates, &it.gradients].map(|all| encode(all.values()))),
         };
         Self { nodes: nodes.into(), draws, steered: nodes.rows.steered.clone() }
     }
@@ -46,10 +54,24 @@ impl Record {
     pub fn restore(self) -> Option<Nodes> {
         let mut nodes = self.nodes.restore()?;
         nodes.rows.steered = self.steered;
-        let Draws { compressed, per_chain, batch_sizes, rows, weights, points } = self.draws;
+        let Draws { compressed, per_chain, batch_sizes, rows, weights, points, scores } = self.draws;
         let points = Points::new(nodes.points().dim(), decode(&points)?).ok()?;
-        let population =
-            Population { points, rows, weights: decode(&weights)?, batch_sizes, per_chain, is_compressed: compressed };
+        let table = |text: &str| decode(text).and_then(|all| Points::new(all.len().checked_div(rows.len())?, all).ok());
+        let scores = match scores {
+            Some([coordinates, gradients]) => {
+                Some(Scores { coordinates: table(&coordinates)?, gradients: table(&gradients)? })
+            }
+            None => None,
+        };
+        let population = Population {
+            points,
+            scores,
+            rows,
+            weights: decode(&weights)?,
+            batch_sizes,
+            per_chain,
+            is_compressed: compressed,
+        };
         Some(Nodes { population: Some(population.into()), ..nodes })
     }
 }

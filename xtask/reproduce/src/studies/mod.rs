@@ -1,10 +1,12 @@
 //! The studies of `cargo xtask reproduce`.
 
 mod baselines;
+mod cited;
 mod emulator;
 mod equal_cost;
 mod figure1;
 mod gibbs_chain;
+mod gradients;
 mod hammersley;
 mod intervals;
 mod normal;
@@ -26,6 +28,10 @@ pub enum Study {
     Intervals,
     /// The emulator's accuracy, coverage and calibrated constants
     Emulator,
+    /// What the draws' scores add, against exact integrals
+    Gradients,
+    /// Stein nodes, volume sampling and leverage scores beside Gibbs nodes
+    Cited,
     /// The three theorems: error against n, and its tail against β
     Rates,
     /// Error against the background's size and kind
@@ -41,6 +47,8 @@ impl Study {
             Self::Figure1 => figure1::run(context),
             Self::Intervals => intervals::run(context),
             Self::Emulator => emulator::run(context),
+            Self::Gradients => gradients::run(context),
+            Self::Cited => cited::run(context),
             Self::Rates => rates::run(context),
             Self::Potential => potential::run(context),
             Self::EqualCost => equal_cost::run(context),

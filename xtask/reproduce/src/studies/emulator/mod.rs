@@ -1,6 +1,7 @@
 //! How accurate is the emulator, do its intervals hold, and which constants should it have?
 
 mod constants;
+mod first_rounds;
 mod rounds;
 mod simulators;
 mod trial;
@@ -11,6 +12,7 @@ use gibbsquad::figure::{Colour, Figure, Panel, Series};
 use gibbsquad::sampler::stream;
 
 use self::constants::CONSTANTS;
+pub use self::first_rounds::run as first_rounds;
 use self::simulators::SIMULATORS;
 use self::trial::{DRAWS, QUANTILES, Score, Truth, Variant};
 use crate::context::{Context, row, table};

@@ -5,8 +5,8 @@ use gibbsquad::core::{Points, Standardiser};
 use gibbsquad::eval::{
     Calibration, Emulated, EmulatorTuning, Interval, Outcome, Quadrature, intervals as simultaneous_intervals,
 };
-use gibbsquad::sampler::{Stream, fill_normal};
-use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings, estimate, thin};
+use gibbsquad::sampler::{Selector, Stream, fill_normal};
+use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings, estimate, thin, thin_with};
 use rand::RngExt;
 
 use super::simulators::Simulator;
@@ -130,8 +130,18 @@ impl Trial<'_> {
         for &total in &totals[1..] {
             nodes = self.thin(total, Some(&nodes))?;
         }
+        self.by_default(&nodes)
+    }
+
+    /// How they do from `count` nodes of any `selector`.
+    pub fn chosen_by(&self, selector: &dyn Selector, count: usize) -> Result<Score> {
+        let settings = ThinSettings { seed: self.seed, ..ThinSettings::new(count) };
+        self.by_default(&thin_with(&self.draws, &settings, selector, &Silent)?.nodes)
+    }
+
+    fn by_default(&self, nodes: &Nodes) -> Result<Score> {
         let settings = EstimateSettings { quantiles: QUANTILES.into(), ..EstimateSettings::default() };
-        let outputs = estimate(&nodes, &self.runs(&nodes), &settings)?.outputs;
+        let outputs = estimate(nodes, &self.runs(nodes), &settings)?.outputs;
         Ok(self.score(&outputs.into_iter().map(|output| output.interval).collect::<Vec<_>>()))
     }
 

@@ -1,0 +1,49 @@
+//! The weights that give some nodes the least worst-case error.
+
+use crate::linalg::{Eigen, Mat, dot};
+use crate::{Kernel, KernelError, Points};
+
+/// K between all pairs of the `points`.
+pub fn gram(kernel: &dyn Kernel, points: &Points) -> Mat<f64> {
+    let (mut gram, mut unused) = (Mat::zeros(points.len(), points.len()), vec![0.0; points.dim()]);
+    for i in 0..points.len() {
+        for j in 0..=i {
+            gram[(i, j)] = kernel.value_and_gradient(points.row(i), points.row(j), &mut unused);
+            gram[(j, i)] = gram[(i, j)];
+        }
+    }
+    gram
+}
+
+/// The w with Σ w = 1 that minimises wᵀKw − 2·wᵀμ + Σ λᵢwᵢ², for the potential's values μ at the `nodes` and their
+/// `ridges` λ. Some may be negative.
+///
+/// # Errors
+///
+/// If the lengths differ, or the kernel is not finite.
+pub fn optimal_weights(
+    kernel: &dyn Kernel,
+    nodes: &Points,
+    potential: &[f64],
+    ridges: &[f64],
+) -> Result<Vec<f64>, KernelError> {
+    let count = nodes.len();
+    if count == 0 || potential.len() != count || ridges.len() != count {
+        return Err(KernelError::Settings("each node needs a potential and a ridge".into()));
+    }
+    let mut matrix = gram(kernel, nodes);
+    ridges.iter().enumerate().for_each(|(i, ridge)| matrix[(i, i)] += ridge);
+    let Eigen { values, vectors } = Eigen::of(matrix.as_ref())?;
+    let solve = |right: &[f64]| {
+        let mut solution = vec![0.0; count];
+        // Nodes that coincide leave directions which only rounding tells from zero.
+        for (k, value) in values.iter().enumerate().filter(|(_, value)| **value > 1e-15 * values[count - 1]) {
+            let (vector, share) = (vectors.col_as_slice(k), dot(vectors.col_as_slice(k), right) / value);
+            solution.iter_mut().zip(vector).for_each(|(slot, entry)| *slot += share * entry);
+        }
+        solution
+    };
+    let (free, constant) = (solve(potential), solve(&vec![1.0; count]));
+    let multiplier = (1.0 - free.iter().sum::<f64>()) / constant.iter().sum::<f64>();
+    Ok(free.iter().zip(constant).map(|(free, constant)| free + multiplier * constant).collect())
+}
