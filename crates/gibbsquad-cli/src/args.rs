@@ -310,6 +310,9 @@ pub struct Fit {
     /// Features to use, with commas between: * is a wildcard, and !name leaves out [default: all]
     #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
     pub columns: Vec<String>,
+    /// Columns that are categories even if they are numbers, with commas between
+    #[arg(long, value_name = "COLUMNS")]
+    pub categories: Vec<String>,
     /// The column that says how many times each row counts
     #[arg(long, value_name = "COLUMN")]
     pub weights: Option<String>,
@@ -342,9 +345,9 @@ pub struct Predict {
     /// Copy these columns of the table, such as an identifier, with commas between
     #[arg(long, value_name = "COLUMNS")]
     pub keep: Vec<String>,
-    /// Also give the range that holds each probability with this posterior chance [default: 0.95]
-    #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "0.95")]
-    pub credible: Option<f64>,
+    /// Also give each probability's credible interval at the level: its posterior spread, not the integration error
+    #[arg(long)]
+    pub credible: bool,
     /// Draw the probabilities, with the decision boundary if there are two features, as .png or .svg
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,

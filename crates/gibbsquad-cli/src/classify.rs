@@ -1,7 +1,7 @@
 //! `fit` and `predict`.
 
 use gibbsquad::io::{Table, check_outputs, split_patterns, write_all};
-use gibbsquad::{Classifier, Coefficient, FeatureRows, FitSettings, Method, Result, TrainingData, plots};
+use gibbsquad::{Classifier, Coefficient, FeatureRows, FitSettings, Method, Result, TableRoles, TrainingData, plots};
 
 use crate::args::{Fit, Predict};
 use crate::console::Console;
@@ -12,9 +12,9 @@ const CREDIBLE_LEVEL: f64 = 0.95;
 
 pub fn fit(command: &Fit, console: &Console) -> Result<()> {
     check_outputs(&[&command.output], &[&command.train])?;
-    let columns: Vec<String> = command.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
-    let table = Table::read_with(&command.train, console)?;
-    let data = TrainingData::of_table(&table, &command.label, &columns, command.weights.as_deref())?;
+    let (features, categories) = (split(&command.columns), split(&command.categories));
+    let roles = TableRoles { label: command.label.clone(), features, categories, weights: command.weights.clone() };
+    let data = TrainingData::of_table(&Table::read_with(&command.train, console)?, &roles)?;
     let Fit { nodes, seed, method, prior_sd, radius, .. } = *command;
     let settings = FitSettings { nodes, seed, method, standardize: !command.no_standardize, prior_sd, radius };
     let classifier = gibbsquad::fit(&data, &settings, console)?;
@@ -40,6 +40,10 @@ pub fn fit(command: &Fit, console: &Console) -> Result<()> {
     Ok(())
 }
 
+fn split(lists: &[String]) -> Vec<String> {
+    lists.iter().flat_map(|list| split_patterns(list)).collect()
+}
+
 fn coefficients(classifier: &Classifier) -> Result<String> {
     let mut rows = vec![["term", "class", "mean", "lower", "upper"].map(String::from).to_vec()];
     for Coefficient { class, term, mean, lower, upper } in classifier.coefficients(CREDIBLE_LEVEL)? {
@@ -56,7 +60,7 @@ fn kept_columns(table: &Table, names: &[String]) -> Result<Vec<(String, Vec<Stri
         let column = table.require(name.trim())?;
         Ok((table.names()[column].clone(), (0..table.rows()).map(|row| table.text(row, column).into()).collect()))
     };
-    names.iter().flat_map(|names| split_patterns(names)).map(copy).collect()
+    split(names).into_iter().map(copy).collect()
 }
 
 pub fn predict(command: &Predict, console: &Console) -> Result<()> {
@@ -65,7 +69,7 @@ pub fn predict(command: &Predict, console: &Console) -> Result<()> {
     let (classifier, table) = (Classifier::load(&command.model)?, Table::read_with(&command.test, console)?);
     let (kept, FeatureRows { rows, notes }) = (kept_columns(&table, &command.keep)?, classifier.read_features(&table)?);
     let mut predictions = classifier.predict(&rows, command.level, console)?;
-    let credible = command.credible.map(|level| classifier.credible_intervals(&rows, level, console));
+    let credible = command.credible.then(|| classifier.credible_intervals(&rows, command.level, console));
     predictions.credible = credible.transpose()?;
     let contents = [predictions.to_csv_beside(&kept)];
     outputs.write(&contents, || Ok(plots::predictions(&classifier, &rows, &predictions)))?;

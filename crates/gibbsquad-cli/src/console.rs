@@ -117,6 +117,7 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::BurnIn => "give --burn-in, such as 0.3, or 0 to keep every row".into(),
         Remedy::AllowMissing => "run them again, or go on without them with --allow-missing".into(),
         Remedy::Overwrite => "choose another name, or replace it with --force".into(),
+        Remedy::Categories => "mend it, name the column in --categories, or leave it out with --columns".into(),
         Remedy::AllDraws => "give them with --draws".into(),
         Remedy::Draws => "give them with --draws, or use --estimator average".into(),
         Remedy::Resume => {

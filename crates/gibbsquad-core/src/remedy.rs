@@ -15,6 +15,8 @@ pub enum Remedy {
     Overwrite,
     /// Leave a column out.
     Columns,
+    /// Mend a cell, say that its column holds categories, or leave it out.
+    Categories,
     /// Give the draws again, or do without the emulator.
     Draws,
     /// Give the draws to predict at.

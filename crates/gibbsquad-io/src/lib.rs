@@ -21,6 +21,7 @@
 //! The features `parquet` and `netcdf` add those formats.
 
 mod array;
+mod categories;
 mod csv_writer;
 mod draws;
 mod error;
@@ -37,6 +38,7 @@ mod text;
 mod watch;
 
 pub use array::{Array, Axis, Cells};
+pub use categories::{are_categories, is_missing_label};
 pub use csv_writer::{CsvWriter, spell_number};
 pub use draws::{
     BurnIn, Draws, Dropped, Layout, NUTPIE_VARIABLES, ReadOptions, Reason, ToSample, read_draws, read_draws_with,

@@ -163,15 +163,6 @@ impl Table {
         cells.map(|cell| (!number::is_missing_label(cell)).then(|| unguarded(cell).to_owned())).collect()
     }
 
-    /// Whether more of a column's cells are words than numbers.
-    pub fn is_mostly_text(&self, column: usize) -> bool {
-        let lead = |row: usize| match self.text(row, column) {
-            cell if number::looks_numeric(cell) => -1,
-            cell => i64::from(number::kind(cell) == number::Cell::Text),
-        };
-        (0..self.rows()).map(lead).sum::<i64>() > 0
-    }
-
     /// One cell, unquoted and trimmed.
     pub fn text(&self, row: usize, column: usize) -> &str {
         assert!(column < self.names.len(), "column {column} is out of range");

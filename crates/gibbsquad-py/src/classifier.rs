@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gibbsquad::io::is_missing_label;
 use gibbsquad::kernel::Points;
 use gibbsquad::{Coefficient, FeatureColumn, FeatureRows, FitSettings, TrainingData};
 use pyo3::buffer::PyBuffer;
@@ -24,16 +25,25 @@ struct Settings {
 #[derive(FromPyObject)]
 enum Column {
     Numbers(PyBuffer<f64>),
-    Texts(Vec<Option<String>>),
+    /// The cells, and whether their type says that they are categories.
+    Texts(Vec<Option<String>>, bool),
 }
 
 impl Column {
     fn copied(self, py: Python<'_>) -> PyResult<FeatureColumn> {
         match self {
             Self::Numbers(buffer) => buffer.to_vec(py).map(FeatureColumn::Numbers),
-            Self::Texts(texts) => Ok(FeatureColumn::Texts(texts)),
+            Self::Texts(texts, true) => Ok(FeatureColumn::Categories(texts)),
+            Self::Texts(texts, false) => Ok(FeatureColumn::Texts(
+                texts.into_iter().map(|text| text.filter(|text| !is_missing_label(text))).collect(),
+            )),
         }
     }
+}
+
+#[pyfunction]
+pub fn are_categories(cells: Vec<Option<String>>) -> bool {
+    gibbsquad::io::are_categories(cells.iter().flatten().map(String::as_str))
 }
 
 /// Native doubles, with a row for each case and a column for each class.

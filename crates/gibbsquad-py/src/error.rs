@@ -31,6 +31,7 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::BurnIn => "give burn_in, such as 0.3, or 0 to keep every row".into(),
         Remedy::AllowMissing => "run them again, or go on without them with allow_missing=True".into(),
         Remedy::Overwrite => "choose another name, or replace it with overwrite=True".into(),
+        Remedy::Categories => "mend it, or give the column the type \"category\"".into(),
         Remedy::AllDraws => "give them, as in result.predictions(draws)".into(),
         Remedy::Draws => "give them with nodes.with_draws(draws), or use estimator=\"average\"".into(),
         Remedy::Resume => {

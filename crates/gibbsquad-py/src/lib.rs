@@ -20,9 +20,9 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        analysis::Analysis, classifier::Classifier, columns::describe_names, density::sample, draws::Draws,
-        error::UnreliableError, estimates::plot_estimates, figure::Figure, ledger::Ledger, ledger::Recheck,
-        ledger::is_script, nodes::Nodes, study::Study,
+        analysis::Analysis, classifier::Classifier, classifier::are_categories, columns::describe_names,
+        density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates, figure::Figure,
+        ledger::Ledger, ledger::Recheck, ledger::is_script, nodes::Nodes, study::Study,
     };
 
     #[pymodule_export]

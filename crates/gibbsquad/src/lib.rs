@@ -49,8 +49,8 @@ pub mod study;
 mod thin;
 
 pub use classifier::{
-    Classifier, Coefficient, FeatureColumn, FeatureRows, FitSettings, Method, Predictions, Score, TrainingData, fit,
-    fit_with,
+    Classifier, Coefficient, FeatureColumn, FeatureRows, FitSettings, Method, Predictions, Score, TableRoles,
+    TrainingData, fit, fit_with,
 };
 pub use error::{Error, Result};
 pub use estimate::{

@@ -131,3 +131,19 @@ fn a_table_with_categories_gaps_identifiers_and_weights_is_fitted_as_it_stands()
     folder.refuses("predict model.json test.csv --keep name", &["\"name\""]);
     folder.refuses("fit train.csv --label y --weights mass -o model.json", &["line 6", "weight"]);
 }
+
+#[test]
+fn codes_are_categories_and_dates_and_numbered_rows_are_left_out() {
+    let folder = Folder::new();
+    let line = |row: usize| {
+        let (children, gene, label) =
+            (["0", "1", "3+"][row % 3], ["AA", "Aa", "aa"][row / 3 % 3], ["a", "b", "N/A"][row / 9 % 3]);
+        format!("{},{children},{gene},{},2026-{:02}-{:02},{label}\n", 7 * row + 3, row % 4, 1 + row % 12, 1 + row % 5)
+    };
+    folder
+        .write("train.csv", "user_id,children,gene,zone,seen,y\n".to_owned() + &(0..81).map(line).collect::<String>());
+    let notes = folder.run("fit train.csv --label y --categories zone -n 20 -o model.json").1;
+    assert!(notes.contains("features: children (3 categories), gene (3 categories), zone (4 categories)\n"), "{notes}");
+    assert!(notes.contains("user_id: left out") && notes.contains("seen: left out"), "{notes}");
+    assert!(folder.run("predict --credible model.json train.csv -o out.csv").0.contains("on 54 labelled rows"));
+}

@@ -3,6 +3,7 @@
 mod classify;
 mod emulator;
 mod files;
+mod gradients;
 mod manual;
 mod results;
 #[cfg(unix)]

@@ -21,6 +21,7 @@ __all__ = [
     "Recheck",
     "Study",
     "UnreliableError",
+    "are_categories",
     "describe_names",
     "is_script",
     "plot_estimates",
@@ -31,7 +32,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Layout: TypeAlias = Literal["matrix", "dict", "posterior"]
 Description: TypeAlias = tuple[list[bool], list[tuple[str, list[int], list[int] | None]]]
 
-Feature: TypeAlias = Floats | list[str | None]
+Feature: TypeAlias = Floats | tuple[list[str | None], bool]
 Results: TypeAlias = Sequence[_Path] | list[Table] | Ledger
 
 DEFAULT_SEED: int
@@ -187,6 +188,7 @@ class Classifier:
         self, columns: list[Feature], level: float | None, is_credible: bool
     ) -> tuple[list[bytes], list[str]]: ...
 
+def are_categories(cells: list[str | None]) -> bool: ...
 def describe_names(names: Sequence[str]) -> Description: ...
 def is_script(path: _Path) -> bool: ...
 def plot_estimates(estimates: Estimates) -> Figure: ...

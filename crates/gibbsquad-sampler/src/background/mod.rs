@@ -7,6 +7,7 @@ mod modes;
 mod nuts;
 mod report;
 mod rqmc;
+mod search;
 
 use gibbsquad_core::stein::{Controls, Scores};
 use gibbsquad_core::{Points, Sample};
@@ -90,7 +91,7 @@ impl Background {
         if let Some(direct) = Self::within_ball(target, &first, settings, rng, monitor)? {
             return Ok(direct);
         }
-        let modes = if target.is_log_concave() { vec![first] } else { first.search(&free, rng, monitor)? };
+        let modes = if target.is_log_concave() { vec![first] } else { search::all_modes(&free, first, rng, monitor)? };
         let watched = Watched::new(&free, &modes);
         let background = match &modes[..] {
             [mode] => Self::around(&watched, mode, (settings, target), rng, monitor),
@@ -144,7 +145,7 @@ impl Background {
         if chains.counts.walls == 0 {
             background = background.balanced(scores(free, &chains.draws, monitor)?)?;
         }
-        if background.report.controls > 0 || nuts_size == plan.nuts_size {
+        if background.report.controls > 0 || nuts_size == plan.nuts_size || chains.counts.deepest > 0 {
             return Ok(background);
         }
         let plain = Plan { kind: Some(BackgroundKind::Nuts), ..plan };

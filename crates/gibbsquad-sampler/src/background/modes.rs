@@ -1,4 +1,4 @@
-//! Finding a density's modes, and the Gaussian that fits each (Laplace's approximation).
+//! Climbing to a density's mode, and the Gaussian that fits it (Laplace's approximation).
 
 use gibbsquad_core::{Uncounted, median};
 use gibbsquad_kernel::Whitening;
@@ -10,10 +10,6 @@ use crate::{Monitor, SamplerError, Stream, fill_normal, maximise};
 
 /// For one climb. L-BFGS stops sooner once nothing is gained.
 const EVALUATIONS: usize = 300;
-/// The search for other modes starts this many climbs at each distance.
-const STARTS_PER_SPREAD: usize = 6;
-/// Each evaluation of the folded density costs one for each mode.
-const MAX_MODES: usize = 16;
 /// Beyond this many coordinates of a log-concave density, all get the typical width of a few. NUTS learns the rest.
 const MOST_WIDTHS: usize = Whitening::MAX_DENSE;
 
@@ -75,73 +71,10 @@ impl Mode {
         Ok(mode)
     }
 
-    /// The modes that matter among those that dispersed starts lead to, heaviest first. Each that is found is
-    /// searched from in turn.
-    pub(crate) fn search(
-        self,
-        target: &dyn LogDensity,
-        rng: &mut Stream,
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<Self>, SamplerError> {
-        let (mut modes, mut searched) = (vec![self], 0);
-        let least = |modes: &[Self]| modes.iter().map(|mode| mode.log_mass).fold(f64::MIN, f64::max) - 12.0;
-        while let Some(from) = modes.get(searched) {
-            let matters = from.log_mass >= least(&modes);
-            let tops = if matters { from.tops_around(target, rng, monitor)? } else { Vec::new() };
-            let is_new = |modes: &[Self], top: &[f64]| modes.iter().all(|mode| mode.is_apart_from(target, top));
-            let mut tries = 0;
-            for top in tops {
-                if tries < 2 * MAX_MODES && is_new(&modes, &top) {
-                    tries += 1;
-                    match Self::climb(target, &top, monitor) {
-                        Ok(mode) if is_new(&modes, &mode.point) => modes.push(mode),
-                        Err(SamplerError::Cancelled) => return Err(SamplerError::Cancelled),
-                        // A climb that stalls far out on a plateau has found no mode.
-                        Ok(_) | Err(_) => {}
-                    }
-                }
-            }
-            if modes.iter().filter(|mode| mode.log_mass >= least(&modes)).count() > MAX_MODES {
-                return Err(SamplerError::Unreliable(format!(
-                    "the density has more than {MAX_MODES} separate modes: remove any symmetry, such as the order of \
-                     a mixture's components, or thin the draws of a sampler that suits this target"
-                )));
-            }
-            searched += 1;
-        }
-        let least = least(&modes);
-        modes.retain(|mode| mode.log_mass >= least);
-        modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
-        Ok(modes)
-    }
-
-    /// Where climbs end that start around the origin and around this mode, from the highest down.
-    fn tops_around(
-        &self,
-        target: &dyn LogDensity,
-        rng: &mut Stream,
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<Vec<f64>>, SamplerError> {
-        let plain = Whitening::diagonal(vec![0.0; self.point.len()], vec![1.0; self.point.len()]);
-        let spreads =
-            [1.0, 5.0, 25.0].map(|s| (&plain, s)).into_iter().chain([4.0, 20.0, 150.0].map(|s| (&self.frame, s)));
-        let mut starts = Vec::new();
-        for (frame, spread) in spreads {
-            for _ in 0..STARTS_PER_SPREAD {
-                let mut offset = vec![0.0; self.point.len()];
-                fill_normal(rng, &mut offset);
-                // Opposite pairs, so that no side of any direction is left out.
-                starts
-                    .extend([spread, -spread].map(|s| frame.colour(&offset.iter().map(|x| s * x).collect::<Vec<_>>())));
-            }
-        }
-        let climb = |start: &Vec<f64>| {
-            self.climb_in_frame(target, self.approach(target, self.frame.whiten(start), f64::MAX), monitor)
-        };
-        let mut tops = starts.par_iter().map(climb).collect::<Result<Vec<_>, _>>()?;
-        tops.retain(|(_, log_density)| log_density.is_finite());
-        tops.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(tops.into_iter().map(|(top, _)| top).collect())
+    /// The log density that its Gaussian gives a point.
+    pub(super) fn log_gaussian(&self, point: &[f64]) -> f64 {
+        let whitened = self.frame.whiten(point);
+        self.log_density - 0.5 * dot(&whitened, &whitened)
     }
 
     /// Compares the gradient with finite differences at a few points around the mode.
@@ -176,7 +109,7 @@ impl Mode {
         whitened
     }
 
-    fn climb_in_frame(
+    pub(super) fn climb_in_frame(
         &self,
         target: &dyn LogDensity,
         mut whitened: Vec<f64>,
@@ -187,15 +120,6 @@ impl Mode {
         Ok((self.frame.colour(&whitened), log_density))
     }
 
-    /// Whether a valley lies on the line between this mode and `other`.
-    fn is_apart_from(&self, target: &dyn LogDensity, other: &[f64]) -> bool {
-        let floor = self.log_density.min(target.log_density(other)) - 0.5;
-        [0.5, 0.25, 0.75, 0.1, 0.9, 0.02, 0.98].into_iter().any(|share| {
-            let between: Vec<f64> = self.point.iter().zip(other).map(|(a, b)| a + share * (b - a)).collect();
-            target.log_density(&between).partial_cmp(&floor).is_none_or(std::cmp::Ordering::is_lt)
-        })
-    }
-
     fn at(target: &dyn LogDensity, point: Vec<f64>) -> Result<Self, SamplerError> {
         let log_density = target.log_density(&point);
         let step = if target.is_log_concave() && point.len() > MOST_WIDTHS { point.len() / 32 } else { 1 };
@@ -204,7 +128,8 @@ impl Mode {
         let scales = if step > 1 { vec![median(&scales); point.len()] } else { scales };
         let mut log_mass = log_density + scales.iter().map(|&scale| libm::log(scale)).sum::<f64>();
         let mut frame = Whitening::diagonal(point.clone(), scales);
-        if let Some(curvature) = curvature(&Whitened { target, frame: &frame }) {
+        let whitened = Whitened { target, frame: &frame };
+        if let Some(curvature) = curvature(&whitened).map(|curvature| no_wider_than_seen(&whitened, curvature)) {
             log_mass -= 0.5 * curvature.values.iter().map(|&value| libm::log(value)).sum::<f64>();
             frame = frame.with_covariance(curvature.apply(|value| 1.0 / value).as_ref())?;
         }
@@ -231,6 +156,19 @@ fn width(target: &dyn LogDensity, point: &[f64], top: f64, k: usize) -> Result<f
         }
     }
     Ok(step * factor.sqrt())
+}
+
+/// Along a curved ridge the curvature is about zero, although a straight line soon leaves it.
+fn no_wider_than_seen(target: &dyn LogDensity, mut curvature: Eigen) -> Eigen {
+    let top = target.log_density(&vec![0.0; target.dim()]);
+    for (k, value) in curvature.values.iter_mut().enumerate().filter(|(_, value)| **value < 0.01) {
+        let at = |step: f64| target.log_density(&curvature.vectors.col(k).iter().map(|x| step * x).collect::<Vec<_>>());
+        // A Gaussian falls by ½ in one sd.
+        while *value < 0.01 && at(value.sqrt().recip()).max(at(-value.sqrt().recip())) < top - 4.0 {
+            *value *= 4.0;
+        }
+    }
+    curvature
 }
 
 /// Minus the Hessian at the origin, from differences of the gradient, if it is clearly positive definite.

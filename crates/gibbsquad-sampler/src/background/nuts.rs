@@ -22,6 +22,8 @@ const MAX_DEPTH: u64 = 10;
 const MAX_RHAT: f64 = Rhat::DISAGREEMENT;
 /// A stray divergence is harmless, but more mean that a region is missed. Heuristic.
 const MAX_DIVERGENT_SHARE: f64 = 0.005;
+/// Careful steps hide most of a funnel's divergences, but its chains still mix slowly.
+const MAX_RHAT_IF_DIVERGENT: f64 = 1.01;
 
 /// The draws of all chains, one chain after another.
 pub struct Chains {
@@ -71,7 +73,9 @@ impl Chains {
         let (rhat, Counts { steps, divergences, deepest, .. }) = (self.rhat, self.counts);
         let mut fault = if rhat > MAX_RHAT {
             format!("the chains disagree (R-hat {rhat:.2}, above {MAX_RHAT})")
-        } else if divergences as f64 > MAX_DIVERGENT_SHARE * steps as f64 {
+        } else if divergences as f64 > MAX_DIVERGENT_SHARE * steps as f64
+            || (divergences > 0 && rhat > MAX_RHAT_IF_DIVERGENT)
+        {
             format!("{divergences} of {steps} NUTS steps diverged, so part of the distribution is missed")
         } else {
             return Ok(());

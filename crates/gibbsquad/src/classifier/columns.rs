@@ -11,16 +11,19 @@ use super::labels::{Classes, positions_among};
 use crate::error::listed;
 use crate::{Error, Result};
 
-/// Text with more different values than this share of its cells names the rows, and is no category.
+/// Text is no category if it has more different values than this share of its cells; or more than half, and many.
 const IDENTIFIER_SHARE: f64 = 0.9;
+const MANY_VALUES: usize = 20;
 
 /// One feature's values.
 #[derive(Debug, Clone, PartialEq)]
 pub enum FeatureColumn {
     /// With NaN for a missing one.
     Numbers(Vec<f64>),
-    /// Categories.
+    /// Categories, unless they seldom repeat.
     Texts(Vec<Option<String>>),
+    /// Categories in any case.
+    Categories(Vec<Option<String>>),
 }
 
 /// Rows of features, as [`Classifier::predict`] takes them.
@@ -47,39 +50,40 @@ impl FeatureColumn {
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Numbers(numbers) => numbers.len(),
-            Self::Texts(texts) => texts.len(),
+            Self::Texts(texts) | Self::Categories(texts) => texts.len(),
         }
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let of_rows = |texts: &[Option<String>]| rows.iter().map(|&row| texts[row].clone()).collect();
         match self {
             Self::Numbers(numbers) => Self::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
-            Self::Texts(texts) => Self::Texts(rows.iter().map(|&row| texts[row].clone()).collect()),
+            Self::Texts(texts) => Self::Texts(of_rows(texts)),
+            Self::Categories(texts) => Self::Categories(of_rows(texts)),
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
         match self {
             Self::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
-            Self::Texts(texts) => texts.iter().all(Option::is_none),
+            Self::Texts(texts) | Self::Categories(texts) => texts.iter().all(Option::is_none),
         }
     }
 
     pub(super) fn is_identifier(&self) -> bool {
         let Self::Texts(texts) = self else { return false };
-        let different: HashSet<&String> = texts.iter().flatten().collect();
-        different.len() > 1 && different.len() as f64 > IDENTIFIER_SHARE * texts.iter().flatten().count() as f64
+        let (different, cells) = (texts.iter().flatten().collect::<HashSet<_>>().len(), texts.iter().flatten().count());
+        (different > 1 && different as f64 > IDENTIFIER_SHARE * cells as f64) || different > MANY_VALUES.max(cells / 2)
     }
 
     /// Its values as numbers, and its categories. Any spellings that were merged are added to the `notes`.
-    pub(super) fn learn(self, name: &str, notes: &mut Vec<String>) -> Result<(Vec<f64>, Vec<String>)> {
+    pub(super) fn learn(self, name: &str, notes: &mut Vec<String>) -> (Vec<f64>, Vec<String>) {
         match self {
-            Self::Numbers(numbers) => Ok((numbers, Vec::new())),
-            Self::Texts(texts) => {
-                let Classes { names, of_rows, note } =
-                    Classes::of(&texts).map_err(|why| Error::Input(format!("{name:?}: {why}")))?;
+            Self::Numbers(numbers) => (numbers, Vec::new()),
+            Self::Texts(texts) | Self::Categories(texts) => {
+                let Classes { names, of_rows, note, .. } = Classes::of(&texts);
                 notes.extend(note.map(|note| format!("{}: {note}", name.escape_debug())));
-                Ok((of_rows.into_iter().map(|at| at.map_or(f64::NAN, |at| at as f64)).collect(), names))
+                (of_rows.into_iter().map(|at| at.map_or(f64::NAN, |at| at as f64)).collect(), names)
             }
         }
     }
@@ -135,7 +139,7 @@ impl Classifier {
         for (k, (column, name)) in columns.into_iter().zip(&self.features).enumerate() {
             all.push(match (column, self.categories(k)) {
                 (FeatureColumn::Numbers(numbers), []) => numbers,
-                (FeatureColumn::Texts(texts), categories @ [_, ..]) => {
+                (FeatureColumn::Texts(texts) | FeatureColumn::Categories(texts), categories @ [_, ..]) => {
                     let (codes, note) = codes(&texts, categories);
                     notes.extend(note.map(|note| format!("{}: {note}", name.escape_debug())));
                     codes

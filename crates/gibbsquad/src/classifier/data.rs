@@ -1,9 +1,10 @@
 //! Training data.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use gibbsquad_core::{Points, Remedy};
-use gibbsquad_io::{Table, select_columns};
+use gibbsquad_io::{Table, are_categories, select_columns};
 
 use super::columns::{FeatureColumn, gap_note, rows_of};
 use super::labels::{Classes, MAX_CLASSES};
@@ -31,6 +32,19 @@ pub struct TrainingData {
     pub notes: Vec<String>,
 }
 
+/// What the columns of a training table are.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct TableRoles {
+    /// The label's name.
+    pub label: String,
+    /// [Patterns](select_columns) for the features. By default all but the label, the weights and any row index.
+    pub features: Vec<String>,
+    /// The features that are categories even if they are numbers, or seldom repeat.
+    pub categories: Vec<String>,
+    /// The column that says how many times each row counts.
+    pub weights: Option<String>,
+}
+
 impl Default for TrainingData {
     fn default() -> Self {
         Self {
@@ -53,26 +67,30 @@ impl TrainingData {
     ///
     /// If the file cannot be read, and as [`of_table`](Self::of_table).
     pub fn read(path: &Path, label: &str, columns: &[String]) -> Result<Self> {
-        Self::of_table(&Table::read(path)?, label, columns, None)
+        Self::of_table(
+            &Table::read(path)?,
+            &TableRoles { label: label.into(), features: columns.to_vec(), ..TableRoles::default() },
+        )
     }
 
-    /// The rows that have a label. The features are those that the `columns` [patterns](select_columns) select, or by
-    /// default all but the label, the `weights` and any row index. `Yes` and `yes` are one class, and so are `1`, `1.0`
-    /// and `TRUE`.
+    /// The rows that have a label. `Yes` and `yes` are one class, and so are `1`, `1.0` and `TRUE`.
     ///
     /// # Errors
     ///
     /// If the label column is missing or has one class or more than 200; if a column of numbers has a word or an
     /// infinity in it; if a weight is missing or negative; and as [`with_columns`](Self::with_columns).
-    pub fn of_table(table: &Table, label: &str, columns: &[String], weights: Option<&str>) -> Result<Self> {
-        let (label, weights) = (table.require(label)?, weights.map(|name| table.require(name)).transpose()?);
-        let classes = Classes::of(&table.texts_with_gaps(label)).and_then(|classes| classes.check().map(|()| classes));
-        let Classes { names: classes, of_rows, note } =
-            classes.map_err(|message| table.error_at(None, Some(label), message))?;
+    pub fn of_table(table: &Table, roles: &TableRoles) -> Result<Self> {
+        let label = table.require(&roles.label)?;
+        let weights = roles.weights.as_ref().map(|name| table.require(name)).transpose()?;
+        let declared =
+            roles.categories.iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
+        let classes = Classes::of(&table.texts_with_gaps(label));
+        classes.check().map_err(|message| table.error_at(None, Some(label), message))?;
+        let Classes { names: classes, of_rows, note, .. } = classes;
         let rows: Vec<usize> = (0..table.rows()).filter(|&row| of_rows[row].is_some()).collect();
         let unlabelled = table.rows() - rows.len();
         let left_out = (unlabelled > 0).then(|| format!("{unlabelled} rows have no label, and are left out"));
-        let data = Self {
+        let mut data = Self {
             label: table.names()[label].clone(),
             classes,
             labels: of_rows.into_iter().flatten().collect(),
@@ -81,11 +99,16 @@ impl TrainingData {
             ..Self::default()
         };
         let read = |column: usize| {
-            let cells = FeatureColumn::read(table, column, table.is_mostly_text(column))
-                .map_err(|error| Error::Undecided(format!("{error}, in a column of numbers"), Remedy::Columns))?;
+            let cells = if declared.contains(&column) {
+                FeatureColumn::Categories(table.texts_with_gaps(column))
+            } else {
+                let is_text = are_categories((0..table.rows()).map(|row| table.text(row, column)));
+                FeatureColumn::read(table, column, is_text)
+                    .map_err(|error| Error::Undecided(format!("{error}, in a column of numbers"), Remedy::Categories))?
+            };
             Ok((table.names()[column].clone(), cells.select(&rows)))
         };
-        let features = feature_columns(table, columns, &[Some(label), weights])?;
+        let features = feature_columns(table, &roles.features, &[Some(label), weights], &mut data.notes)?;
         data.with_columns(features.into_iter().map(read).collect::<Result<_>>()?)
     }
 
@@ -93,7 +116,7 @@ impl TrainingData {
     ///
     /// # Errors
     ///
-    /// If no feature is left, a column has another length, or two categories may be one.
+    /// If no feature is left, or a column has another length.
     pub fn with_columns(mut self, mut columns: Vec<(String, FeatureColumn)>) -> Result<Self> {
         if columns.iter().any(|(_, column)| column.len() != self.labels.len()) {
             return Err(Error::Input("each feature needs a value for each label".into()));
@@ -103,14 +126,14 @@ impl TrainingData {
             self.notes.extend((!names.is_empty()).then(|| format!("{}: left out, as {reason}", listed(&names))));
         };
         leave_out(FeatureColumn::is_empty, "empty");
-        leave_out(FeatureColumn::is_identifier, "an identifier");
+        leave_out(FeatureColumn::is_identifier, "an identifier, a date or other text that seldom repeats");
         if columns.is_empty() {
             return Err(Error::Input([&["there is no feature to use".into()], &self.notes[..]].concat().join("; ")));
         }
         (self.names, self.categories) = (Vec::new(), Vec::new());
         let mut values = Vec::new();
         for (name, column) in columns {
-            let (numbers, categories) = column.learn(&name, &mut self.notes)?;
+            let (numbers, categories) = column.learn(&name, &mut self.notes);
             values.push(numbers);
             self.categories.push(categories);
             self.names.push(name);
@@ -154,17 +177,37 @@ impl TrainingData {
     }
 }
 
-fn feature_columns(table: &Table, patterns: &[String], taken: &[Option<usize>]) -> Result<Vec<usize>> {
+fn feature_columns(
+    table: &Table,
+    patterns: &[String],
+    taken: &[Option<usize>],
+    notes: &mut Vec<String>,
+) -> Result<Vec<usize>> {
     let is_named = |column: usize| patterns.contains(&table.names()[column]);
-    let is_candidate =
-        |&column: &usize| !taken.contains(&Some(column)) && (is_named(column) || !table.is_index(column));
-    let candidates: Vec<usize> = (0..table.names().len()).filter(is_candidate).collect();
+    let free = (0..table.names().len()).filter(|&column| !taken.contains(&Some(column)));
+    let (candidates, numbering): (Vec<usize>, Vec<usize>) = free
+        .partition(|&column| is_named(column) || !(table.is_index(column) || is_numbered_identifier(table, column)));
+    let numbering: Vec<&String> =
+        numbering.iter().map(|&k| &table.names()[k]).filter(|name| !name.is_empty()).collect();
+    notes.extend((!numbering.is_empty()).then(|| format!("{}: left out, as it numbers the rows", listed(&numbering))));
     if candidates.is_empty() {
         return Err(table.error_at(None, None, "there is no feature beside the label").into());
     }
     let names: Vec<String> = candidates.iter().map(|&column| table.names()[column].clone()).collect();
     let chosen = select_columns(&names, patterns).map_err(|error| table.error_at(None, None, error))?;
     Ok(chosen.into_iter().map(|k| candidates[k]).collect())
+}
+
+/// Whether it is named like `id`, `user_id` or `PassengerId`, and all its values are different whole numbers.
+fn is_numbered_identifier(table: &Table, column: usize) -> bool {
+    let name = &table.names()[column];
+    let last_word = name.rsplit(['_', '.', ' ', '-']).next().unwrap_or_default();
+    let are_different = |numbers: Vec<f64>| {
+        let wholes = numbers.iter().filter(|number| number.fract() == 0.0).map(|number| number.to_bits());
+        wholes.collect::<HashSet<_>>().len() == numbers.len()
+    };
+    (last_word.eq_ignore_ascii_case("id") || name.ends_with("Id") || name.ends_with("ID"))
+        && table.numbers(column).is_ok_and(are_different)
 }
 
 fn read_weights(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<f64>> {

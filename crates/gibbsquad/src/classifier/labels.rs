@@ -17,22 +17,29 @@ pub(super) struct Classes {
     pub of_rows: Vec<Option<usize>>,
     /// Which different spellings were taken for one class.
     pub note: Option<String>,
+    /// Two names that may be one.
+    ambiguity: Option<[String; 2]>,
 }
 
 /// How often each spelling of one class occurs.
 type Spellings<'a> = BTreeMap<&'a str, usize>;
 
 impl Classes {
-    /// The error is what to tell the user.
-    pub fn of(texts: &[Option<String>]) -> Result<Self, String> {
+    /// Spellings whose letter case may carry meaning are kept apart.
+    pub fn of(texts: &[Option<String>]) -> Self {
         let mut counts = Spellings::new();
         texts.iter().flatten().for_each(|text| *counts.entry(text).or_default() += 1);
         let mut classes: BTreeMap<String, Spellings> = BTreeMap::new();
         for (text, count) in counts {
             classes.entry(class_key(text)).or_default().insert(text, count);
         }
-        if let Some([one, other]) = classes.values().find_map(telling_case) {
-            return Err(format!("{one:?} and {other:?} may be one class or two: spell them alike, or rename one"));
+        let ambiguity = classes.values().find_map(telling_case);
+        for (_, spellings) in
+            classes.extract_if(.., |_, spellings| telling_case(spellings).is_some()).collect::<Vec<_>>()
+        {
+            for (text, count) in spellings {
+                classes.entry(tidied(text)).or_default().insert(text, count);
+            }
         }
         let mut names: Vec<String> = classes.values().map(class_name).collect();
         names.sort_by_cached_key(|name| tidied(name).to_lowercase());
@@ -42,17 +49,21 @@ impl Classes {
             |spellings: &&Spellings| spellings.len() > 1 && spellings.keys().any(|s| as_number(s).is_none());
         let joined = |spellings: &Spellings| spellings.keys().map(|s| format!("{s:?}")).collect::<Vec<_>>().join(" = ");
         let merged: Vec<String> = classes.values().filter(is_merged).map(joined).collect();
-        Ok(Self {
+        Self {
+            ambiguity,
             of_rows: positions_among(&names, texts),
             names,
             note: (!merged.is_empty()).then(|| format!("these spellings are taken for one class: {}", listed(&merged))),
-        })
+        }
     }
 
     /// Checks that they could be a classifier's.
     pub fn check(&self) -> Result<(), String> {
         let (count, rows) = (self.names.len(), self.of_rows.iter().flatten().count());
         let is_measurement = count > 20 && self.names.iter().all(|name| as_number(name).is_some()) && 2 * count > rows;
+        if let Some([one, other]) = &self.ambiguity {
+            return Err(format!("{one:?} and {other:?} may be one class or two: spell them alike, or rename one"));
+        }
         match &self.names[..] {
             [] => Err("no row has a label".into()),
             [only] => Err(format!("there is only one class, {only:?}; a classifier needs at least two")),
@@ -66,9 +77,11 @@ impl Classes {
 
 /// `None` for a text that is missing, or is none of the `names` in any spelling.
 pub(super) fn positions_among(names: &[String], texts: &[Option<String>]) -> Vec<Option<usize>> {
-    let positions: BTreeMap<String, usize> = names.iter().map(|name| class_key(name)).zip(0..).collect();
+    let [exact, alike]: [BTreeMap<String, usize>; 2] =
+        [tidied, class_key].map(|key| names.iter().map(|name| key(name)).zip(0..).collect());
     let mut known: BTreeMap<&str, Option<usize>> = BTreeMap::new();
-    let mut position = |text| *known.entry(text).or_insert_with(|| positions.get(&class_key(text)).copied());
+    let mut position =
+        |text| *known.entry(text).or_insert_with(|| exact.get(&tidied(text)).or(alike.get(&class_key(text))).copied());
     texts.iter().map(|text| position(text.as_deref()?)).collect()
 }
 

@@ -19,7 +19,7 @@ use gibbsquad_sampler::BackgroundReport;
 
 pub use self::coefficients::Coefficient;
 pub use self::columns::{FeatureColumn, FeatureRows};
-pub use self::data::TrainingData;
+pub use self::data::{TableRoles, TrainingData};
 use self::features::Encoding;
 pub use self::fit::{FitSettings, Method, fit, fit_with};
 pub use self::predict::{Predictions, Score};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gibbsquad_core::{Batches, Points};
 use gibbsquad_eval::{Band, Budget, check_level};
-use gibbsquad_io::{CsvWriter, Table};
+use gibbsquad_io::{CsvWriter, Table, is_missing_label};
 use rayon::prelude::*;
 
 use super::labels::class_key;
@@ -194,7 +194,7 @@ impl Classifier {
                     right += usize::from(class == predicted);
                     loss -= libm::log(predictions.probabilities.row(row)[class].max(f64::EPSILON));
                 }
-                None if ["", "na", "nan", "?"].contains(&key.as_str()) => continue,
+                None if is_missing_label(label) => continue,
                 None => unknown += 1,
             }
             rows += 1;

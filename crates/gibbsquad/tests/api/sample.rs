@@ -134,6 +134,24 @@ fn modes_of_other_widths_and_tails_are_weighed() {
 }
 
 #[test]
+fn a_narrower_mode_is_found_and_a_ring_is_one() {
+    let target = mixture(vec![(0.5, vec![0.0; 5], 1.0), (0.5, vec![4.0; 5], 0.5)], None);
+    let settings = BackgroundSettings { size: Some(256), ..BackgroundSettings::default() };
+    for seed in 0..10 {
+        let background = Background::build(&target, &settings, &mut stream(seed, 0), &Silent).unwrap();
+        close(background.sample.integrate(|x| x[0]), 2.0, 0.1);
+    }
+    let ring = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
+        let radius = x[0].hypot(x[1]);
+        gradient.iter_mut().zip(x).for_each(|(slot, x)| *slot = 4.0 * (3.0 - radius) * x / radius);
+        -2.0 * (radius - 3.0).powi(2)
+    });
+    let ring = sampled(&ring, 50);
+    assert_eq!(ring.background.report.modes, 1);
+    close(ring.nodes.points().average(|x| x[0] * x[0]), 0.5 * (9.0 + 3.0 * 0.25), 0.2);
+}
+
+#[test]
 fn short_chains_on_a_sound_target_are_not_refused_by_chance() {
     let settings = BackgroundSettings { kind: Some(BackgroundKind::Nuts), size: Some(128), start: None };
     for seed in 0..40 {
@@ -190,7 +208,10 @@ fn a_funnel_an_improper_density_and_a_wrong_gradient_are_errors() {
     });
     let mut settings = SampleSettings::new(10);
     settings.background.size = Some(2000);
-    assert!(matches!(sample(&funnel, &settings, &Silent), Err(Error::Unreliable(_))));
+    for seed in 1..=4 {
+        settings.seed = seed;
+        assert!(matches!(sample(&funnel, &settings, &Silent), Err(Error::Unreliable(_))), "{seed}");
+    }
     let flat = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
         gradient.copy_from_slice(&[-x[0], 0.0]);
         -0.5 * x[0] * x[0]

@@ -46,8 +46,8 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         "## The methods that the paper cites (`cited`)
 
 The worst of the ten errors on the paper's problem, as a mean over {seeds} seeds. Each method has the tuning that does best
-on those very errors, which flatters the ones with many tunings. `gibbs` with equal weights is the default, and has
-none. Optimal weights sum to 1. They are those of a Gaussian kernel, or for `stein` of its own, which needs no
+on those very errors, which flatters the ones with many tunings. `gibbs` with equal weights is the default of
+`sample`, and has none. Optimal weights sum to 1. They are those of a Gaussian kernel, or for `stein` of its own, which needs no
 background. Volume and leverage nodes come from a pool of {pool} points. At n = {most}:
 
 {results}
