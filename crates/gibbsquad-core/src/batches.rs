@@ -104,6 +104,12 @@ impl BatchLayout {
             && (self.weights.iter().sum::<f64>() - 1.0).abs() < 1e-6
     }
 
+    /// The chain of each draw, from 1, for batches of these `sizes`.
+    pub fn chain_labels(&self, sizes: impl IntoIterator<Item = usize>) -> Vec<i64> {
+        let chains = self.per_chain.iter().zip(1..).flat_map(|(&batches, chain)| vec![chain; batches]);
+        chains.zip(sizes).flat_map(|(chain, size)| vec![chain; size]).collect()
+    }
+
     /// Turns each batch's Σ wᵢfᵢ into Σ wᵢ(fᵢ − mean), and returns the mean.
     pub fn centre(&self, sums: &mut [f64]) -> f64 {
         let mean: f64 = sums.iter().sum();

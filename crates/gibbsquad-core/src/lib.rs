@@ -17,6 +17,7 @@ mod column;
 mod dependence;
 mod error;
 mod ess;
+pub mod halving;
 pub mod lbfgs;
 pub mod linalg;
 mod monitor;

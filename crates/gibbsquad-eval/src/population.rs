@@ -1,8 +1,9 @@
 //! The draws that an emulator is averaged over, in a bounded size.
 
+use gibbsquad_core::halving::{Kept, condensed_batches, halve};
 use gibbsquad_core::linalg::dot;
 use gibbsquad_core::stein::Scores;
-use gibbsquad_core::{BatchLayout, Points, Sample, Standardiser, WeightedPoints};
+use gibbsquad_core::{BatchLayout, Points, Sample, WeightedPoints};
 
 use crate::summary::BATCHES;
 
@@ -25,9 +26,6 @@ pub struct Population {
     pub is_compressed: bool,
 }
 
-/// A row of some points, with the weight that it stands for.
-type Kept = (usize, f64);
-
 impl Population {
     /// The most draws that are kept.
     pub const MOST_DRAWS: usize = 1 << 16;
@@ -39,12 +37,9 @@ impl Population {
     /// All of a sample if it is within the limits, and otherwise at least about half of what they allow.
     pub fn of(sample: &Sample) -> Self {
         let batches = sample.batches(BATCHES);
-        let kept = |batch: usize| {
-            batches.rows(batch).iter().map(|&row| (row, sample.weights()[row])).filter(|&(_, w)| w > 0.0).collect()
-        };
         let width = sample.points().dim() + sample.scores().map_or(0, |scores| 2 * scores.gradients.dim());
         let most = (Self::MOST_VALUES / width).clamp(Self::LEAST_DRAWS, Self::MOST_DRAWS);
-        let kept = (0..batches.ranges.len()).map(kept).collect();
+        let kept = condensed_batches(sample, &batches);
         Self::within(most, (sample.points(), sample.scores()), kept, batches.layout.per_chain.clone())
     }
 
@@ -63,14 +58,7 @@ impl Population {
         mut batches: Vec<Vec<Kept>>,
         per_chain: Vec<usize>,
     ) -> Self {
-        let count = |batches: &[Vec<Kept>]| batches.iter().map(Vec::len).sum::<usize>();
-        let is_compressed = count(&batches) > most;
-        if is_compressed {
-            let mut halving = Halving::new(points, &batches, most);
-            while count(&batches) > most.max(2 * batches.len()) {
-                halving.round(&mut batches);
-            }
-        }
+        let is_compressed = halve(points, &mut batches, most);
         let rows: Vec<usize> = batches.iter().flatten().map(|&(row, _)| row).collect();
         Self {
             points: points.select(rows.iter().copied()),
@@ -92,11 +80,17 @@ impl Population {
         has_draws && is_sound && self.weights.iter().all(|&weight| weight > 0.0) && self.layout().is_consistent()
     }
 
-    pub(crate) fn measure(&self) -> Result<WeightedPoints, gibbsquad_core::Error> {
+    /// The draws with their weights.
+    ///
+    /// # Errors
+    ///
+    /// Unless it [is consistent](Self::is_consistent).
+    pub fn measure(&self) -> Result<WeightedPoints, gibbsquad_core::Error> {
         WeightedPoints::new(self.points.clone(), self.weights.clone())
     }
 
-    pub(crate) fn layout(&self) -> BatchLayout {
+    /// The weight and the chain of each batch.
+    pub fn layout(&self) -> BatchLayout {
         BatchLayout { weights: self.batch_sums(&vec![1.0; self.weights.len()]), per_chain: self.per_chain.clone() }
     }
 
@@ -105,74 +99,5 @@ impl Population {
         let mut weights = &self.weights[..];
         let sum = |&size: &usize| Some(dot(weights.split_off(..size)?, values.split_off(..size)?));
         self.batch_sizes.iter().filter_map(sum).collect()
-    }
-}
-
-/// Keeps one of each two neighbours: the one that undoes the error so far in each column's mean and square.
-///
-/// That error stays bounded, so each batch keeps its own means, and with them the sample's Monte Carlo error.
-struct Halving<'a> {
-    points: &'a Points,
-    /// Each column's mean, and the inverse of its sd.
-    scales: Vec<(f64, f64)>,
-    /// A pair is merged only if it weighs less, so that heavy draws stay.
-    heaviest: f64,
-    drift: Vec<f64>,
-    /// A position in the golden-ratio sequence, which settles between unequal weights.
-    phase: f64,
-}
-
-impl<'a> Halving<'a> {
-    fn new(points: &'a Points, batches: &[Vec<Kept>], most: usize) -> Self {
-        // Any rough scale balances as well as the exact one.
-        let step = batches.iter().map(Vec::len).sum::<usize>().div_ceil(1000);
-        let rows: Vec<usize> = batches.iter().flatten().step_by(step).map(|&(row, _)| row).collect();
-        let scale = |column: usize| {
-            let scale = Standardiser::uniform(&rows.iter().map(|&row| points.row(row)[column]).collect::<Vec<_>>());
-            (scale.mean(), if scale.sd().is_normal() { 1.0 / scale.sd() } else { 0.0 })
-        };
-        let scales = (0..points.dim()).map(scale).collect();
-        Self { points, scales, heaviest: 2.0 / most as f64, drift: Vec::new(), phase: 0.0 }
-    }
-
-    fn round(&mut self, batches: &mut [Vec<Kept>]) {
-        self.drift = vec![0.0; 2 * self.points.dim()];
-        let mut change = self.drift.clone();
-        let mut merged = 0;
-        for batch in batches.iter_mut() {
-            let (mut rest, mut kept) = (&batch[..], Vec::with_capacity(batch.len().div_ceil(2)));
-            while let [first, later @ ..] = rest {
-                match later.first().filter(|second| first.1 + second.1 <= self.heaviest) {
-                    Some(second) => {
-                        kept.push(self.merge(*first, *second, &mut change));
-                        (rest, merged) = (&later[1..], merged + 1);
-                    }
-                    None => {
-                        kept.push(*first);
-                        rest = later;
-                    }
-                }
-            }
-            *batch = kept;
-        }
-        if merged == 0 {
-            self.heaviest *= 2.0;
-        }
-    }
-
-    /// Each is kept with its share of the weight, on average over the two signs of the drift.
-    fn merge(&mut self, (first, first_weight): Kept, (second, second_weight): Kept, change: &mut [f64]) -> Kept {
-        let pairs = self.points.row(first).iter().zip(self.points.row(second));
-        for (((a, b), (mean, inverse)), change) in pairs.zip(&self.scales).zip(change.as_chunks_mut().0) {
-            let [a, b] = [a, b].map(|value| ((value - mean) * inverse).clamp(-10.0, 10.0));
-            *change = [b - a, 0.5 * (b * b - a * a)];
-        }
-        let weight = first_weight + second_weight;
-        let share = second_weight / weight;
-        let tilt = share.min(1.0 - share).copysign(-dot(&self.drift, change));
-        self.phase = (self.phase + 0.618_033_988_749_895).fract();
-        let (kept, moved) = if self.phase < share + tilt { (second, first_weight) } else { (first, -second_weight) };
-        self.drift.iter_mut().zip(&*change).for_each(|(drift, change)| *drift += moved * change);
-        (kept, weight)
     }
 }

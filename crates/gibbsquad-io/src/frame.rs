@@ -77,6 +77,30 @@ impl Frame {
         }
     }
 
+    /// Some columns' numbers, row by row.
+    pub(crate) fn numbers_by_row(&self, columns: &[usize]) -> Result<Vec<f64>> {
+        let mut values = Vec::with_capacity(self.rows * columns.len());
+        for row in 0..self.rows {
+            for &column in columns {
+                values.push(self.number(row, column)?);
+            }
+        }
+        Ok(values)
+    }
+
+    /// All columns' numbers, row by row, if one array holds them so.
+    pub(crate) fn matrix(&self) -> Option<&[f64]> {
+        if let [array] = &self.arrays[..] { array.cells.numbers() } else { None }
+    }
+
+    /// The memory of that [matrix](Self::matrix).
+    pub(crate) fn into_matrix(mut self) -> Vec<f64> {
+        match self.arrays.pop().map(|array| array.cells) {
+            Some(Cells::Numbers(values) | Cells::Whole(values) | Cells::Logical(values)) => values,
+            _ => Vec::new(),
+        }
+    }
+
     fn position(&self, row: usize, column: usize) -> usize {
         let slot = self.slots[column];
         row * slot.width + slot.element

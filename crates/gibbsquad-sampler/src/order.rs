@@ -13,7 +13,7 @@ use crate::{HeatBath, Pick, Request};
 pub fn spread_order(request: &Request<'_>, picks: &[Pick], monitor: &dyn Monitor) -> Result<Vec<Pick>, Error> {
     let space = request.space()?;
     let points = request.points_of(picks);
-    let means = space.potential(&points, request.sample.weights(), monitor)?;
+    let means = space.potential(&points, request.measure()?.weights(), monitor)?;
     let kernel = space.kernel();
     let fixed = space.embed(&request.points_of(request.fixed));
     let mut bath = HeatBath::new(&kernel, space.embed(&points), &means, &fixed);

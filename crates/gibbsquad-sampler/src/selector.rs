@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use gibbsquad_core::halving::Condensed;
 use gibbsquad_core::{Error, Monitor, Points, Sample};
 use gibbsquad_kernel::{DrawSpace, SpaceTuning};
 use gibbsquad_model::LogDensity;
@@ -83,13 +84,14 @@ pub struct Request<'a> {
     pub fixed: &'a [Pick],
     /// How many to add.
     pub count: usize,
+    condensed: OnceLock<Result<Option<Condensed>, Error>>,
     space: OnceLock<Result<DrawSpace, Error>>,
 }
 
 impl<'a> Request<'a> {
     /// For `count` nodes, with no density and none fixed.
     pub fn new(sample: &'a Sample, count: usize) -> Self {
-        Self { sample, density: None, fixed: &[], count, space: OnceLock::new() }
+        Self { sample, density: None, fixed: &[], count, condensed: OnceLock::new(), space: OnceLock::new() }
     }
 
     /// Says which density the sample is from.
@@ -102,13 +104,29 @@ impl<'a> Request<'a> {
         Self { fixed, ..self }
     }
 
-    /// The sample's default space. It is fitted on first use, and then shared by all steps that need it.
+    /// What the nodes are fitted to: the sample, or a [balanced part](Condensed) of a very large one.
+    ///
+    /// # Errors
+    ///
+    /// As [`Condensed::of`].
+    pub fn measure(&self) -> Result<&Sample, Error> {
+        Ok(self.condensed()?.map_or(self.sample, |part| &part.sample))
+    }
+
+    pub(crate) fn condensed(&self) -> Result<Option<&Condensed>, Error> {
+        self.condensed.get_or_init(|| Condensed::of(self.sample)).as_ref().map(Option::as_ref).map_err(Error::clone)
+    }
+
+    /// The [measure](Self::measure)'s default space. It is fitted on first use, and then shared by all steps that need it.
     ///
     /// # Errors
     ///
     /// As [`DrawSpace::fit`].
     pub fn space(&self) -> Result<&DrawSpace, Error> {
-        self.space.get_or_init(|| DrawSpace::fit(self.sample, &SpaceTuning::default())).as_ref().map_err(Error::clone)
+        self.space
+            .get_or_init(|| DrawSpace::fit(self.measure()?, &SpaceTuning::default()))
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// The coordinates of some nodes.

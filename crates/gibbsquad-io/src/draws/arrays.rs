@@ -209,20 +209,22 @@ impl Source for ArrayDraws {
         tally.content()
     }
 
-    fn numbers(&self, columns: &[usize]) -> Result<Block> {
+    fn numbers(&self, columns: &[usize]) -> Result<Block<'_>> {
         let rows = self.frame.rows();
-        let mut values = Vec::with_capacity(rows * columns.len());
-        for row in 0..rows {
-            for &column in columns {
-                values.push(self.frame.number(row, column)?);
-            }
-        }
+        let values = match self.frame.matrix().filter(|_| columns.iter().copied().eq(0..self.names().len())) {
+            Some(matrix) => matrix.into(),
+            None => self.frame.numbers_by_row(columns)?.into(),
+        };
         let may_be_whole = |&column: &usize| match self.frame.cells(column) {
             Cells::Numbers(_) => false,
             Cells::Text(_) => (0..rows).all(|row| is_spelled_whole(&self.frame.spelling(row, column))),
             Cells::Whole(_) | Cells::Logical(_) | Cells::LeftOut(_) => true,
         };
         Ok(Block { values, may_be_whole: columns.iter().map(may_be_whole).collect() })
+    }
+
+    fn into_lent(self: Box<Self>) -> Vec<f64> {
+        self.frame.into_matrix()
     }
 
     fn labels(&self, column: usize) -> Result<Vec<String>> {

@@ -1,11 +1,13 @@
 //! Draws in delimited text, parsed straight into numbers.
 
+use std::borrow::Cow;
+
 use super::getdist;
 use super::source::{Block, Content, Origin, PREVIEW_ROWS, Provenance, Source, Tally};
 use super::stan::Config;
 use crate::error::{Error, Result, listed, quoted};
 use crate::input::{Input, check_shape};
-use crate::text::{Delimited, number};
+use crate::text::{Delimited, Rows, number};
 use crate::watch::Watch;
 
 /// Wide files are previewed on fewer rows.
@@ -69,31 +71,16 @@ impl Source for TextDraws<'_> {
         self.tallies[column].content()
     }
 
-    fn numbers(&self, columns: &[usize]) -> Result<Block> {
-        let mut values = Vec::new();
-        let mut may_be_whole = vec![true; columns.len()];
-        let mut rows = self.source.watched_rows(self.watch);
-        let mut count = 0;
-        while let Some((offset, cells)) = rows.next()? {
-            count += 1;
-            check_shape(self.file(), count, columns.len())?;
-            for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
-                *may_be_whole = *may_be_whole && number::is_spelled_whole(&cells[column]);
-                values.push(number::value(&cells[column], self.source.decimal).map_err(|message| {
-                    let hint = if self.names().iter().any(|name| !name.is_empty() && *name == cells[column]) {
-                        "; the header is repeated, so give each chain as its own file"
-                    } else if count == 1 && cells[0] == "labels" {
-                        "; this is anesthetic's header of three lines, so save with samples.drop_labels().to_csv(…)"
-                    } else if count == 1 && columns.iter().all(|&other| !number::kind(&cells[other]).is_numeric()) {
-                        "; if the header takes two lines, with units or a title, keep only the names"
-                    } else {
-                        ""
-                    };
-                    self.source.error_at(Some(offset), Some(column), message + hint)
-                })?);
-            }
-        }
-        Ok(Block { values, may_be_whole })
+    fn numbers(&self, columns: &[usize]) -> Result<Block<'_>> {
+        let (source, mut values, mut may_be_whole) = (&self.source, Vec::new(), vec![true; columns.len()]);
+        let take = |piece: Block<'_>| {
+            check_shape(self.file(), (values.len() + piece.values.len()) / columns.len().max(1), columns.len())?;
+            values.extend_from_slice(&piece.values);
+            may_be_whole.iter_mut().zip(piece.may_be_whole).for_each(|(all, here)| *all &= here);
+            Ok(())
+        };
+        source.read_in_pieces(self.watch, |rows| numbers_in(source, rows, columns), take)?;
+        Ok(Block { values: values.into(), may_be_whole })
     }
 
     fn labels(&self, column: usize) -> Result<Vec<String>> {
@@ -126,5 +113,37 @@ impl Source for TextDraws<'_> {
             provenance.notes.push(format!("no header was found, so every row is a draw and the columns are {names}"));
         }
         Ok(provenance)
+    }
+}
+
+fn numbers_in(source: &Delimited, rows: &mut Rows<'_>, columns: &[usize]) -> Result<Block<'static>> {
+    let (mut values, mut may_be_whole) = (Vec::new(), vec![true; columns.len()]);
+    while let Some((offset, cells)) = rows.next()? {
+        for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
+            *may_be_whole = *may_be_whole && number::is_spelled_whole(&cells[column]);
+            values.push(number::value(&cells[column], source.decimal).map_err(|message| {
+                source.error_at(Some(offset), Some(column), message + hint(source, (offset, cells), column, columns))
+            })?);
+        }
+    }
+    Ok(Block { values: values.into(), may_be_whole })
+}
+
+/// Why a row may have text in a `column` of numbers.
+fn hint(
+    source: &Delimited,
+    (offset, cells): (usize, &[Cow<'_, str>]),
+    column: usize,
+    columns: &[usize],
+) -> &'static str {
+    let is_first = matches!(source.rows().next(), Ok(Some((first, _))) if first == offset);
+    if source.names.iter().any(|name| !name.is_empty() && *name == cells[column]) {
+        "; the header is repeated, so give each chain as its own file"
+    } else if is_first && cells[0] == "labels" {
+        "; this is anesthetic's header of three lines, so save with samples.drop_labels().to_csv(…)"
+    } else if is_first && columns.iter().all(|&other| !number::kind(&cells[other]).is_numeric()) {
+        "; if the header takes two lines, with units or a title, keep only the names"
+    } else {
+        ""
     }
 }

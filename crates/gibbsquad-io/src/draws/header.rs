@@ -33,7 +33,7 @@ impl<'a> Header<'a> {
 
     /// A column's numbers, unless it holds anything else.
     pub fn values(&self, column: usize) -> Option<Vec<f64>> {
-        self.source.numbers(&[column]).ok().map(|block| block.values)
+        self.source.numbers(&[column]).ok().map(|block| block.values.into_owned())
     }
 }
 

@@ -125,7 +125,7 @@ impl Draws {
     /// If they differ in length, and as [`read_draws`].
     pub fn from_arrays(arrays: Vec<Array>, layout: Layout, options: &ReadOptions) -> Result<Self> {
         let source = ArrayDraws::new("the draws", arrays, layout, options.chain_axis)?;
-        merge::merge(vec![Part::read(&source, options, Role::Draws, true)?])
+        merge::merge(vec![Part::read(Box::new(source), options, Role::Draws, true)?])
     }
 }
 
@@ -196,7 +196,7 @@ fn read_files(paths: &[impl AsRef<Path>], options: &ReadOptions, role: Role, mon
         }
         let is_alone = paths.len() == 1;
         parts.push(Watch::over(monitor, |watch| {
-            Part::read(open(Input::open(path, watch)?, options, role)?.as_ref(), options, role, is_alone)
+            Part::read(open(Input::open(path, watch)?, options, role)?, options, role, is_alone)
         })?);
     }
     merge::merge(parts)

@@ -130,5 +130,10 @@ fn read(file: &str, name: &str, array: NpyFile<impl Read>) -> Decoded<Array> {
 }
 
 fn widen<T: Deserialize>(array: NpyFile<impl Read>, to_f64: impl Fn(T) -> f64) -> Decoded<Vec<f64>> {
-    Ok(array.data::<T>()?.map(|value| value.map(&to_f64)).collect::<std::io::Result<_>>()?)
+    let mut values = Vec::new();
+    values.try_reserve_exact(array.len() as usize)?;
+    for value in array.data::<T>()? {
+        values.push(to_f64(value?));
+    }
+    Ok(values)
 }

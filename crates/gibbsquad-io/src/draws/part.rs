@@ -5,7 +5,7 @@ use gibbsquad_core::Dependence;
 use super::header::Header;
 use super::options::ReadOptions;
 use super::roles::Roles;
-use super::rows::AllRows;
+use super::rows::{AllRows, compacted};
 use super::source::Source;
 use super::tools::Start;
 use super::{Draws, Role, not_draws, ordering};
@@ -22,8 +22,8 @@ pub(super) struct Part {
 
 impl Part {
     /// `is_alone` says that it is the only input.
-    pub fn read(source: &dyn Source, options: &ReadOptions, role: Role, is_alone: bool) -> Result<Self> {
-        let header = Header::of(source);
+    pub fn read(source: Box<dyn Source + '_>, options: &ReadOptions, role: Role, is_alone: bool) -> Result<Self> {
+        let header = Header::of(source.as_ref());
         not_draws::check_header(&header, role)?;
         let roles = Roles::assign(&header, options)?;
         if options.columns.is_empty() {
@@ -39,37 +39,41 @@ impl Part {
         let mut notes = [provenance.notes, roles.notes.clone()].concat();
         let (weights, weights_are_logs) = rows.weights(&kept, &mut notes)?;
         let of_kept = |labels: &Vec<i64>| kept.iter().map(|&row| labels[row]).collect();
-        let draws = Draws {
+        rows.check_finite(&kept)?;
+        let mut draws = Draws {
             columns: rows.columns(&names, &kept),
             names,
             chains: rows.chains.as_ref().map(of_kept),
             iterations: rows.iterations.as_ref().map(of_kept),
             weights,
-            values: rows.into_values(&kept)?,
-            dropped: [account, roles.dropped].concat(),
+            dropped: [account, roles.dropped.clone()].concat(),
             notes,
             ..Draws::default()
         };
-        let is_one_chain = provenance.is_one_chain;
-        let mut part = Self { file: source.file().to_owned(), draws, weights_are_logs, is_one_chain };
-        part.judge_order(&header, options, is_alone);
+        let (file, is_one_chain) = (source.file().to_owned(), provenance.is_one_chain);
+        let is_labelled = draws.chains.is_some() || is_one_chain;
+        let likelihood = header.first_of(|tool| tool.likelihood, |_| !is_labelled);
+        let (likelihood, start) = (likelihood.and_then(|column| header.values(column)), header.tools.start());
+        let (width, values) = rows.into_values();
+        draws.values = compacted(values.unwrap_or_else(|| source.into_lent()), (draws.dim(), width), &kept);
+
+        let mut part = Self { file, draws, weights_are_logs, is_one_chain };
+        part.judge_order(likelihood.as_deref(), start, options, is_alone);
         Ok(part)
     }
 
     /// Settles how the rows depend on each other, and whether they may start with a burn-in.
-    fn judge_order(&mut self, header: &Header, options: &ReadOptions, is_alone: bool) {
+    fn judge_order(&mut self, likelihood: Option<&[f64]>, start: Start, options: &ReadOptions, is_alone: bool) {
         let draws = &mut self.draws;
         let is_labelled = draws.chains.is_some() || self.is_one_chain;
-        let likelihood = header.first_of(|tool| tool.likelihood, |_| !is_labelled);
-        let likelihood = likelihood.and_then(|column| header.values(column));
         if options.independent {
             draws.dependence = Dependence::Independent;
         } else if !is_labelled {
-            draws.dependence = ordering::dependence(draws, self.weights_are_logs, likelihood.as_deref(), is_alone);
+            draws.dependence = ordering::dependence(draws, self.weights_are_logs, likelihood, is_alone);
         }
-        let has_burn_in = match header.tools.start() {
+        let has_burn_in = match start {
             Start::Clean => false,
-            Start::Unknown => likelihood.as_deref().is_some_and(ordering::shows_burn_in),
+            Start::Unknown => likelihood.is_some_and(ordering::shows_burn_in),
             Start::Unmarked => true,
         };
         draws.unmarked_burn_in =

@@ -1,5 +1,7 @@
 //! An input's rows: leaving out warm-up and burn-in, and checking what remains.
 
+use std::borrow::Cow;
+
 use gibbsquad_core::{Column, Dependence};
 
 use super::dropped::{self, Dropped, Reason};
@@ -18,7 +20,7 @@ pub(super) struct AllRows<'a> {
     roles: &'a Roles,
     /// The source's columns: the model's, and then any that describe the rows.
     columns: Vec<usize>,
-    block: Block,
+    block: Block<'a>,
     pub count: usize,
     pub chains: Option<Vec<i64>>,
     /// Only if they put the rows in another order.
@@ -133,20 +135,29 @@ impl<'a> AllRows<'a> {
         columns
     }
 
-    /// The model's values in the kept rows, in the same memory.
-    pub fn into_values(self, kept: &[usize]) -> Result<Vec<f64>> {
-        let (width, dim) = (self.columns.len(), self.roles.model.len());
-        let mut values = self.block.values;
-        for (to, &row) in kept.iter().enumerate() {
-            let cells = &values[row * width..][..dim];
+    pub fn check_finite(&self, kept: &[usize]) -> Result<()> {
+        for &row in kept {
+            let cells = self.model_row(row);
             if let Some(bad) = cells.iter().position(|value| !value.is_finite()) {
                 let message = format!("{}; fix it or leave the column out", not_finite(cells[bad]));
                 return Err(self.header.source.error_at(row, self.columns[bad], &message));
             }
-            values.copy_within(row * width..row * width + dim, to * dim);
         }
-        values.truncate(kept.len() * dim);
-        values.shrink_to_fit();
-        Ok(values)
+        Ok(())
     }
+
+    /// The length of a row, and all rows unless the source has only lent them.
+    pub fn into_values(self) -> (usize, Option<Vec<f64>>) {
+        (self.columns.len(), if let Cow::Owned(values) = self.block.values { Some(values) } else { None })
+    }
+}
+
+/// The first `dim` of the `width` values in each kept row, in the same memory.
+pub(super) fn compacted(mut values: Vec<f64>, (dim, width): (usize, usize), kept: &[usize]) -> Vec<f64> {
+    for (to, &row) in kept.iter().enumerate() {
+        values.copy_within(row * width..row * width + dim, to * dim);
+    }
+    values.truncate(kept.len() * dim);
+    values.shrink_to_fit();
+    values
 }

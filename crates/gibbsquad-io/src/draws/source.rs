@@ -1,5 +1,7 @@
 //! What every format offers, so that one set of rules turns any of them into draws.
 
+use std::borrow::Cow;
+
 use gibbsquad_core::Column;
 
 use super::dropped::Reason;
@@ -33,7 +35,12 @@ pub(super) trait Source {
 
     fn content(&self, column: usize) -> Content;
 
-    fn numbers(&self, columns: &[usize]) -> Result<Block>;
+    fn numbers(&self, columns: &[usize]) -> Result<Block<'_>>;
+
+    /// The values that a [`Block`] borrowed, if it is a source that lends them.
+    fn into_lent(self: Box<Self>) -> Vec<f64> {
+        Vec::new()
+    }
 
     /// One column as it is written.
     fn labels(&self, column: usize) -> Result<Vec<String>>;
@@ -58,9 +65,9 @@ pub(super) enum Origin {
 }
 
 /// Some columns.
-pub(super) struct Block {
+pub(super) struct Block<'a> {
     /// Row-major, with NaN for a missing value.
-    pub values: Vec<f64>,
+    pub values: Cow<'a, [f64]>,
     /// For each column, whether its type or spelling is that of integers.
     pub may_be_whole: Vec<bool>,
 }

@@ -2,11 +2,13 @@
 
 mod header;
 pub(crate) mod number;
+mod pieces;
 mod separator;
 mod split;
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::Range;
 
 use encoding_rs::UTF_8;
 
@@ -58,12 +60,13 @@ impl Delimited {
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        Rows {
-            source: self,
-            records: Records::new(&self.text, self.body, self.separator),
-            cells: Vec::new(),
-            progress: None,
-        }
+        self.rows_within(self.body..self.text.len())
+    }
+
+    /// The rows that start within some bytes, the first of which starts a line.
+    fn rows_within(&self, bytes: Range<usize>) -> Rows<'_> {
+        let records = Records::new(&self.text, bytes.start, self.separator).before(bytes.end);
+        Rows { source: self, records, cells: Vec::new(), progress: None }
     }
 
     /// The rows, as a stage whose steps are bytes.
@@ -127,7 +130,9 @@ impl Rows<'_> {
             let lone = if found == 1 { format!(" ({})", quoted(&self.cells[0])) } else { String::new() };
             let cause = if found > width {
                 "; a cell that holds the separator needs quotes"
-            } else if self.records.next(&mut self.cells) == Ok(None) {
+            } else if Records::new(&source.text, self.records.position(), source.separator).next(&mut self.cells)
+                == Ok(None)
+            {
                 "; the last row is cut short"
             } else {
                 ""

@@ -31,17 +31,23 @@ pub(crate) fn value(cell: &str, decimal: Decimal) -> Result<f64, String> {
     match classify(cell, decimal) {
         Cell::Number(value) => Ok(value),
         Cell::Missing => Ok(f64::NAN),
-        Cell::Ambiguous => Err(format!(
-            "{} is ambiguous: its mark could be decimal or separate thousands; save numbers with a decimal point and no thousands separator",
-            quoted(cell)
-        )),
-        Cell::Text => Err(format!("{} is not a number", quoted(cell))),
+        kind => Err(complaint(cell, kind)),
     }
+}
+
+#[cold]
+fn complaint(cell: &str, kind: Cell) -> String {
+    let fault = if kind == Cell::Ambiguous {
+        "is ambiguous: its mark could be decimal or separate thousands; save numbers with a decimal point and no thousands separator"
+    } else {
+        "is not a number"
+    };
+    format!("{} {fault}", quoted(cell))
 }
 
 #[inline]
 pub(crate) fn classify(cell: &str, decimal: Decimal) -> Cell {
-    match cell.parse::<f64>() {
+    match fast_float2::parse::<f64, _>(cell) {
         Ok(value) if value.is_nan() => Cell::Missing,
         Ok(_) if decimal == Decimal::Comma && is_grouped(cell, '.') => Cell::Ambiguous,
         Ok(value) => Cell::Number(value),
@@ -54,6 +60,7 @@ pub(crate) fn kind(cell: &str) -> Cell {
     classify(cell, Decimal::Point)
 }
 
+#[cold]
 fn classify_unusual(cell: &str, decimal: Decimal) -> Cell {
     // No number is this long, and whole lines pass through here while the separator is being chosen.
     const LONGEST: usize = 400;

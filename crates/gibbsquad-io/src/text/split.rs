@@ -19,12 +19,19 @@ pub(super) enum Separator {
 pub(super) struct Records<'a> {
     text: &'a str,
     position: usize,
+    /// No record starts at or after this byte.
+    end: usize,
     separator: Separator,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, position: usize, separator: Separator) -> Self {
-        Self { text, position, separator }
+        Self { text, position, end: text.len(), separator }
+    }
+
+    /// Only the records that start before byte `end`.
+    pub fn before(self, end: usize) -> Self {
+        Self { end, ..self }
     }
 
     /// The byte after the last record read.
@@ -34,7 +41,7 @@ impl<'a> Records<'a> {
 
     /// Fills `cells` and gives the record's offset. The error is the offset of a quote that is never closed.
     pub fn next(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<usize>, usize> {
-        while let Some(first) = self.peek() {
+        while let Some(first) = self.peek().filter(|_| self.position < self.end) {
             let start = self.position;
             if is_line_end(first) {
                 self.position += 1;
@@ -67,8 +74,30 @@ impl<'a> Records<'a> {
         }
     }
 
+    /// A line without quotes is split in one pass, which is faster than a search for each cell.
+    fn plain_record(&mut self, separator: u8, cells: &mut Vec<Cow<'a, str>>) -> bool {
+        let rest = &self.text[self.position..];
+        let line = &rest[..memchr::memchr3(b'\n', b'\r', b'"', rest.as_bytes()).unwrap_or(rest.len())];
+        if rest.as_bytes().get(line.len()) == Some(&b'"') {
+            return false;
+        }
+        let mut start = 0;
+        for end in memchr::memchr_iter(separator, line.as_bytes()).take(MAX_COLUMNS) {
+            cells.push(Cow::Borrowed(trim(&line[start..end])));
+            start = end + 1;
+        }
+        cells.push(Cow::Borrowed(trim(&line[start..])));
+        self.position += line.len();
+        true
+    }
+
     fn record(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<(), usize> {
         cells.clear();
+        if let Separator::Byte(separator) = self.separator
+            && self.plain_record(separator, cells)
+        {
+            return Ok(());
+        }
         loop {
             self.skip_padding();
             cells.push(if self.peek() == Some(b'"') { self.quoted_cell()? } else { self.bare_cell() });

@@ -135,3 +135,12 @@ fn limits_are_refused() {
         assert_refused(Table::read(&paths[0]), "limit of 4 GB");
     });
 }
+
+#[test]
+fn a_long_file_is_read_whole_wherever_its_pieces_are_cut() {
+    // Most line ends are inside quotes, and what follows them would pass for a row.
+    let row = |row: u32| format!("{row}.5,\"note\n-1,a\n-2,b\n-3,c\"\r\n");
+    let text = "x,note\n".to_owned() + &(0..100_000).map(row).collect::<String>();
+    assert!(read(&text).unwrap().values.into_iter().eq((0..100_000).map(|row| f64::from(row) + 0.5)));
+    assert_refused(read(text.replace("\n70000.5,", "\nsoon,").replace("\n90000.5,", "\nlater,")), "line 280002");
+}

@@ -33,12 +33,12 @@ impl<'a> Subset<'a> {
 
 impl Selector for Subset<'_> {
     fn select(&self, request: &Request<'_>, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Selection, Error> {
-        let states = States::new(request);
+        let states = States::new(request)?;
         let (mut chosen, open) = states.forced_and_open()?;
         if chosen.len() < request.count {
             let size = self.tuning.pool.max(4 * request.count);
             let open = weighted_sample(open, size, |state| states.weight(state), rng);
-            let mut fixed = request.sample.points().select(states.first_rows(&chosen));
+            let mut fixed = request.measure()?.points().select(states.first_rows(&chosen));
             for point in request.points_of(request.fixed).rows() {
                 fixed.push(point);
             }
@@ -50,12 +50,14 @@ impl Selector for Subset<'_> {
         for state in chosen {
             *counts.entry(state).or_insert(0) += 1;
         }
-        Ok(counts.into_iter().flat_map(|(state, count)| states.spread(state, count)).map(Pick::Draw).collect())
+        let (rows, part) =
+            (counts.into_iter().flat_map(|(state, count)| states.spread(state, count)), request.condensed()?);
+        Ok(rows.map(|row| Pick::Draw(part.map_or(row, |part| part.rows[row]))).collect())
     }
 }
 
 impl Subset<'_> {
-    /// `count` positions in the `pool` of rows.
+    /// `count` positions in the `pool` of the measure's rows.
     fn choose_among(
         &self,
         request: &Request<'_>,
@@ -65,7 +67,7 @@ impl Subset<'_> {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Vec<usize>, Error> {
-        let sample = request.sample;
+        let sample = request.measure()?;
         let Some(kernel) = self.kernel else {
             let space = request.space()?;
             let kernel = space.kernel();

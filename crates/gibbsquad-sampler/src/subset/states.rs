@@ -11,9 +11,10 @@ use crate::{Pick, Request};
 /// Keeps n·w from crossing a whole number by rounding.
 const SLACK: f64 = 1e-7;
 
-/// The distinct rows of a sample.
+/// The distinct rows of a request's measure.
 pub struct States<'a> {
     request: &'a Request<'a>,
+    weights: &'a [f64],
     /// The rows, with equal ones together and in rising order.
     rows: Vec<usize>,
     /// Where each state starts in `rows`, and then the end.
@@ -23,8 +24,8 @@ pub struct States<'a> {
 }
 
 impl<'a> States<'a> {
-    pub fn new(request: &'a Request<'a>) -> Self {
-        let points = request.sample.points();
+    pub fn new(request: &'a Request<'a>) -> Result<Self, Error> {
+        let (points, weights) = (request.measure()?.points(), request.measure()?.weights());
         let mut rows: Vec<usize> = (0..points.len()).collect();
         let by_value = |a: usize, b: usize| points.row(a).partial_cmp(points.row(b)).unwrap_or(Ordering::Equal);
         rows.par_sort_unstable_by(|&a, &b| by_value(a, b).then(a.cmp(&b)));
@@ -34,11 +35,15 @@ impl<'a> States<'a> {
         for row in request.fixed.iter().filter_map(Pick::draw) {
             *fixed_uses.entry(row).or_insert(0) += 1;
         }
-        Self { request, rows, starts, fixed_uses }
+        if let Some(part) = request.condensed()? {
+            fixed_uses =
+                part.rows.iter().enumerate().filter_map(|(at, row)| Some((at, *fixed_uses.get(row)?))).collect();
+        }
+        Ok(Self { request, weights, rows, starts, fixed_uses })
     }
 
     pub fn weight(&self, state: usize) -> f64 {
-        self.rows(state).iter().map(|&row| self.request.sample.weights()[row]).sum()
+        self.rows(state).iter().map(|&row| self.weights[row]).sum()
     }
 
     pub fn first_rows(&self, states: &[usize]) -> Vec<usize> {
@@ -67,7 +72,7 @@ impl<'a> States<'a> {
 
     /// `count` rows of a state. A row is used again only when all are in use, and then the one furthest below n·w.
     pub fn spread(&self, state: usize, count: usize) -> Vec<usize> {
-        let weights = self.request.sample.weights();
+        let weights = self.weights;
         let rows: Vec<usize> = self.rows(state).iter().copied().filter(|&row| weights[row] > 0.0).collect();
         let mut uses: Vec<usize> = rows.iter().map(|&row| self.uses(row)).collect();
         let unused: Vec<usize> = (0..rows.len()).filter(|&at| uses[at] == 0).collect();

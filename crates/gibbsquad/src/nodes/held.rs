@@ -1,6 +1,6 @@
 //! Extending nodes from the draws that they hold, so that those are not needed again.
 
-use gibbsquad_core::{Dependence, Sample, WeightedPoints};
+use gibbsquad_core::{Dependence, Sample};
 use gibbsquad_eval::Population;
 
 use super::{NodeRows, Nodes};
@@ -13,11 +13,9 @@ impl Nodes {
     ///
     /// If they hold none, as those of a version 1 record.
     pub fn held_draws(&self) -> Result<Sample> {
-        let Population { points, weights, batch_sizes, per_chain, .. } = self.held()?;
-        let chains = per_chain.iter().zip(1..).flat_map(|(&batches, chain)| vec![chain; batches]);
-        let labels = chains.zip(batch_sizes).flat_map(|(chain, &size)| vec![chain; size]).collect();
-        let measure = WeightedPoints::new(points.clone(), weights.clone())?;
-        let sample = Sample::named(measure, self.rows.names.clone(), &self.rows.columns)?;
+        let held = self.held()?;
+        let labels = held.layout().chain_labels(held.batch_sizes.iter().copied());
+        let sample = Sample::named(held.measure()?, self.rows.names.clone(), &self.rows.columns)?;
         Ok(sample.with_order(Some(labels), None, Dependence::Chains)?)
     }
 

@@ -47,7 +47,8 @@ impl Nodes {
     pub(crate) fn of_picks(request: &Request<'_>, picks: &[Pick], steered: Vec<usize>) -> Result<Self> {
         let rows = NodeRows::of(request.sample, request.points_of(picks), picks.iter().map(Pick::draw).collect());
         let is_subset = rows.draws.iter().all(Option::is_some);
-        let summary = Summary::new(request.sample, request.space()?, &rows.points, is_subset);
+        let mut summary = Summary::new(request.measure()?, request.space()?, &rows.points, is_subset);
+        summary.subset_of = is_subset.then_some(request.sample.points().len());
         let population = Some(Population::of(request.sample).into());
         Ok(Self { rows: NodeRows { steered, ..rows }, summary, population, warnings: Vec::new() })
     }

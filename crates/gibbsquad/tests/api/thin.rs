@@ -144,3 +144,15 @@ fn extending_nodes_of_other_weights_warns() {
     let weights = plain.values.chunks(2).map(|x| x[0].exp()).collect();
     assert!(!warns(&plain) && warns(&Draws { weights: Some(weights), ..plain.clone() }));
 }
+
+#[test]
+fn nodes_from_millions_of_draws_keep_their_rows_and_extend() {
+    let values: Vec<f64> = (0..2_500_000).map(|row| (f64::from(row) * 0.618_033_988_749_895).fract()).collect();
+    let draws = Draws { names: vec!["x".into()], values, ..Draws::default() }.into_sample().unwrap();
+    let first = thin(&draws, &ThinSettings::new(20), &Silent).unwrap().nodes;
+    let settings = ThinSettings { earlier: Some(first.rows().clone()), ..ThinSettings::new(40) };
+    let more = thin(&draws, &settings, &Silent).unwrap().nodes;
+    assert_eq!(more.points().select(0..20), *first.points());
+    assert_eq!(*more.points(), draws.points().select(more.rows().draws.iter().flatten().copied()));
+    assert!((more.points().average(|x| x[0] * x[0]) - 1.0 / 3.0).abs() < 1e-3);
+}
