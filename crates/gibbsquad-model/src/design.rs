@@ -14,12 +14,17 @@ pub(crate) const ROWS: usize = 64;
 /// One number for each row of a block.
 pub(crate) type Line = [f64; ROWS];
 
+/// Keeps a SIMD load within one cache line.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+struct Aligned<T>(T);
+
 /// The features with a last column of ones. The last block is filled up with rows of no weight.
 #[derive(Debug, Clone)]
 pub(crate) struct Design {
     rows: usize,
     /// Block after block, column after column.
-    columns: Vec<Line>,
+    columns: Vec<Aligned<Line>>,
     weights: Vec<Line>,
 }
 
@@ -32,10 +37,10 @@ impl Design {
             return Err(ModelError::Settings("every feature value must be finite".into()));
         }
         let count = features.len() / rows;
-        let mut columns = vec![[1.0; ROWS]; rows.div_ceil(ROWS) * (count + 1)];
+        let mut columns = vec![Aligned([1.0; ROWS]); rows.div_ceil(ROWS) * (count + 1)];
         for (at, &value) in features.iter().enumerate() {
             let (row, column) = (at / count, at % count);
-            columns[row / ROWS * (count + 1) + column][row % ROWS] = value;
+            columns[row / ROWS * (count + 1) + column].0[row % ROWS] = value;
         }
         Ok(Self { rows, columns, weights: lines_of(&vec![1.0; rows]) })
     }
@@ -63,37 +68,48 @@ impl Design {
     ) -> f64 {
         let width = self.width();
         let mut logits = vec![[0.0; ROWS]; coefficients.len() / width];
-        let mut slopes = vec![[0.0; LANES]; if gradient.is_some() { coefficients.len() } else { 0 }];
+        let mut residuals = vec![Aligned([0.0; ROWS]); logits.len()];
+        let mut slopes = vec![Aligned([0.0; LANES]); if gradient.is_some() { coefficients.len() } else { 0 }];
         let mut total = [0.0; LANES];
         for (number, (block, weights)) in self.columns.chunks_exact(width).zip(&self.weights).enumerate() {
             vectorised!(fill_logits(block, coefficients, &mut logits));
             let terms = link(number, &mut logits);
             vectorised!({
                 add_products(&mut total, &terms, weights);
-                for (residuals, slopes) in logits.iter().zip(slopes.chunks_exact_mut(width)) {
-                    let mut weighted = *residuals;
+                for (Aligned(weighted), plain) in residuals.iter_mut().zip(&logits) {
+                    *weighted = *plain;
                     weighted.iter_mut().zip(weights).for_each(|(residual, weight)| *residual *= weight);
-                    for (sums, column) in slopes.iter_mut().zip(block) {
-                        add_products(sums, column, &weighted);
-                    }
                 }
+                add_slopes(block, &residuals, &mut slopes);
             });
         }
-        for (slot, sums) in gradient.into_iter().flatten().zip(&slopes) {
-            *slot = sums.iter().sum();
+        for (at, slot) in gradient.into_iter().flatten().enumerate() {
+            *slot = slopes[at % width * logits.len() + at / width].0.iter().sum();
         }
         total.iter().sum()
     }
 }
 
 #[inline(always)]
-fn fill_logits(block: &[Line], coefficients: &[f64], logits: &mut [Line]) {
+fn fill_logits(block: &[Aligned<Line>], coefficients: &[f64], logits: &mut [Line]) {
     for (slot, coefficients) in logits.iter_mut().zip(coefficients.chunks_exact(block.len())) {
         let mut sums = [0.0; ROWS];
-        for (column, coefficient) in block.iter().zip(coefficients) {
+        for (Aligned(column), coefficient) in block.iter().zip(coefficients) {
             sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += coefficient * value);
         }
         *slot = sums;
+    }
+}
+
+/// `slopes` has each class's sums for one column after another, so that a column is fetched once.
+#[inline(always)]
+fn add_slopes(block: &[Aligned<Line>], residuals: &[Aligned<Line>], slopes: &mut [Aligned<[f64; LANES]>]) {
+    for (&Aligned(column), slopes) in block.iter().zip(slopes.chunks_exact_mut(residuals.len())) {
+        for (Aligned(sums), Aligned(residuals)) in slopes.iter_mut().zip(residuals) {
+            add_products(sums, &column, residuals);
+            // Otherwise the compiler vectorises this loop in place of the lanes, with gathers that take four times as long.
+            std::hint::black_box(());
+        }
     }
 }
 
