@@ -55,6 +55,10 @@ def test_the_manual():
     assert Path("runs.jsonl").read_text().count('"fingerprint"') == 150
 
 
+def test_the_numpyro_lines_find_a_gamma_mean():
+    assert abs(float(output(sys.executable, "-c", blocks(DOCS / "density.md", "python")[0])) - 3) < 0.01
+
+
 def test_the_readme_needs_only_numpy():
     hide = "import sys; sys.modules.update(dict.fromkeys(['pandas', 'polars', 'scipy', 'sklearn', 'xarray', 'dask']))"
     printed = output(sys.executable, "-c", "\n".join([hide, *blocks(PACKAGE / "README.md", "python")]))

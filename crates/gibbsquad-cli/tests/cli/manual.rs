@@ -9,6 +9,7 @@ use crate::{Folder, ROOT};
 /// Runs a page's `sh` blocks in one shell, apart from those that call the build tools.
 fn run_page(page: &str, products: &[&str]) {
     let text = std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
+    let text = text.replace("cargo run --release --bin gibbsquad --", "gibbsquad");
     let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let script: String =
         blocks.filter(|block| !["cargo ", "pip ", "benches/"].iter().any(|tool| block.contains(tool))).collect();
@@ -22,7 +23,7 @@ fn run_page(page: &str, products: &[&str]) {
 
 #[test]
 fn readme() {
-    run_page("README.md", &["study/estimates.csv", "nodes.quadrature.json", "predictions.csv"]);
+    run_page("README.md", &["study/estimates.csv", "study/fan.png", "nodes.quadrature.json", "predictions.csv"]);
 }
 
 #[test]

@@ -13,8 +13,8 @@ use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
 use crate::{DEFAULT_SEED, Error, Monitor, Remedy, Result};
 
-/// The most coefficients in a model.
-const MAX_COEFFICIENTS: usize = 20_000;
+/// The most coefficients in a new model. Beyond it, sampling is impractically slow.
+const MAX_COEFFICIENTS: usize = 5000;
 
 /// The most numbers in the states of [`Method::Metropolis`].
 const MAX_STATE_VALUES: usize = 50_000_000;

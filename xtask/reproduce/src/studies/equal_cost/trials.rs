@@ -21,7 +21,7 @@ pub const WIDENINGS: [f64; 7] = [1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0];
 /// A background that is quick to build nodes from.
 pub const SMALL_BACKGROUND: usize = 2048;
 
-/// The library's checks refuse much shorter NUTS runs.
+/// Much shorter NUTS runs fail the library's checks, and are then lengthened.
 pub const SHORTEST_NUTS: usize = 2048;
 
 /// The size of the library's Sobol tables.

@@ -122,7 +122,7 @@ fn curves(
     let curve = |((name, kind), seed)| {
         let runs = context.each(&format!("potential: {problem} {name}"), plan.sizes.len() * plan.seeds, |job| {
             let rng = &mut stream(seed, job as u64);
-            // The library refuses chains too short to check, so a small background is the start of a large one.
+            // The library lengthens chains that are too short to check, so a small background is the start of a large one.
             let sample = match kind {
                 Some(kind) => background(target, kind, largest, rng)?,
                 None => Rounded::new(target)?.metropolis(largest, rng)?,
