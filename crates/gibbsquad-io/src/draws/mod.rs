@@ -208,6 +208,7 @@ type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Reads the arrays that the options need, and lists the others.
 type Decoder = fn(Input, &ReadOptions) -> Decoded<Vec<Array>>;
 
+#[cfg_attr(not(feature = "netcdf"), expect(unused_variables, reason = "only netCDF holds gradients apart"))]
 fn open<'a>(input: Input<'a>, options: &ReadOptions, role: Role) -> Result<Box<dyn Source + 'a>> {
     let name = input.name.clone();
     let (format, layout, decode): (&str, Layout, Decoder) = match input.format {
