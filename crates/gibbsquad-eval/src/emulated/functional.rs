@@ -133,6 +133,7 @@ impl<'a> Integral<'a> {
             let (below, above) = &mut estimand.budget.growth;
             *(if excess < 0.0 { below } else { above }) += excess.abs() / 6.0;
         }
+        estimand.budget.node_variance += self.unchecked_variance();
         if let Some((low, high)) = self.functional.two_values(self.evidence) {
             // The runs show on which side of a jump they lie, and not how near. So about one of them is in doubt.
             let one_run = (high - low) / self.observed.len() as f64;
@@ -142,6 +143,15 @@ impl<'a> Integral<'a> {
             budget.growth = (budget.growth.0.max(-growth), budget.growth.1.max(growth));
         }
         estimand
+    }
+
+    /// The folds can be almost exact while the process is unsure beyond the outermost nodes, where none is checked.
+    fn unchecked_variance(&self) -> f64 {
+        /// In the output's variance. Where the process has larger doubts, the folds see them. Heuristic.
+        const MOST: f64 = 4e-6;
+        let Evidence { estimator, at_draws, .. } = self.evidence;
+        let doubt: f64 = at_draws.sds().iter().zip(&estimator.draws.weights).map(|(sd, w)| w * sd * sd).sum();
+        self.unsampled() * (doubt / self.observed.len() as f64).min(MOST)
     }
 
     /// The share of the output's distribution that lies below the true `p` quantile, where the nodes' own has the weight

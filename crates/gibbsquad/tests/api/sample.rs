@@ -225,6 +225,21 @@ fn a_funnel_an_improper_density_and_a_wrong_gradient_are_errors() {
 }
 
 #[test]
+fn intervals_hold_where_the_only_error_is_beyond_the_outermost_nodes() {
+    let holds = |&seed: &u64| {
+        let settings = SampleSettings { seed, ..SampleSettings::new(50) };
+        let nodes = sample(&Gaussian::standard(2), &settings, &Silent).unwrap().nodes;
+        let wave = nodes.points().rows().map(|x| (x[0] + x[1]).cos()).collect();
+        let runs = gibbsquad::Runs::new(vec![("wave".into(), wave)]);
+        let estimates = gibbsquad::estimate(&nodes, &runs, &gibbsquad::EstimateSettings::default()).unwrap();
+        let interval = &estimates.outputs[0].interval;
+        assert!(interval.upper - interval.lower < 0.02);
+        (interval.lower..interval.upper).contains(&(-1.0_f64).exp())
+    };
+    assert!((0..12).filter(holds).count() >= 11);
+}
+
+#[test]
 fn settings_are_honoured() {
     let kernel = RadialKernel::Gaussian { length: 1.5 };
     let spread = |beta: f64| {
