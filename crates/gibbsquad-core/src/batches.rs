@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::linalg::dot;
+use crate::linalg::{add_scaled, dot};
 use crate::{Standardiser, split_chains};
 
 /// More chains than this are joined end to end, so that each keeps several batches.
@@ -42,6 +42,9 @@ pub struct MeanError {
 }
 
 impl Batches {
+    /// The number that gives a sample's own error: enough for an autocorrelation sum, and few enough to save.
+    pub const USUAL: usize = 256;
+
     /// About `wanted` batches, for draws with these chain labels and with weights that sum to 1.
     pub fn new(labels: Option<&[i64]>, weights: &[f64], wanted: usize) -> Self {
         Self::of_chains(&split_chains(labels, weights.len()), weights, wanted)
@@ -87,7 +90,7 @@ impl Batches {
 
     /// How many independent draws would give the mean of `column` as precisely. A constant column has no such number.
     pub fn effective_size(&self, weights: &[f64], column: &[f64]) -> Option<f64> {
-        let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));
+        let scale = Standardiser::weighted(column, weights);
         let (_, error) = self.mean(weights, |row| scale.score(column[row]));
         // Antithetic chains beat independent draws, but an estimate far beyond that is noise.
         let most = weights.len() as f64 * libm::log10(weights.len() as f64).max(1.0);
@@ -113,7 +116,7 @@ impl BatchLayout {
     /// Turns each batch's Σ wᵢfᵢ into Σ wᵢ(fᵢ − mean), and returns the mean.
     pub fn centre(&self, sums: &mut [f64]) -> f64 {
         let mean: f64 = sums.iter().sum();
-        sums.iter_mut().zip(&self.weights).for_each(|(sum, weight)| *sum -= weight * mean);
+        add_scaled(sums, -mean, &self.weights);
         mean
     }
 

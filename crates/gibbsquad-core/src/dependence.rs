@@ -3,6 +3,7 @@
 //! Both tests are heuristics. Where they are in doubt they leave the rows a chain.
 
 use crate::linalg::dot;
+use crate::{Pile, Ranking};
 
 /// The columns that are looked at, evenly spaced among those that vary.
 const COLUMNS: usize = 4;
@@ -126,17 +127,8 @@ impl Rows<'_> {
 
 /// Mid-ranks with mean 0 and variance 1, of values that are not all equal.
 fn rank_scores(values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let mut scores = vec![0.0; values.len()];
-    let mut below = 0;
-    for ties in order.chunk_by(|&a, &b| values[a] == values[b]) {
-        let centred_rank = below as f64 + 0.5 * (ties.len() as f64 - values.len() as f64);
-        for &row in ties {
-            scores[row] = centred_rank;
-        }
-        below += ties.len();
-    }
+    let centred_rank = |pile: Pile<'_>| pile.below as f64 + 0.5 * (pile.count() as f64 - values.len() as f64);
+    let scores = Ranking::of(values).by_row(centred_rank);
     let sd = (dot(&scores, &scores) / values.len() as f64).sqrt();
     scores.iter().map(|score| score / sd).collect()
 }

@@ -1,7 +1,7 @@
 //! Bulk and tail effective sample sizes, after Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
 
 use crate::linalg::dot;
-use crate::{Batches, normal_quantile};
+use crate::{Batches, Ranking, normal_quantile};
 
 /// The quantiles whose indicators give the tail size.
 const TAILS: [f64; 2] = [0.05, 0.95];
@@ -21,18 +21,15 @@ pub struct RankSizes {
 impl RankSizes {
     /// For weighted or independent draws, from their batch means. `None` for a constant column.
     pub fn of_batches(batches: &Batches, weights: &[f64], column: &[f64]) -> Option<Self> {
-        let mut scores = vec![0.0; column.len()];
-        let mut shares_below = vec![0.0; column.len()];
         let mut below = 0.0;
-        for ties in ranked(column).chunk_by(|a, b| a.0 == b.0) {
-            let weight: f64 = ties.iter().map(|&(_, row)| weights[row]).sum();
+        let of_rows = Ranking::of(column).by_row(|pile| {
+            let weight = pile.weight(weights);
             let score = normal_quantile((below + 0.5 * weight).clamp(1e-12, 1.0 - 1e-12));
-            for &(_, row) in ties {
-                scores[row] = score;
-                shares_below[row] = below;
-            }
+            let share_below = below;
             below += weight;
-        }
+            (score, share_below)
+        });
+        let (scores, shares_below): (Vec<f64>, Vec<f64>) = of_rows.into_iter().unzip();
         let bulk = batches.effective_size(weights, &scores)?;
         let of_quantile = |p: f64| {
             let indicator: Vec<f64> = shares_below.iter().map(|&share| f64::from(share < p)).collect();
@@ -71,14 +68,7 @@ impl SplitChains {
     /// `None` for a constant column.
     pub fn sizes(&self, column: &[f64]) -> Option<RankSizes> {
         let values: Vec<f64> = self.rows.iter().map(|&row| column[row]).collect();
-        let mut scores = vec![0.0; values.len()];
-        let mut below = 0;
-        for ties in ranked(&values).chunk_by(|a, b| a.0 == b.0) {
-            for &(_, at) in ties {
-                scores[at] = self.scores[2 * below + ties.len() - 1];
-            }
-            below += ties.len();
-        }
+        let scores = Ranking::of(&values).by_row(|pile| self.scores[2 * pile.below + pile.count() - 1]);
         let bulk = self.effective_size(&scores)?;
         let of_quantile = |p: f64| {
             let rank = (p * (column.len() - 1) as f64) as usize;
@@ -160,11 +150,4 @@ impl Halves {
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
-}
-
-/// Each value with its position, from the smallest up.
-fn ranked(values: &[f64]) -> Vec<(f64, usize)> {
-    let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    order
 }

@@ -1,9 +1,11 @@
 //! Keeping a part of many draws that has the same means, batch by batch.
 
+use std::slice;
+
 use rayon::prelude::*;
 
-use crate::linalg::dot;
-use crate::{Batches, Dependence, Error, Points, Sample, Standardiser, WeightedPoints};
+use crate::linalg::{add_scaled, dot};
+use crate::{BatchLayout, Batches, Dependence, Error, Points, Sample, Standardiser, WeightedPoints};
 
 /// A row of some points, with the weight that it stands for.
 pub type Kept = (usize, f64);
@@ -20,8 +22,6 @@ pub struct Condensed {
 impl Condensed {
     /// A sample with more draws is condensed to between half as many and this many.
     pub const MOST_DRAWS: usize = 1 << 20;
-    /// A multiple of any number of batches in use, so that those keep their means.
-    const BATCHES: usize = 256;
 
     /// `None` for a sample that is small enough as it is.
     ///
@@ -32,31 +32,41 @@ impl Condensed {
         if whole.points().len() <= Self::MOST_DRAWS {
             return Ok(None);
         }
-        let batches = whole.batches(Self::BATCHES);
-        let kept = condensed_batches(whole, &batches);
-        let labels = batches.layout.chain_labels(kept.iter().map(Vec::len));
-        let (rows, weights): (Vec<usize>, Vec<f64>) = kept.into_iter().flatten().unzip();
+        let KeptRows { batches, layout } = whole.kept_rows();
+        let labels = layout.chain_labels(batches.iter().map(Vec::len));
+        let (rows, weights): (Vec<usize>, Vec<f64>) = batches.iter().flatten().copied().unzip();
         let measure = WeightedPoints::new(whole.points().select(rows.iter().copied()), weights)?;
         let sample = Sample::named(measure, whole.names().to_vec(), whole.columns())?;
         Ok(Some(Self { sample: sample.with_order(Some(labels), None, Dependence::Chains)?, rows }))
     }
 }
 
-/// Each batch's rows that have a weight. Beyond [`Condensed::MOST_DRAWS`], each batch is halved on its own.
-pub fn condensed_batches(sample: &WeightedPoints, batches: &Batches) -> Vec<Vec<Kept>> {
-    let (weights, count) = (sample.weights(), sample.weights().iter().filter(|&&weight| weight > 0.0).count());
-    let of_batch = |batch: usize| {
-        let rows = batches.rows(batch).iter().map(|&row| (row, weights[row]));
-        let mut kept = [rows.filter(|&(_, weight)| weight > 0.0).collect::<Vec<_>>()];
-        if count > Condensed::MOST_DRAWS {
-            // Its share goes by weight as much as by length, so that heavy batches lose no more than light ones.
-            let share = (kept[0].len() as f64 / count as f64).midpoint(batches.layout.weights[batch]);
-            halve(sample.points(), &mut kept, (share * Condensed::MOST_DRAWS as f64) as usize);
-        }
-        let [kept] = kept;
-        kept
-    };
-    (0..batches.ranges.len()).into_par_iter().map(of_batch).collect()
+/// A sample's rows that have a weight. Beyond [`Condensed::MOST_DRAWS`], each batch is halved on its own.
+#[derive(Debug, Clone)]
+pub struct KeptRows {
+    /// Those of each of its [usual batches](Batches::USUAL).
+    pub batches: Vec<Vec<Kept>>,
+    /// The batches' weights and chains.
+    pub layout: BatchLayout,
+}
+
+impl KeptRows {
+    pub(crate) fn of(sample: &Sample) -> Self {
+        let batches = sample.batches(Batches::USUAL);
+        let weights = sample.weights();
+        let count = weights.iter().filter(|&&weight| weight > 0.0).count();
+        let of_batch = |batch: usize| {
+            let rows = batches.rows(batch).iter().map(|&row| (row, weights[row]));
+            let mut kept: Vec<Kept> = rows.filter(|&(_, weight)| weight > 0.0).collect();
+            if count > Condensed::MOST_DRAWS {
+                // Its share goes by weight as much as by length, so that heavy batches lose no more than light ones.
+                let share = (kept.len() as f64 / count as f64).midpoint(batches.layout.weights[batch]);
+                halve(sample.points(), slice::from_mut(&mut kept), (share * Condensed::MOST_DRAWS as f64) as usize);
+            }
+            kept
+        };
+        Self { batches: (0..batches.ranges.len()).into_par_iter().map(of_batch).collect(), layout: batches.layout }
+    }
 }
 
 /// Halves the `batches` until they hold at most about `most` rows, and says whether that took anything.
@@ -106,19 +116,15 @@ impl<'a> Halving<'a> {
         let mut change = self.drift.clone();
         let mut merged = 0;
         for batch in batches.iter_mut() {
-            let (mut rest, mut kept) = (&batch[..], Vec::with_capacity(batch.len().div_ceil(2)));
-            while let [first, later @ ..] = rest {
-                match later.first().filter(|second| first.1 + second.1 <= self.heaviest) {
-                    Some(second) => {
-                        kept.push(self.merge(*first, *second, &mut change));
-                        (rest, merged) = (&later[1..], merged + 1);
-                    }
-                    None => {
-                        kept.push(*first);
-                        rest = later;
-                    }
+            let mut kept = Vec::with_capacity(batch.len().div_ceil(2));
+            let mut rest = batch.iter().copied().peekable();
+            while let Some(first) = rest.next() {
+                match rest.next_if(|second| first.1 + second.1 <= self.heaviest) {
+                    Some(second) => kept.push(self.merge(first, second, &mut change)),
+                    None => kept.push(first),
                 }
             }
+            merged += batch.len() - kept.len();
             *batch = kept;
         }
         if merged == 0 {
@@ -138,7 +144,7 @@ impl<'a> Halving<'a> {
         let tilt = share.min(1.0 - share).copysign(-dot(&self.drift, change));
         self.phase = (self.phase + 0.618_033_988_749_895).fract();
         let (kept, moved) = if self.phase < share + tilt { (second, first_weight) } else { (first, -second_weight) };
-        self.drift.iter_mut().zip(&*change).for_each(|(drift, change)| *drift += moved * change);
+        add_scaled(&mut self.drift, moved, change);
         (kept, weight)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::linalg::dot;
+use crate::linalg::{add_scaled, dot};
 use crate::{Error, Monitor};
 
 /// The past steps that shape the next.
@@ -69,12 +69,11 @@ pub fn maximise(
 
 /// The two-loop recursion, with the newest pair first. Without history it is a unit step up the gradient.
 fn ascent(history: &VecDeque<Pair>, gradient: &[f64]) -> Vec<f64> {
-    let add = |to: &mut [f64], factor: f64, from: &[f64]| to.iter_mut().zip(from).for_each(|(a, b)| *a += factor * b);
     let mut direction = gradient.to_vec();
     let mut shares = Vec::with_capacity(history.len());
     for pair in history {
         let share = pair.inverse * dot(&pair.step, &direction);
-        add(&mut direction, -share, &pair.fall);
+        add_scaled(&mut direction, -share, &pair.fall);
         shares.push(share);
     }
     let size =
@@ -82,7 +81,7 @@ fn ascent(history: &VecDeque<Pair>, gradient: &[f64]) -> Vec<f64> {
     direction.iter_mut().for_each(|slot| *slot /= size);
     for (pair, share) in history.iter().zip(shares).rev() {
         let factor = share - pair.inverse * dot(&pair.fall, &direction);
-        add(&mut direction, factor, &pair.step);
+        add_scaled(&mut direction, factor, &pair.step);
     }
     direction
 }

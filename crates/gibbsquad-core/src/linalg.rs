@@ -15,11 +15,25 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a_rest.iter().zip(b_rest).fold((sums[0] + sums[1]) + (sums[2] + sums[3]), |sum, (a, b)| sum + a * b)
 }
 
+/// Adds `factor` times `values` to `sums`, as far as both go. No multiply-add is fused, so all CPUs agree.
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
 /// A·B.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
     let mut result = Mat::zeros(left.nrows(), right.ncols());
     faer::linalg::matmul::matmul(result.as_mut(), faer::Accum::Replace, left, right, 1.0, faer::Par::Seq);
     result
+}
+
+/// Σ wᵢ·qᵢ·qᵢᵀ over the `rows` q.
+pub fn second_moments(rows: &Mat<f64>, weights: &[f64]) -> Mat<f64> {
+    let weighted = Mat::from_fn(rows.nrows(), rows.ncols(), |i, k| weights[i] * rows[(i, k)]);
+    product(weighted.transpose(), rows.as_ref())
 }
 
 /// A symmetric matrix as U·diag(λ)·Uᵀ.

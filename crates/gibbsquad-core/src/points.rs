@@ -26,16 +26,28 @@ impl Points {
         Ok(Self { dim, values })
     }
 
+    /// No points yet.
+    ///
+    /// # Panics
+    ///
+    /// If `dim` is zero.
+    pub fn empty(dim: usize) -> Self {
+        assert!(dim > 0, "points need a coordinate");
+        Self { dim, values: Vec::new() }
+    }
+
     /// Collects rows of `dim` coordinates.
     ///
     /// # Panics
     ///
     /// If `dim` is zero or a row has another length.
     pub fn from_rows(dim: usize, rows: impl IntoIterator<Item = impl AsRef<[f64]>>) -> Self {
-        assert!(dim > 0, "points need a coordinate");
         let rows = rows.into_iter();
-        let mut points = Self { dim, values: Vec::with_capacity(dim * rows.size_hint().0) };
-        rows.for_each(|row| points.push(row.as_ref()));
+        let mut points = Self::empty(dim);
+        points.values.reserve_exact(dim * rows.size_hint().0);
+        for row in rows {
+            points.push(row.as_ref());
+        }
         points
     }
 
@@ -118,6 +130,11 @@ impl From<Points> for Vec<Vec<f64>> {
     }
 }
 
+/// A point as a key for a map or a set.
+pub fn bits_of(point: &[f64]) -> Vec<u64> {
+    point.iter().map(|value| value.to_bits()).collect()
+}
+
 /// Scales weights to sum to 1.
 ///
 /// # Errors
@@ -198,7 +215,7 @@ impl WeightedPoints {
 
     /// The mean and standard deviation of one coordinate.
     pub fn standardiser(&self, coordinate: usize) -> Standardiser {
-        Standardiser::of(self.points.column(coordinate).iter().copied().zip(self.weights.iter().copied()))
+        Standardiser::weighted(&self.points.column(coordinate), &self.weights)
     }
 
     /// The points in [tiles](tiles_of), which are laid out on first use.

@@ -1,6 +1,6 @@
 //! Whether chains agree: the rank-normalised split R-hat of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
 
-use crate::{median, normal_quantile, split_chains};
+use crate::{Ranking, median, normal_quantile, split_chains};
 
 /// More draws than this add time and no information.
 const MAX_DRAWS: usize = 20_000;
@@ -52,16 +52,17 @@ impl Rhat {
     }
 
     fn of_ranks(&self, values: &[f64]) -> Option<f64> {
-        let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut sums, mut squares, mut rank) = (vec![0.0; values.len() / self.half], 0.0, 0);
-        for ties in order.chunk_by(|a, b| a.0 == b.0) {
-            if ties.len() == values.len() {
+        let mut sums = vec![0.0; values.len() / self.half];
+        let mut squares = 0.0;
+        for pile in Ranking::of(values).piles() {
+            if pile.count() == values.len() {
                 return None;
             }
-            let score = self.normal_scores[rank + ties.len() / 2];
-            ties.iter().for_each(|&(_, position)| sums[position / self.half] += score);
-            (squares, rank) = (squares + score * score * ties.len() as f64, rank + ties.len());
+            let score = self.normal_scores[pile.below + pile.count() / 2];
+            for position in pile.rows() {
+                sums[position / self.half] += score;
+            }
+            squares += score * score * pile.count() as f64;
         }
         let (length, halves) = (self.half as f64, sums.len() as f64);
         let mean_squares: f64 = sums.iter().map(|sum| (sum / length).powi(2)).sum();

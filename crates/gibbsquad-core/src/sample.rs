@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
+use crate::halving::KeptRows;
 use crate::stein::Scores;
 use crate::{Batches, Column, Dependence, Error, Rhat, WeightedPoints};
 
@@ -18,6 +20,7 @@ pub struct Sample {
     iterations: Option<Vec<i64>>,
     dependence: Dependence,
     scores: Option<Scores>,
+    kept_rows: OnceLock<KeptRows>,
     /// What its source had to say.
     pub remarks: Remarks,
 }
@@ -67,6 +70,7 @@ impl Sample {
             iterations: None,
             dependence: Dependence::Chains,
             scores: None,
+            kept_rows: OnceLock::new(),
             remarks: Remarks::default(),
         };
         sample.with_columns(names, known)
@@ -110,7 +114,7 @@ impl Sample {
         if [&chains, &iterations].into_iter().flatten().any(|labels| labels.len() != self.points().len()) {
             return Err(Error::Settings("the draws need one chain and one iteration for each row, if any".into()));
         }
-        Ok(Self { chains, iterations, dependence, ..self })
+        Ok(Self { chains, iterations, dependence, kept_rows: OnceLock::new(), ..self })
     }
 
     /// Adds the score at each row, in coordinates of these `names`. Set the order of the rows first.
@@ -122,7 +126,7 @@ impl Sample {
         scores.check_shape(self.points().len())?;
         Self::check_names(names, scores.gradients.dim())?;
         scores.check_rows(self.points(), &self.chain_rows())?;
-        scores.check_identities(names, self.weights(), &self.batches(256))?;
+        scores.check_identities(names, self.weights(), &self.batches(Batches::USUAL))?;
         Ok(Self { scores: Some(scores), ..self })
     }
 
@@ -132,7 +136,8 @@ impl Sample {
     ///
     /// As [`WeightedPoints::new`].
     pub fn reweighted(self, weights: Vec<f64>) -> Result<Self, Error> {
-        Ok(Self { measure: WeightedPoints::new(self.points().clone(), weights)?, ..self })
+        let measure = WeightedPoints::new(self.points().clone(), weights)?;
+        Ok(Self { measure, kept_rows: OnceLock::new(), ..self })
     }
 
     /// The score at each row, if it was given.
@@ -176,6 +181,11 @@ impl Sample {
                 Batches::of_chains(&self.chain_rows(), self.weights(), wanted)
             }
         }
+    }
+
+    /// The rows that stand for it, which are chosen on first use.
+    pub fn kept_rows(&self) -> &KeptRows {
+        self.kept_rows.get_or_init(|| KeptRows::of(self))
     }
 
     /// The test of whether its chains agree, if it has any that are long enough.

@@ -18,6 +18,11 @@ pub fn median(values: &[f64]) -> f64 {
     nth((count - 1) / 2).midpoint(nth(count / 2))
 }
 
+/// The least and the greatest value. Without any, the least is the greater.
+pub fn extent(values: &[f64]) -> (f64, f64) {
+    values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)))
+}
+
 /// The weighted mean and standard deviation of a column, kept in a form that neither overflows nor underflows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Standardiser {
@@ -40,6 +45,11 @@ impl Standardiser {
         let shift: f64 = gaps.clone().map(|(gap, weight)| weight * gap).sum();
         let variance: f64 = gaps.map(|(gap, weight)| weight * (gap - shift) * (gap - shift)).sum();
         Self { unit, mean: origin + shift, sd: variance.sqrt() }
+    }
+
+    /// The same from two lists.
+    pub fn weighted(values: &[f64], weights: &[f64]) -> Self {
+        Self::of(values.iter().copied().zip(weights.iter().copied()))
     }
 
     /// From finite values of equal weight.

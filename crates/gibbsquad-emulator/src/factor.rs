@@ -3,7 +3,7 @@
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Par, Side};
 use gibbsquad_core::Error;
-use gibbsquad_core::linalg::{Mat, MatRef, dot, product};
+use gibbsquad_core::linalg::{Mat, MatRef, add_scaled, dot, product};
 
 use crate::simd::vectorised;
 
@@ -38,7 +38,7 @@ impl Factor {
         let mut half = vec![0.0; z.len()];
         vectorised!({
             for (j, z) in z.iter().enumerate() {
-                half[j..].iter_mut().zip(self.column(j)).for_each(|(sum, entry)| *sum += z * entry);
+                add_scaled(&mut half[j..], *z, self.column(j));
             }
         });
         (0..z.len()).map(|j| dot(self.column(j), &half[j..])).collect()

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use gibbsquad_core::linalg::add_scaled;
 use gibbsquad_core::normal_quantile;
 
 use crate::Limits;
@@ -53,7 +54,7 @@ impl Forecast {
         };
         let (mut means, share) = (vec![0.0; self.points()], 1.0 / deviations.len() as f64);
         for &deviation in deviations {
-            means.iter_mut().zip(self.values(|_| deviation)).for_each(|(mean, value)| *mean += share * value);
+            add_scaled(&mut means, share, &self.values(|_| deviation));
         }
         means
     }

@@ -4,7 +4,7 @@
 //! weight times the slope of the output there. With C the posterior covariance, a run at c removes the variance
 //! (Σᵢ hᵢ·C(xᵢ, c))²/C(c, c).
 
-use gibbsquad_core::linalg::{Mat, MatRef, product};
+use gibbsquad_core::linalg::{Mat, MatRef, add_scaled, product};
 
 use crate::kernel::{Coordinates, Kernel};
 use crate::process::{POINTS_AT_ONCE, Process};
@@ -65,10 +65,9 @@ impl<'a> Lookahead<'a> {
         let Coordinates { values, squares } = &self.candidates;
         let one = Coordinates { values: values.subrows(candidate, 1).to_owned(), squares: vec![squares[candidate]] };
         let prior = self.kernel.between(&self.candidates, &one);
-        let own: Vec<f64> = self.explained.iter().map(|column| column[candidate]).collect();
         let mut column = prior.col_as_slice(0).to_vec();
-        for (earlier, own) in self.explained.iter().zip(&own) {
-            column.iter_mut().zip(earlier).for_each(|(entry, earlier)| *entry -= own * earlier);
+        for earlier in &self.explained {
+            add_scaled(&mut column, -earlier[candidate], earlier);
         }
         let sd = self.variances[candidate].max(self.least_variance).sqrt();
         column.iter_mut().for_each(|entry| *entry /= sd);

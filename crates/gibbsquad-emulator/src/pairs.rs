@@ -1,6 +1,6 @@
 //! The kernel between all pairs of sites, and the likelihood's slopes through it.
 
-use gibbsquad_core::linalg::{Mat, dot, product};
+use gibbsquad_core::linalg::{Mat, add_scaled, dot, product};
 
 use crate::kernel::{Coordinates, Kernel};
 use crate::parameters::{LINEAR, QUADRATIC, SHARPNESS, SMOOTH};
@@ -70,7 +70,7 @@ impl Pairs {
                 let pull = sum(pulls);
                 (linear, quadratic) = (linear + sum(terms), quadratic + dot(terms, inners));
                 (smooth, cubed) = (smooth + dot(weights, profiles), cubed + pull);
-                row_pulls[j..].iter_mut().zip(&*pulls).for_each(|(sum, pull)| *sum += pull);
+                add_scaled(&mut row_pulls[j..], 1.0, pulls);
                 column[0] -= 0.5 * kernel.smooth * kernel.sharpness * (row_pulls[j] + pull);
             }
         });

@@ -1,6 +1,6 @@
 //! The posterior of a kernel and an output's power, with its gradient.
 
-use gibbsquad_core::linalg::{Mat, dot};
+use gibbsquad_core::linalg::{Mat, add_scaled, dot};
 
 use crate::Observations;
 use crate::censoring::Censoring;
@@ -74,7 +74,7 @@ impl Posterior<'_> {
             }
         }
         let total: f64 = of_relevances.iter().sum();
-        of_relevances.iter_mut().zip(&kernel.relevances).for_each(|(slope, relevance)| *slope -= relevance * total);
+        add_scaled(of_relevances, -total, &kernel.relevances);
     }
 
     /// The power acts only through the latent runs, which cost little to difference.
@@ -92,7 +92,7 @@ fn chain_to_direction(direction: &[f64], sites: &Coordinates, slopes: &mut Mat<f
     let Some(along) = (!direction.is_empty()).then(|| slopes.col_as_slice(direction.len()).to_vec()) else { return };
     for (k, weight) in direction.iter().enumerate() {
         gradient[k] = dot(&along, sites.values.col_as_slice(k));
-        slopes.col_as_slice_mut(k).iter_mut().zip(&along).for_each(|(slope, along)| *slope += weight * along);
+        add_scaled(slopes.col_as_slice_mut(k), *weight, &along);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A Gaussian process with a given kernel: conditioning it on runs, and predicting.
 
-use gibbsquad_core::Error;
 use gibbsquad_core::linalg::{Mat, MatRef, dot, product};
+use gibbsquad_core::{Error, extent};
 
 use crate::censoring::Censoring;
 use crate::factor::Factor;
@@ -75,7 +75,7 @@ impl<'a> Process<'a> {
         let (count, square) = (coefficients.len() as f64, dot(&coefficients, &latent.means));
         let variance = if is_borrowed { (square / count).max(1e-12) } else { 1.0 };
         let misfit = square / variance + count * variance.ln() + self.log_determinant;
-        let seen = latent.means.iter().fold((f64::MAX, f64::MIN), |(least, most), &z| (least.min(z), most.max(z)));
+        let seen = extent(&latent.means);
         Solution { warp: latent.warp, seen, coefficients, variance, log_likelihood: latent.log_rest - 0.5 * misfit }
     }
 

@@ -1,6 +1,6 @@
 //! The map between an output and the latent scale on which the process lives.
 
-use gibbsquad_core::Standardiser;
+use gibbsquad_core::{Standardiser, extent};
 
 use crate::simd::{away_from_zero, box_cox_of_logs, undo_box_cox, vectorised};
 use crate::{Limits, Observations};
@@ -59,7 +59,7 @@ impl<'a> Warps<'a> {
         let free = runs.values.iter().zip(&bases).filter(is_free);
         let free = free.fold((0.0, 0.0), |(count, sum), (_, base)| (count + 1.0, sum + base));
 
-        let (least, most) = bases.iter().fold((f64::MAX, f64::MIN), |(a, b), &base| (a.min(base), b.max(base)));
+        let (least, most) = extent(&bases);
         let ends = match origin {
             Some(origin) => [f64::NEG_INFINITY, most + (most - least).min(FARTHEST) + 0.1]
                 .map(|log| origin.zero + origin.unit * log.exp()),

@@ -1,11 +1,9 @@
 //! The draws that an emulator is averaged over, in a bounded size.
 
-use gibbsquad_core::halving::{Kept, condensed_batches, halve};
+use gibbsquad_core::halving::{Kept, KeptRows, halve};
 use gibbsquad_core::linalg::dot;
 use gibbsquad_core::stein::Scores;
 use gibbsquad_core::{BatchLayout, Points, Sample, WeightedPoints};
-
-use crate::summary::BATCHES;
 
 /// A sample's draws, batch after batch. Those of a large sample are a balanced part of it.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,25 +34,25 @@ impl Population {
 
     /// All of a sample if it is within the limits, and otherwise at least about half of what they allow.
     pub fn of(sample: &Sample) -> Self {
-        let batches = sample.batches(BATCHES);
         let width = sample.points().dim() + sample.scores().map_or(0, |scores| 2 * scores.gradients.dim());
         let most = (Self::MOST_VALUES / width).clamp(Self::LEAST_DRAWS, Self::MOST_DRAWS);
-        let kept = condensed_batches(sample, &batches);
-        Self::within(most, (sample.points(), sample.scores()), kept, batches.layout.per_chain.clone())
+        let KeptRows { batches, layout } = sample.kept_rows().clone();
+        Self::within(most, sample.points(), sample.scores(), batches, layout.per_chain)
     }
 
     /// The same with at most about `most` draws.
     pub(crate) fn compressed_to(&self, most: usize) -> Self {
         let mut rows = self.weights.iter().copied().enumerate();
         let kept = self.batch_sizes.iter().map(|&size| rows.by_ref().take(size).collect()).collect();
-        let compressed = Self::within(most, (&self.points, self.scores.as_ref()), kept, self.per_chain.clone());
+        let compressed = Self::within(most, &self.points, self.scores.as_ref(), kept, self.per_chain.clone());
         let rows = compressed.rows.iter().map(|&row| self.rows[row]).collect();
         Self { rows, is_compressed: compressed.is_compressed || self.is_compressed, ..compressed }
     }
 
     fn within(
         most: usize,
-        (points, scores): (&Points, Option<&Scores>),
+        points: &Points,
+        scores: Option<&Scores>,
         mut batches: Vec<Vec<Kept>>,
         per_chain: Vec<usize>,
     ) -> Self {

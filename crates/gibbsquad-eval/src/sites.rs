@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gibbsquad_core::Points;
+use gibbsquad_core::{Points, bits_of};
 use gibbsquad_emulator::Observations;
 
 use crate::Outcome;
@@ -20,21 +20,21 @@ pub(crate) struct Sites {
 impl Sites {
     /// Among no draws.
     pub fn of(nodes: &Points) -> Self {
-        Self::new(nodes, &nodes.select(0..0))
+        Self::new(nodes, &Points::empty(nodes.dim()))
     }
 
     pub fn new(nodes: &Points, draws: &Points) -> Self {
-        let key = |point: &[f64]| point.iter().map(|value| value.to_bits()).collect::<Vec<u64>>();
         let mut known = HashMap::new();
         let mut members: Vec<Vec<usize>> = Vec::new();
         let mut of_nodes = Vec::new();
         for (node, point) in nodes.rows().enumerate() {
-            let site = *known.entry(key(point)).or_insert(members.len());
+            let site = *known.entry(bits_of(point)).or_insert(members.len());
             members.resize(known.len(), Vec::new());
             members[site].push(node);
             of_nodes.push(site);
         }
-        let among_draws = draws.rows().enumerate().filter_map(|(draw, point)| Some((draw, *known.get(&key(point))?)));
+        let among_draws =
+            draws.rows().enumerate().filter_map(|(draw, point)| Some((draw, *known.get(&bits_of(point))?)));
         Self {
             points: nodes.select(members.iter().map(|nodes| nodes[0])),
             among_draws: among_draws.collect(),

@@ -1,12 +1,9 @@
 //! What the node average's intervals need to know about a sample, in a size that does not grow with it.
 
 use gibbsquad_core::linalg::Mat;
-use gibbsquad_core::{BatchLayout, Points, Sample, median};
+use gibbsquad_core::{BatchLayout, Batches, Points, Sample, median};
 use gibbsquad_kernel::{DrawKernel, DrawSpace, Embedding, Kernel, Space};
 use rayon::prelude::*;
-
-/// The batches whose means give the draws' own error: enough for an autocorrelation sum, and few enough to save.
-pub(crate) const BATCHES: usize = 256;
 
 /// A sample as some nodes see it through the two parts of its kernel.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,10 +39,11 @@ pub(crate) struct Matrices {
 }
 
 impl Summary {
-    /// For `nodes` that stand for a `sample`, whose `space` this is. `is_subset` says that all of them are its rows.
-    pub fn new(sample: &Sample, space: &DrawSpace, nodes: &Points, is_subset: bool) -> Self {
+    /// For `nodes` that stand for a `sample`, whose `space` this is. If all are draws, they are a `subset_of`
+    /// so many.
+    pub fn new(sample: &Sample, space: &DrawSpace, nodes: &Points, subset_of: Option<usize>) -> Self {
         let nodes = space.embed(nodes);
-        let batches = sample.batches(BATCHES);
+        let batches = sample.batches(Batches::USUAL);
         let sums_of = |kernel: DrawKernel| {
             let pool = kernel.pool(nodes.clone());
             let of_batch = |batch: usize| {
@@ -66,7 +64,7 @@ impl Summary {
             marginal: sums_of(DrawKernel { distance: 0.0, offset: 0.0, moments: 0.0, ..kernel }),
             nodes,
             batches: batches.layout,
-            subset_of: is_subset.then_some(draws),
+            subset_of,
             effective_draws: median(&sizes).min(draws as f64),
         }
     }

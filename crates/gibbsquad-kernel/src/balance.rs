@@ -1,7 +1,7 @@
 //! Kernels given by a finite list of features, whose energy needs no pair loop.
 
-use crate::linalg::{Mat, MatRef, product};
-use crate::{Points, WeightedPoints};
+use gibbsquad_core::linalg::{Mat, MatRef, product};
+use gibbsquad_core::{Points, WeightedPoints};
 
 /// The energy of the kernel φ(x)·φ(y), for features φ whose variances sum to about 1.
 pub trait Balance: Sync {

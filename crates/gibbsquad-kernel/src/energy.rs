@@ -1,7 +1,9 @@
 //! The energy of a node set, and its worst-case integration error.
 
-use crate::linalg::dot;
-use crate::{Balance, Kernel, Pairs, Points, Potential, WeightedPoints};
+use gibbsquad_core::linalg::{add_scaled, dot};
+use gibbsquad_core::{Points, WeightedPoints};
+
+use crate::{Balance, Kernel, Pairs, Potential};
 
 /// H = 1/(2n²) Σ_{i≠j} K(xᵢ, xⱼ) + 1/n Σᵢ V(xᵢ), with V(x) = −U(x) + max(0, ‖x‖² − R²).
 ///
@@ -50,9 +52,7 @@ impl<'a> Energy<'a> {
         for &(weight, balance) in self.balances {
             let mut slopes = vec![0.0; gradient.len()];
             energy += weight * balance.value_and_gradient(nodes.values(), &mut slopes);
-            for (slot, slope) in gradient.iter_mut().zip(slopes) {
-                *slot += weight * slope;
-            }
+            add_scaled(gradient, weight, &slopes);
         }
         energy
     }

@@ -1,7 +1,10 @@
 //! The kernel trait.
 
+use gibbsquad_core::linalg::add_scaled;
+use gibbsquad_core::{Points, WeightedPoints};
+
 use crate::pool::FieldPool;
-use crate::{Embedding, Points, Pool, WeightedPoints};
+use crate::{Embedding, Pool};
 
 /// A function's values and gradients at some nodes.
 #[derive(Debug, Clone, PartialEq)]
@@ -84,7 +87,7 @@ pub(crate) fn field_pair_by_pair<K: Kernel + ?Sized>(
         let mut value = 0.0;
         for (_, (source, weight)) in sources.iter().enumerate().filter(|&(j, _)| pairs == Pairs::All || j != own) {
             value += weight * kernel.value_and_gradient(node, source, &mut slope);
-            gradient.iter_mut().zip(&slope).for_each(|(slot, slope)| *slot += weight * slope);
+            add_scaled(gradient, weight, &slope);
         }
         value
     })

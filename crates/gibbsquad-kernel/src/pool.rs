@@ -1,5 +1,6 @@
 //! A kernel against many candidates at once, which is how nodes are chosen among draws.
 
+use gibbsquad_core::linalg::add_scaled;
 use gibbsquad_core::{Error, Monitor, Points, WeightedPoints};
 
 use crate::embedding::widened;
@@ -28,9 +29,7 @@ pub trait Pool: Sync {
         let mut means = vec![0.0; self.candidates().len()];
         for first in (0..sources.len()).step_by(ROWS_AT_ONCE) {
             let rows: Vec<usize> = (first..sources.len().min(first + ROWS_AT_ONCE)).collect();
-            for (mean, sum) in means.iter_mut().zip(self.weighted_sums(sources, &rows, weights)) {
-                *mean += sum;
-            }
+            add_scaled(&mut means, 1.0, &self.weighted_sums(sources, &rows, weights));
             monitor.advance(rows.len())?;
         }
         Ok(means)

@@ -1,7 +1,9 @@
 //! The potential U(x) = ∫K(x, y) dπ(y), by which a distribution attracts the nodes.
 
-use crate::linalg::dot;
-use crate::{Field, Kernel, KernelError, Pairs, Points, RadialKernel, WeightedPoints};
+use gibbsquad_core::linalg::dot;
+use gibbsquad_core::{Error, Points, WeightedPoints};
+
+use crate::{Field, Kernel, Pairs, RadialKernel};
 
 /// The potential of a distribution under some kernel.
 pub trait Potential: Sync {
@@ -70,7 +72,7 @@ impl GaussianPotential {
     /// # Errors
     ///
     /// Unless `length` is positive and finite.
-    pub fn new(length: f64) -> Result<Self, KernelError> {
+    pub fn new(length: f64) -> Result<Self, Error> {
         RadialKernel::Gaussian { length }.validate(1).map(|()| Self { length })
     }
 

@@ -1,8 +1,10 @@
 //! The built-in kernels: functions of the distance r between two points.
 
+use gibbsquad_core::{Error, Points, WeightedPoints};
+
 use crate::kernel::field_pair_by_pair;
 use crate::simd::{pairs, profiles};
-use crate::{Field, Kernel, KernelError, Pairs, Points, WeightedPoints};
+use crate::{Field, Kernel, Pairs};
 
 /// A kernel that depends only on r = ‖x − y‖.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -64,12 +66,10 @@ impl RadialKernel {
     /// # Errors
     ///
     /// If a parameter is not positive and finite, or the Coulomb kernel has fewer than three dimensions.
-    pub fn validate(&self, dim: usize) -> Result<(), KernelError> {
+    pub fn validate(&self, dim: usize) -> Result<(), Error> {
         let parameters: &[f64] = match *self {
             Self::Coulomb if dim < 3 => {
-                return Err(KernelError::Settings(format!(
-                    "the Coulomb kernel needs at least 3 dimensions, not {dim}"
-                )));
+                return Err(Error::Settings(format!("the Coulomb kernel needs at least 3 dimensions, not {dim}")));
             }
             Self::Coulomb => &[],
             Self::Riesz { exponent, epsilon } => &[exponent, epsilon],
@@ -79,7 +79,7 @@ impl RadialKernel {
         if parameters.iter().all(|value| value.is_finite() && *value > 0.0) {
             Ok(())
         } else {
-            Err(KernelError::Settings(format!("the kernel's parameters must be positive and finite: {self:?}")))
+            Err(Error::Settings(format!("the kernel's parameters must be positive and finite: {self:?}")))
         }
     }
 

@@ -1,6 +1,6 @@
 //! The Langevin–Stein kernel, whose mean under π is zero, so that its potential needs no background.
 
-use gibbsquad_core::linalg::dot;
+use gibbsquad_core::linalg::{add_scaled, dot};
 use gibbsquad_core::vectorised;
 
 use crate::{Embedding, Kernel, Pool, Row};
@@ -94,7 +94,7 @@ impl Pool for SteinPool {
     fn weighted_sums(&self, sources: &Embedding, rows: &[usize], weights: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.candidates.len()];
         for &row in rows {
-            sums.iter_mut().zip(self.values(sources.row(row))).for_each(|(sum, value)| *sum += weights[row] * value);
+            add_scaled(&mut sums, weights[row], &self.values(sources.row(row)));
         }
         sums
     }

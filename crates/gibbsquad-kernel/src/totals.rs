@@ -4,6 +4,7 @@
 //! energy prefers the one without. Each coordinate's bias is tiny, but in a sum over coordinates they add up. So the
 //! nodes are made to balance these totals too.
 
+use gibbsquad_core::linalg::add_scaled;
 use gibbsquad_core::{Points, Standardiser, WeightedPoints};
 use rayon::prelude::*;
 
@@ -126,14 +127,14 @@ impl TotalsBalance {
         let part = |(totals, weights): (&[[f64; TOTALS]], &[f64])| {
             let mut sums = [0.0; FEATURES];
             for (totals, &weight) in totals.iter().zip(weights) {
-                add(&mut sums, weight, &balance.features(totals).0);
+                add_scaled(&mut sums, weight, &balance.features(totals).0);
             }
             sums
         };
         let parts: Vec<_> =
             all.par_chunks(ROWS_AT_ONCE).zip(sample.weights().par_chunks(ROWS_AT_ONCE)).map(part).collect();
         for part in parts {
-            add(&mut balance.targets, 1.0, &part);
+            add_scaled(&mut balance.targets, 1.0, &part);
         }
         balance
     }
@@ -142,7 +143,7 @@ impl TotalsBalance {
     pub fn beside(&self, fixed: &Points, moving: usize) -> Self {
         let mut targets = self.targets.map(|target| target * (fixed.len() + moving) as f64 / moving as f64);
         for node in fixed.rows() {
-            add(&mut targets, -1.0 / moving as f64, &self.features(&totals(node.iter().copied())).0);
+            add_scaled(&mut targets, -1.0 / moving as f64, &self.features(&totals(node.iter().copied())).0);
         }
         Self { targets, ..self.clone() }
     }
@@ -169,7 +170,7 @@ impl Balance for TotalsBalance {
         let features: Vec<_> = nodes.chunks(self.dim).map(features).collect();
         let mut excess = self.targets.map(|target| -target);
         for (values, _) in &features {
-            add(&mut excess, share, values);
+            add_scaled(&mut excess, share, values);
         }
         for ((node, slot), (_, slopes)) in nodes.chunks(self.dim).zip(gradient.chunks_mut(self.dim)).zip(&features) {
             let by_total = |k: usize| (k * PER_TOTAL..(k + 1) * PER_TOTAL).map(|at| excess[at] * slopes[at]).sum();
@@ -179,11 +180,5 @@ impl Balance for TotalsBalance {
             }
         }
         0.5 * excess.iter().map(|excess| excess * excess).sum::<f64>()
-    }
-}
-
-fn add(sums: &mut [f64; FEATURES], factor: f64, values: &[f64; FEATURES]) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += factor * value;
     }
 }

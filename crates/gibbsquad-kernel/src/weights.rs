@@ -1,7 +1,9 @@
 //! The weights that give some nodes the least worst-case error.
 
-use crate::linalg::{Eigen, Mat, dot};
-use crate::{Kernel, KernelError, Points};
+use gibbsquad_core::linalg::{Eigen, Mat, add_scaled, dot};
+use gibbsquad_core::{Error, Points};
+
+use crate::Kernel;
 
 /// K between all pairs of the `points`.
 pub fn gram(kernel: &dyn Kernel, points: &Points) -> Mat<f64> {
@@ -26,10 +28,10 @@ pub fn optimal_weights(
     nodes: &Points,
     potential: &[f64],
     ridges: &[f64],
-) -> Result<Vec<f64>, KernelError> {
+) -> Result<Vec<f64>, Error> {
     let count = nodes.len();
     if count == 0 || potential.len() != count || ridges.len() != count {
-        return Err(KernelError::Settings("each node needs a potential and a ridge".into()));
+        return Err(Error::Settings("each node needs a potential and a ridge".into()));
     }
     let mut matrix = gram(kernel, nodes);
     ridges.iter().enumerate().for_each(|(i, ridge)| matrix[(i, i)] += ridge);
@@ -38,8 +40,8 @@ pub fn optimal_weights(
         let mut solution = vec![0.0; count];
         // Nodes that coincide leave directions which only rounding tells from zero.
         for (k, value) in values.iter().enumerate().filter(|(_, value)| **value > 1e-15 * values[count - 1]) {
-            let (vector, share) = (vectors.col_as_slice(k), dot(vectors.col_as_slice(k), right) / value);
-            solution.iter_mut().zip(vector).for_each(|(slot, entry)| *slot += share * entry);
+            let vector = vectors.col_as_slice(k);
+            add_scaled(&mut solution, dot(vector, right) / value, vector);
         }
         solution
     };

@@ -1,9 +1,9 @@
 //! Affine maps that make a distribution round.
 
-use gibbsquad_core::Standardiser;
+use gibbsquad_core::linalg::{Eigen, Mat, MatRef, dot, product};
+use gibbsquad_core::{Error, Points, Standardiser, WeightedPoints};
 
-use crate::linalg::{Eigen, Mat, MatRef, dot, product};
-use crate::{Embedding, KernelError, Points, Space, WeightedPoints};
+use crate::{Embedding, Space};
 
 /// z = W·(x − centre)/scales, where the symmetric W removes correlations.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Whitening {
     /// # Errors
     ///
     /// If a point is not finite.
-    pub fn of(sample: &WeightedPoints) -> Result<Self, KernelError> {
+    pub fn of(sample: &WeightedPoints) -> Result<Self, Error> {
         let dim = sample.points().dim();
         let columns: Vec<Standardiser> = (0..dim).map(|k| sample.standardiser(k)).collect();
         let scales = columns.iter().map(|column| if column.sd() > 0.0 { column.sd() } else { 1.0 }).collect();
@@ -47,7 +47,7 @@ impl Whitening {
     /// # Errors
     ///
     /// If the matrix is not finite.
-    pub fn with_covariance(self, covariance: MatRef<'_, f64>) -> Result<Self, KernelError> {
+    pub fn with_covariance(self, covariance: MatRef<'_, f64>) -> Result<Self, Error> {
         let eigen = Eigen::of(covariance)?;
         // Null directions are stretched only so far that rounding errors in them stay small.
         let floor = 1e-14 * eigen.values.last().map_or(1.0, |largest| largest.max(1e-100));
@@ -61,7 +61,7 @@ impl Whitening {
     /// # Errors
     ///
     /// If the form is not finite.
-    pub fn emphasise(self, form: MatRef<'_, f64>) -> Result<Self, KernelError> {
+    pub fn emphasise(self, form: MatRef<'_, f64>) -> Result<Self, Error> {
         let Some((_, root)) = &self.mixing else { return Ok(self) };
         let sandwich =
             |outer: MatRef<'_, f64>, inner: MatRef<'_, f64>| product(outer.transpose(), product(inner, outer).as_ref());

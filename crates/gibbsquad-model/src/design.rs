@@ -2,11 +2,9 @@
 //!
 //! Rows lie in the SIMD lanes and no multiply-add is fused, so every CPU gives the same bits.
 
-use gibbsquad_core::linalg::dot;
+use gibbsquad_core::linalg::{add_scaled, dot};
 use gibbsquad_core::tiles::LANES;
-use gibbsquad_core::vectorised;
-
-use crate::ModelError;
+use gibbsquad_core::{Error, vectorised};
 
 /// The rows in a block.
 pub(crate) const ROWS: usize = 64;
@@ -29,12 +27,12 @@ pub(crate) struct Design {
 }
 
 impl Design {
-    pub fn new(features: &[f64], rows: usize) -> Result<Self, ModelError> {
+    pub fn new(features: &[f64], rows: usize) -> Result<Self, Error> {
         if rows == 0 || !features.len().is_multiple_of(rows) {
-            return Err(ModelError::Settings(format!("{} feature values do not fill {rows} rows", features.len())));
+            return Err(Error::Settings(format!("{} feature values do not fill {rows} rows", features.len())));
         }
         if !features.iter().all(|value| value.is_finite()) {
-            return Err(ModelError::Settings("every feature value must be finite".into()));
+            return Err(Error::Settings("every feature value must be finite".into()));
         }
         let count = features.len() / rows;
         let mut columns = vec![Aligned([1.0; ROWS]); rows.div_ceil(ROWS) * (count + 1)];
@@ -45,9 +43,9 @@ impl Design {
         Ok(Self { rows, columns, weights: lines_of(&vec![1.0; rows]) })
     }
 
-    pub fn weighted(self, weights: &[f64]) -> Result<Self, ModelError> {
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
         if weights.len() != self.rows || !weights.iter().all(|&weight| weight >= 0.0 && weight.is_finite()) {
-            return Err(ModelError::Settings("each row needs a finite weight that is not negative".into()));
+            return Err(Error::Settings("each row needs a finite weight that is not negative".into()));
         }
         Ok(Self { weights: lines_of(weights), ..self })
     }
@@ -95,7 +93,7 @@ fn fill_logits(block: &[Aligned<Line>], coefficients: &[f64], logits: &mut [Line
     for (slot, coefficients) in logits.iter_mut().zip(coefficients.chunks_exact(block.len())) {
         let mut sums = [0.0; ROWS];
         for (Aligned(column), coefficient) in block.iter().zip(coefficients) {
-            sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += coefficient * value);
+            add_scaled(&mut sums, *coefficient, column);
         }
         *slot = sums;
     }

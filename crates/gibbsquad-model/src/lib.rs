@@ -25,7 +25,6 @@ pub mod targets;
 
 pub use density::{FnDensity, LogDensity};
 pub use gibbsquad_core::Error as ModelError;
-use gibbsquad_core::linalg::dot;
 pub use logistic::{Logistic, sigmoid, sigmoids};
 pub use posterior::{Likelihood, Posterior, TruncatedGaussian};
 pub use softmax::{Coding, Softmax, softmax, softmax_by_class};

@@ -1,12 +1,12 @@
 //! The two-class likelihood.
 
-use gibbsquad_core::map_lanes;
 use gibbsquad_core::simd::prelude::*;
 use gibbsquad_core::simd::{dispatch, exp_lanes, f64x8, level, log_lanes};
 use gibbsquad_core::tiles::LANES;
+use gibbsquad_core::{Error, map_lanes};
 
+use crate::Likelihood;
 use crate::design::{Design, Line, ROWS, lines_of, logit};
-use crate::{Likelihood, ModelError};
 
 /// 1/(1 + e⁻ᶻ), without overflow.
 pub fn sigmoid(logit: f64) -> f64 {
@@ -33,7 +33,7 @@ impl Logistic {
     /// # Errors
     ///
     /// If there are no rows, the lengths don't match, or a feature is not finite.
-    pub fn new(features: &[f64], labels: &[bool]) -> Result<Self, ModelError> {
+    pub fn new(features: &[f64], labels: &[bool]) -> Result<Self, Error> {
         let signs: Vec<f64> = labels.iter().map(|&label| if label { 1.0 } else { -1.0 }).collect();
         Ok(Self { design: Design::new(features, labels.len())?, signs: lines_of(&signs) })
     }
@@ -43,7 +43,7 @@ impl Logistic {
     /// # Errors
     ///
     /// Unless each row has a finite weight that is not negative.
-    pub fn weighted(self, weights: &[f64]) -> Result<Self, ModelError> {
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
         Ok(Self { design: self.design.weighted(weights)?, ..self })
     }
 

@@ -1,6 +1,9 @@
 //! A classifier's prior and posterior.
 
-use crate::{LogDensity, ModelError, Support, dot};
+use gibbsquad_core::Error;
+use gibbsquad_core::linalg::{add_scaled, dot};
+
+use crate::{LogDensity, Support};
 
 /// A log-concave likelihood of class labels.
 pub trait Likelihood: Sync {
@@ -27,12 +30,12 @@ impl TruncatedGaussian {
     /// # Errors
     ///
     /// Unless `sd` is between 10⁻¹⁰⁰ and 10¹⁰⁰ and `radius` is above 10⁻¹⁰⁰.
-    pub fn new(sd: f64, radius: f64) -> Result<Self, ModelError> {
+    pub fn new(sd: f64, radius: f64) -> Result<Self, Error> {
         if !(1e-100..=1e100).contains(&sd) {
-            return Err(ModelError::Settings(format!("the prior's sd must be positive (1e-100 to 1e100), not {sd}")));
+            return Err(Error::Settings(format!("the prior's sd must be positive (1e-100 to 1e100), not {sd}")));
         }
         if radius.is_nan() || radius < 1e-100 {
-            return Err(ModelError::Settings(format!("the radius must be positive (at least 1e-100), not {radius}")));
+            return Err(Error::Settings(format!("the radius must be positive (at least 1e-100), not {radius}")));
         }
         Ok(Self { sd, radius })
     }
@@ -74,7 +77,7 @@ impl<L: Likelihood> LogDensity for Posterior<L> {
     fn log_density_and_gradient(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let log_likelihood = self.likelihood.log_likelihood(point, Some(gradient));
         let precision = 1.0 / (self.prior.sd * self.prior.sd);
-        gradient.iter_mut().zip(point).for_each(|(slot, x)| *slot -= precision * x);
+        add_scaled(gradient, -precision, point);
         log_likelihood + self.prior.log_density(point)
     }
 

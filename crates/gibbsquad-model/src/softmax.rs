@@ -1,10 +1,11 @@
 //! The likelihood for three classes or more.
 
+use gibbsquad_core::linalg::add_scaled;
 use gibbsquad_core::simd::{exponentiate, logarithms};
-use gibbsquad_core::vectorised;
+use gibbsquad_core::{Error, vectorised};
 
+use crate::Likelihood;
 use crate::design::{Design, Line, ROWS, logit};
-use crate::{Likelihood, ModelError};
 
 /// Turns logits into probabilities in place, without overflow.
 pub fn softmax(logits: &mut [f64]) {
@@ -25,13 +26,13 @@ pub fn softmax_by_class(logits: &mut [f64], log_sums: &mut [f64]) {
             largest.iter_mut().zip(class).for_each(|(top, &logit)| *top = if logit > *top { logit } else { *top });
         }
         for class in logits.chunks_exact_mut(cases) {
-            class.iter_mut().zip(&*largest).for_each(|(logit, top)| *logit -= top);
+            add_scaled(class, -1.0, largest);
         }
     });
     exponentiate(logits);
     vectorised!({
         for class in logits.chunks_exact(cases) {
-            sums.iter_mut().zip(class).for_each(|(sum, odds)| *sum += odds);
+            add_scaled(&mut sums, 1.0, class);
         }
         sums.iter_mut().for_each(|sum| *sum = 1.0 / *sum);
         for class in logits.chunks_exact_mut(cases) {
@@ -39,7 +40,7 @@ pub fn softmax_by_class(logits: &mut [f64], log_sums: &mut [f64]) {
         }
     });
     logarithms(&mut sums);
-    largest.iter_mut().zip(&sums).for_each(|(top, log_inverse)| *top -= log_inverse);
+    add_scaled(largest, -1.0, &sums);
 }
 
 /// How parameters give the classes' coefficient vectors.
@@ -69,11 +70,9 @@ impl Softmax {
     /// # Errors
     ///
     /// If there are no rows, the lengths don't match, a feature is not finite, or a label is not below `classes`.
-    pub fn new(features: &[f64], labels: &[usize], classes: usize, coding: Coding) -> Result<Self, ModelError> {
+    pub fn new(features: &[f64], labels: &[usize], classes: usize, coding: Coding) -> Result<Self, Error> {
         if classes < 2 || labels.iter().any(|&label| label >= classes) {
-            return Err(ModelError::Settings(format!(
-                "labels must be below the number of classes ({classes}, at least 2)"
-            )));
+            return Err(Error::Settings(format!("labels must be below the number of classes ({classes}, at least 2)")));
         }
         Ok(Self { design: Design::new(features, labels.len())?, labels: labels.to_vec(), classes, coding })
     }
@@ -83,7 +82,7 @@ impl Softmax {
     /// # Errors
     ///
     /// Unless each row has a finite weight that is not negative.
-    pub fn weighted(self, weights: &[f64]) -> Result<Self, ModelError> {
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
         Ok(Self { design: self.design.weighted(weights)?, ..self })
     }
 

@@ -1,6 +1,9 @@
 //! Supports, and smooth maps from all of ℝᵈ onto them.
 
-use crate::{LogDensity, ModelError, dot, sigmoid};
+use gibbsquad_core::Error;
+use gibbsquad_core::linalg::dot;
+
+use crate::{LogDensity, sigmoid};
 
 /// The set on which a density is positive.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,17 +22,17 @@ impl Support {
     /// # Errors
     ///
     /// If it is not.
-    pub fn validate(&self, dim: usize) -> Result<(), ModelError> {
+    pub fn validate(&self, dim: usize) -> Result<(), Error> {
         let is_interval = |&(lower, upper): &(f64, f64)| lower < upper;
         match self {
             Self::Bounds(bounds) if bounds.len() != dim => {
-                Err(ModelError::Settings(format!("there are {} pairs of bounds for {dim} parameters", bounds.len())))
+                Err(Error::Settings(format!("there are {} pairs of bounds for {dim} parameters", bounds.len())))
             }
             Self::Bounds(bounds) if !bounds.iter().all(is_interval) => {
-                Err(ModelError::Settings("each lower bound must be below its upper bound".into()))
+                Err(Error::Settings("each lower bound must be below its upper bound".into()))
             }
             Self::Ball(radius) if !(radius.is_finite() && *radius > 0.0) => {
-                Err(ModelError::Settings(format!("the radius must be positive and finite, not {radius}")))
+                Err(Error::Settings(format!("the radius must be positive and finite, not {radius}")))
             }
             _ => Ok(()),
         }

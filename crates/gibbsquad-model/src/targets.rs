@@ -1,6 +1,8 @@
 //! Densities with known moments, for tests and studies.
 
-use crate::{LogDensity, Support, dot};
+use gibbsquad_core::linalg::dot;
+
+use crate::{LogDensity, Support};
 
 /// A centred Gaussian whose principal axes are not the coordinate axes.
 ///

@@ -1,8 +1,8 @@
 //! Running a Markov chain: tune the step, freeze it, and record.
 
-use gibbsquad_kernel::Points;
+use gibbsquad_core::{Error, Monitor, Points};
 
-use crate::{Monitor, SamplerError, Stream};
+use crate::Stream;
 
 /// The most entries in an energy trace.
 const TRACE_LENGTH: usize = 10_000;
@@ -66,9 +66,9 @@ pub fn run(
     schedule: &Schedule,
     rng: &mut Stream,
     monitor: &dyn Monitor,
-) -> Result<Run, SamplerError> {
+) -> Result<Run, Error> {
     if schedule.steps == 0 || !(schedule.acceptance > 0.0 && schedule.acceptance < 1.0) {
-        return Err(SamplerError::Settings("a chain needs steps, and an acceptance rate between 0 and 1".into()));
+        return Err(Error::Settings("a chain needs steps, and an acceptance rate between 0 and 1".into()));
     }
     tune(chain, schedule, rng, monitor)?;
     let start = chain.state().position.clone();
@@ -89,7 +89,7 @@ pub fn run(
     let step = chain.state().step;
     if !has_moved {
         let steps = schedule.steps;
-        return Err(SamplerError::Unreliable(format!("the chain never moved in {steps} steps of size {step:.2e}")));
+        return Err(Error::Unreliable(format!("the chain never moved in {steps} steps of size {step:.2e}")));
     }
     let acceptance_rate = accepted as f64 / schedule.steps as f64;
     Ok(Run { states: Points::new(start.len(), states)?, acceptance_rate, step, energies })
@@ -98,12 +98,7 @@ pub fn run(
 /// Stochastic approximation on the log step, frozen at its average over the second half.
 ///
 /// The gain falls only when the error changes sign (Kesten's rule), so a start that is far off is left quickly.
-fn tune(
-    chain: &mut dyn Transition,
-    schedule: &Schedule,
-    rng: &mut Stream,
-    monitor: &dyn Monitor,
-) -> Result<(), SamplerError> {
+fn tune(chain: &mut dyn Transition, schedule: &Schedule, rng: &mut Stream, monitor: &dyn Monitor) -> Result<(), Error> {
     let mut log_step = libm::log(chain.state().step);
     let (mut turns, mut last_error, mut total) = (0.0, 0.0, 0.0);
     for done in 0..schedule.tune {

@@ -1,10 +1,11 @@
 //! Random-walk Metropolis and the Metropolis-adjusted Langevin algorithm.
 
-use gibbsquad_kernel::linalg::dot;
+use gibbsquad_core::Error;
+use gibbsquad_core::linalg::dot;
 use gibbsquad_model::LogDensity;
 use rand::RngExt;
 
-use crate::{SamplerError, State, Stream, Transition, fill_normal};
+use crate::{State, Stream, Transition, fill_normal};
 
 /// The Metropolis–Hastings decision, and the one place where anything non-finite becomes a rejection.
 fn decide(log_ratio: f64, rng: &mut Stream) -> (f64, bool) {
@@ -17,13 +18,13 @@ fn first_state(
     position: Vec<f64>,
     step: f64,
     log_density: impl FnOnce(&[f64]) -> f64,
-) -> Result<State, SamplerError> {
+) -> Result<State, Error> {
     if position.len() != dim || !(step.is_finite() && step > 0.0) {
-        return Err(SamplerError::Settings(format!("a chain needs a start of {dim} coordinates and a positive step")));
+        return Err(Error::Settings(format!("a chain needs a start of {dim} coordinates and a positive step")));
     }
     let log_density = log_density(&position);
     if !log_density.is_finite() {
-        return Err(SamplerError::Settings(format!("the log density at the start is {log_density}")));
+        return Err(Error::Settings(format!("the log density at the start is {log_density}")));
     }
     Ok(State { position, log_density, step })
 }
@@ -41,7 +42,7 @@ impl<'a> Metropolis<'a> {
     /// # Errors
     ///
     /// If `start` has the wrong length or no finite log density, or `step` is not positive.
-    pub fn new(target: &'a dyn LogDensity, start: Vec<f64>, step: f64) -> Result<Self, SamplerError> {
+    pub fn new(target: &'a dyn LogDensity, start: Vec<f64>, step: f64) -> Result<Self, Error> {
         let state = first_state(target.dim(), start, step, |point| target.log_density(point))?;
         Ok(Self { target, proposal: state.position.clone(), state })
     }
@@ -105,7 +106,7 @@ impl<'a> Mala<'a> {
     /// # Errors
     ///
     /// If `start` has the wrong length or no finite log density, or `step` is not positive.
-    pub fn new(target: &'a dyn LogDensity, start: Vec<f64>, step: f64, kind: Drift) -> Result<Self, SamplerError> {
+    pub fn new(target: &'a dyn LogDensity, start: Vec<f64>, step: f64, kind: Drift) -> Result<Self, Error> {
         let mut drift = vec![0.0; target.dim()];
         let state = first_state(target.dim(), start, step, |point| kind.evaluate(target, point, &mut drift))?;
         Ok(Self { target, kind, proposal: drift.clone(), proposal_drift: drift.clone(), state, drift })

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gibbsquad_kernel::{BackgroundPotential, Energy, Points, RadialKernel, WeightedPoints};
+use gibbsquad_core::{Points, WeightedPoints, bits_of};
+use gibbsquad_kernel::{BackgroundPotential, Energy, RadialKernel};
 use gibbsquad_model::LogDensity;
 use gibbsquad_sampler::{Drift, GibbsMeasure, Mala, Metropolis, Run, Schedule, Stream, Transition, run};
 use rand::RngExt;
@@ -95,7 +96,7 @@ impl Recipe {
 fn merge_repeats(points: &Points) -> Result<WeightedPoints> {
     let mut distinct = BTreeMap::new();
     for point in points.rows() {
-        distinct.entry(point.iter().map(|x| x.to_bits()).collect::<Vec<_>>()).or_insert((point, 0.0)).1 += 1.0;
+        distinct.entry(bits_of(point)).or_insert((point, 0.0)).1 += 1.0;
     }
     let (rows, counts): (Vec<&[f64]>, Vec<f64>) = distinct.into_values().unzip();
     Ok(WeightedPoints::new(Points::from_rows(points.dim(), rows), counts)?)

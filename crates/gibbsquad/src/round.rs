@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gibbsquad_core::{Points, Sample};
+use gibbsquad_core::{Points, Sample, bits_of};
 use gibbsquad_eval::{Emulated, EmulatorTuning, Population, Quadrature, Steering};
 use gibbsquad_sampler::{Pick, Request, Selector, Stream, spread_order};
 
@@ -92,7 +92,7 @@ impl<'a> Round<'a> {
     /// Rows with a weight, which differ from each other and from the nodes.
     fn candidates(&self) -> Vec<usize> {
         let (points, weights): (&Points, _) = (self.sample.points(), self.sample.weights());
-        let key = |row: usize| points.row(row).iter().map(|value| value.to_bits()).collect::<Vec<u64>>();
+        let key = |row: usize| bits_of(points.row(row));
         let mut seen: HashSet<Vec<u64>> = self.picks.iter().filter_map(Pick::draw).map(key).collect();
         let rows: Vec<usize> = (0..points.len()).filter(|&row| weights[row] > 0.0).collect();
         let step = rows.len().div_ceil(CANDIDATES);

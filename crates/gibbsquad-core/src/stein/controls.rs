@@ -1,7 +1,7 @@
 //! The control variates at some draws, and the weights under which they have their true means.
 
 use super::Scores;
-use crate::linalg::{Eigen, Mat, MatRef, dot, product};
+use crate::linalg::{Eigen, Mat, MatRef, add_scaled, dot, product, second_moments};
 use crate::{Error, Standardiser};
 
 /// Each control needs so many effective draws, or fitting it adds more error than it takes away.
@@ -51,7 +51,7 @@ impl Controls {
         let scales: Vec<Standardiser> =
             (0..count).map(|k| Standardiser::of((0..draws).map(|row| (values[(row, k)], weights[row])))).collect();
         let centred = Mat::from_fn(draws, count, |row, k| scales[k].score(values[(row, k)]));
-        let Eigen { values: variances, vectors } = Eigen::of(gram(&centred, weights).as_ref())?;
+        let Eigen { values: variances, vectors } = Eigen::of(second_moments(&centred, weights).as_ref())?;
         let kept: Vec<usize> = (0..count).filter(|&k| variances[k] > 1e-10).collect();
         let rotation = Mat::from_fn(count, kept.len(), |k, j| vectors[(k, kept[j])] / variances[kept[j]].sqrt());
         let functions = product(centred.as_ref(), rotation.as_ref());
@@ -79,8 +79,7 @@ impl Controls {
         let weighted: Vec<f64> = residuals.iter().zip(&self.first_weights).map(|(value, w)| value * w).collect();
         crate::vectorised!(for k in 0..self.count() {
             let function = self.functions.col_as_slice(k);
-            let coefficient = dot(function, &weighted);
-            residuals.iter_mut().zip(function).for_each(|(residual, q)| *residual -= coefficient * q);
+            add_scaled(&mut residuals, -dot(function, &weighted), function);
         });
         residuals.iter().zip(&self.inflations).map(|(residual, inflation)| residual * inflation).collect()
     }
@@ -110,7 +109,7 @@ fn families(dim: usize, most: usize) -> Vec<Vec<Monomial>> {
 
 /// ΔP + ∇P·g at each draw for each monomial P, in standardised coordinates z.
 fn values(scores: &Scores, weights: &[f64], monomials: &[Monomial]) -> Mat<f64> {
-    let scale = |k: usize| Standardiser::of(scores.coordinates.rows().map(|x| x[k]).zip(weights.iter().copied()));
+    let scale = |k: usize| Standardiser::weighted(&scores.coordinates.column(k), weights);
     let scales: Vec<Standardiser> = (0..scores.coordinates.dim()).map(scale).collect();
     let standard = scores.coordinates.map(|x| x.iter().zip(&scales).map(|(&x, scale)| scale.score(x)).collect());
     Mat::from_fn(weights.len(), monomials.len(), |row, column| {
@@ -125,12 +124,6 @@ fn values(scores: &Scores, weights: &[f64], monomials: &[Monomial]) -> Mat<f64> 
         }
         sum
     })
-}
-
-/// Σ wᵢ·qᵢ·qᵢᵀ.
-fn gram(functions: &Mat<f64>, weights: &[f64]) -> Mat<f64> {
-    let weighted = Mat::from_fn(functions.nrows(), functions.ncols(), |row, k| weights[row] * functions[(row, k)]);
-    product(weighted.transpose(), functions.as_ref())
 }
 
 /// The weights wᵢ·exp(λ·qᵢ) under which the `functions` q have the means `targets`, if there are any.

@@ -69,7 +69,7 @@ impl Scores {
     ///
     /// If they fail an identity by more than chance. The message names the likeliest cause.
     pub fn check_identities(&self, names: &[String], weights: &[f64], batches: &Batches) -> Result<(), Error> {
-        let scale = |k: usize| Standardiser::of(self.coordinates.rows().map(|x| x[k]).zip(weights.iter().copied()));
+        let scale = |k: usize| Standardiser::weighted(&self.coordinates.column(k), weights);
         let varying: Vec<(usize, Standardiser)> =
             (0..self.coordinates.dim()).map(|k| (k, scale(k))).filter(|(_, scale)| !scale.is_constant()).collect();
         let departure = |value: &dyn Fn(usize) -> f64| {

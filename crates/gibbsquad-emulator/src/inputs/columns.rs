@@ -22,7 +22,7 @@ impl Scaled {
     /// `None` if the column is constant.
     pub fn fit(draws: &WeightedPoints, sites: &Points, column: usize, tuning: &ProcessTuning) -> Option<Self> {
         let (mut values, weights) = (draws.points().column(column), draws.weights());
-        let scale_of = |values: &[f64]| Standardiser::of(values.iter().copied().zip(weights.iter().copied()));
+        let scale_of = |values: &[f64]| Standardiser::weighted(values, weights);
         let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
         let all = || values.iter().copied().chain(sites.rows().map(|site| site[column]));
         let has_one_sign = all().all(|value| value > 0.0) || all().all(|value| value < 0.0);

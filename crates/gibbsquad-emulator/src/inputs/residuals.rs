@@ -3,7 +3,7 @@
 //! Data often pin down a combination of correlated parameters, and a forecast often turns on that same narrow
 //! direction. As a feature of its own it is as wide as any other.
 
-use gibbsquad_core::linalg::{Eigen, Mat, product};
+use gibbsquad_core::linalg::{Eigen, Mat, second_moments};
 
 /// A column gets a residual if that has less than 1 over this of its variance.
 const LEAST_INFLATION: f64 = 1.3;
@@ -19,13 +19,10 @@ const LEAST_VARIANCE: f64 = 1e-6;
 /// With P the inverse of the correlations, column j's residual is (P·z)ⱼ/Pⱼⱼ, and has the variance 1/Pⱼⱼ.
 pub(super) fn map(scores: &Mat<f64>, weights: &[f64]) -> Mat<f64> {
     let (draws, columns) = (scores.nrows(), scores.ncols());
-    let correlations = || {
-        let weighted = Mat::from_fn(draws, columns, |i, k| scores[(i, k)] * weights[i]);
-        Eigen::of(product(weighted.transpose(), scores.as_ref()).as_ref()).ok()
-    };
-    let Some(eigen) = (2..=MOST_COLUMNS).contains(&columns).then(correlations).flatten() else {
+    if !(2..=MOST_COLUMNS).contains(&columns) {
         return Mat::zeros(columns, 0);
-    };
+    }
+    let Ok(eigen) = Eigen::of(second_moments(scores, weights).as_ref()) else { return Mat::zeros(columns, 0) };
     let precision = eigen.apply(|variance| if variance > LEAST_VARIANCE { 1.0 / variance } else { 0.0 });
     // Few draws inflate even independent columns.
     let by_chance = draws as f64 / (draws as f64 - columns as f64).max(0.0);

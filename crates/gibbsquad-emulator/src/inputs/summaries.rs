@@ -37,7 +37,7 @@ impl Summary {
         }
         let fit = |(is_of_array, members, statistic): (bool, Vec<usize>, Statistic)| {
             let values = statistic.of(&members, scores);
-            let scale = Standardiser::of(values.iter().copied().zip(weights.iter().copied()));
+            let scale = Standardiser::weighted(&values, weights);
             // What is left of an array that sums to zero is rounding.
             (scale.sd() > 1e-6).then_some(Self { is_of_array, members, statistic, scale })
         };

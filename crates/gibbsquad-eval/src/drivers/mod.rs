@@ -8,7 +8,7 @@ mod polynomial;
 use std::ops::Range;
 
 use gibbsquad_core::linalg::dot;
-use gibbsquad_core::{Column, Error, Standardiser, Variable, WeightedPoints};
+use gibbsquad_core::{Column, Error, Ranking, Standardiser, Variable, WeightedPoints};
 use rayon::prelude::*;
 
 use self::pieces::Pieces;
@@ -66,7 +66,7 @@ impl Explainer {
 
     /// `None` if the output is the same at every draw.
     pub fn explain(&self, output: &Predicted) -> Option<Explained> {
-        let scale = Standardiser::of(output.means.iter().copied().zip(self.weights.iter().copied()));
+        let scale = Standardiser::weighted(&output.means, &self.weights);
         if scale.is_constant() {
             return None;
         }
@@ -124,21 +124,9 @@ impl Regression {
 
 /// Mid-ranks, with a mean of 0 and a variance of 1.
 fn standard_ranks(values: &[f64], weights: &[f64]) -> Vec<f64> {
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0.0);
-    for pile in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
-        let weight: f64 = pile.iter().map(|&row| weights[row]).sum();
-        pile.iter().for_each(|&row| ranks[row] = below + 0.5 * weight);
-        below += weight;
-    }
-    standardised(ranks, weights)
+    standardised(Ranking::of(values).mid_ranks(weights), weights)
 }
 
 fn standardised(values: Vec<f64>, weights: &[f64]) -> Vec<f64> {
-    Standardiser::of(values.iter().copied().zip(weights.iter().copied())).scores(values)
-}
-
-fn ascending(values: &[f64]) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..values.len()).collect();
-    rows.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    rows
+    Standardiser::weighted(&values, weights).scores(values)
 }

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use gibbsquad_core::Standardiser;
+use gibbsquad_core::{Ranking, Standardiser};
 
-use super::{Basis, ascending};
+use super::Basis;
 
 /// The effective draws in an outermost piece.
 const FEWEST_DRAWS: f64 = 6.0;
@@ -24,14 +24,16 @@ impl Pieces {
         let mut pieces = Self { draws: vec![(0, 0.0); values.len()], levels: Vec::new() };
         let (mut rows, mut weight, mut below) = (Vec::new(), 0.0, 0.0_f64);
         // Equal values stay together, and a common one gets a piece of its own.
-        for pile in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
-            let more: f64 = pile.iter().map(|&row| weights[row]).sum();
+        for pile in Ranking::of(values).piles() {
+            let more = pile.weight(weights);
             let room = below.min(0.5 * (1.0 - below)).max(FEWEST_DRAWS / effective).min(1.0 / wanted);
             if !rows.is_empty() && weight + 0.5 * more > room {
                 pieces.add(&rows, weight, values, weights);
-                (rows, weight, below) = (Vec::new(), 0.0, below + weight);
+                rows.clear();
+                below += weight;
+                weight = 0.0;
             }
-            rows.extend(pile);
+            rows.extend(pile.rows());
             weight += more;
         }
         pieces.add(&rows, weight, values, weights);

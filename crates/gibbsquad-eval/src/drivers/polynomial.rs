@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gibbsquad_core::Error;
-use gibbsquad_core::linalg::{Eigen, Mat, dot, product};
+use gibbsquad_core::linalg::{Eigen, Mat, add_scaled, dot, product, second_moments};
 
 use super::{Basis, standard_ranks, standardised};
 
@@ -25,8 +25,7 @@ impl Polynomial {
             terms(elements, weights, effective).into_iter().map(|term| standardised(term, weights)).collect();
         let draws = weights.len();
         let plain = Mat::from_fn(draws, terms.len(), |row, term| terms[term][row]);
-        let weighted = Mat::from_fn(draws, terms.len(), |row, term| weights[row] * terms[term][row]);
-        let Eigen { values, vectors } = Eigen::of(product(weighted.transpose(), plain.as_ref()).as_ref())?;
+        let Eigen { values, vectors } = Eigen::of(second_moments(&plain, weights).as_ref())?;
         let rotated = product(plain.as_ref(), vectors.as_ref());
         let independent = values.iter().enumerate().filter(|&(_, &variance)| variance > 1e-9);
         let function = |(k, variance): (usize, &f64)| rotated.col(k).iter().map(|x| x / variance.sqrt()).collect();
@@ -68,7 +67,7 @@ impl Basis for Polynomial {
     fn combine(&self, coefficients: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.draws];
         for (function, coefficient) in self.functions.iter().zip(coefficients) {
-            sums.iter_mut().zip(function).for_each(|(sum, value)| *sum += coefficient * value);
+            add_scaled(&mut sums, *coefficient, function);
         }
         sums
     }

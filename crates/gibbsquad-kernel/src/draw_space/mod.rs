@@ -77,7 +77,7 @@ impl DrawSpace {
 
         let columns: Vec<usize> = (0..self.ranked.len() + self.total_count).collect();
         for columns in columns.chunks(COLUMNS_AT_ONCE) {
-            let rank = |&k: &usize| Ranks::of(self.ranked_values(k, points, &rows.totals).into_iter(), weights);
+            let rank = |&k: &usize| Ranks::of(&self.ranked_values(k, points, &rows.totals), weights);
             let (ranks, of_rows): (Vec<_>, Vec<_>) = columns.par_iter().map(rank).unzip();
             self.set_ranks(&mut rows, columns[0], &of_rows);
             self.ranks.extend(ranks);

@@ -1,5 +1,7 @@
 //! One column's mid-ranks, as a function that can be asked at any value.
 
+use gibbsquad_core::Ranking;
+
 /// A column with more distinct values keeps about this many, and is interpolated between them.
 const MOST_KNOTS: usize = 16_384;
 
@@ -20,40 +22,39 @@ pub struct Ranks {
 
 impl Ranks {
     /// From finite values with weights that sum to 1. It also gives each value's own rank.
-    pub fn of(column: impl Iterator<Item = f64>, weights: &[f64]) -> (Self, Vec<Rank>) {
-        // Adding zero turns −0 into 0.
-        let mut order: Vec<(f64, usize)> = column.map(|value| value + 0.0).zip(0..).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let spacing = if order.len() > MOST_KNOTS { 1.0 / MOST_KNOTS as f64 } else { 0.0 };
+    pub fn of(column: &[f64], weights: &[f64]) -> (Self, Vec<Rank>) {
+        let spacing = if column.len() > MOST_KNOTS { 1.0 / MOST_KNOTS as f64 } else { 0.0 };
         let mut knots = Self { values: Vec::new(), ranks: Vec::new() };
-        let (mut below, mut moment_below) = (0.0, 0.0);
+        let mut below = 0.0;
+        let mut moment_below = 0.0;
         let mut skipped = None;
-        let mut of_rows = vec![Rank::default(); order.len()];
-        for ties in order.chunk_by(|a, b| a.0 == b.0) {
-            let weight: f64 = ties.iter().map(|&(_, row)| weights[row]).sum();
+        let of_rows = Ranking::of(column).by_row(|pile| {
+            let weight = pile.weight(weights);
             let rank = below + 0.5 * weight;
             // |u − u′| = u′ − u + 2(u − u′)₊, and mid-ranks have mean ½.
             let gap = 0.5 - rank + 2.0 * (rank * below - moment_below);
-            let knot = (ties[0].0, Rank { rank: rank as f32, gap: gap as f32 });
-            ties.iter().for_each(|&(_, row)| of_rows[row] = knot.1);
+            let place = Rank { rank: rank as f32, gap: gap as f32 };
             // An atom makes the rank jump, so its neighbours are kept with it.
             let is_atom = weight >= spacing;
             knots.extend(skipped.take().filter(|_| is_atom));
             if is_atom || knots.ranks.last().is_none_or(|last| rank - f64::from(last.rank) >= 0.5 * spacing) {
-                knots.extend(Some(knot));
+                knots.extend(Some((pile.value(), place)));
             } else {
-                skipped = Some(knot);
+                skipped = Some((pile.value(), place));
             }
             below += weight;
             moment_below += weight * rank;
-        }
+            place
+        });
         knots.extend(skipped);
         (knots, of_rows)
     }
 
     fn extend(&mut self, knot: Option<(f64, Rank)>) {
-        self.values.extend(knot.map(|(value, _)| value));
-        self.ranks.extend(knot.map(|(_, rank)| rank));
+        if let Some((value, rank)) = knot {
+            self.values.push(value);
+            self.ranks.push(rank);
+        }
     }
 
     /// Beyond the column's ends it stays as it is there.
@@ -74,7 +75,7 @@ impl Ranks {
 fn a_long_column_with_an_atom_keeps_its_ranks() {
     let column: Vec<f64> =
         (0..100_000).map(|row| f64::from(row).clamp(0.0, 30_000.0) + f64::from(row - 70_000).max(0.0)).collect();
-    let (ranks, _) = Ranks::of(column.iter().map(|value| value * value), &vec![1e-5; 100_000]);
+    let (ranks, _) = Ranks::of(&column.iter().map(|value| value * value).collect::<Vec<_>>(), &vec![1e-5; 100_000]);
     assert!(ranks.values.len() <= 2 * MOST_KNOTS);
     for row in [0, 12_345, 29_999, 70_001, 99_999] {
         assert!((ranks.at(column[row] * column[row]).rank - (row as f32 + 0.5) / 1e5).abs() < 2e-5, "{row}");

@@ -2,10 +2,11 @@
 
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
 use gibbsquad_core::tiles::{LANES, Line, tiles_of};
+use gibbsquad_core::{Points, WeightedPoints};
 use rayon::prelude::*;
 
 use super::profiles::{Profile, Tile};
-use crate::{Field, Pairs, Points, WeightedPoints};
+use crate::{Field, Pairs};
 
 /// Below this many coordinate pairs, waking other threads costs more than it saves.
 const PARALLEL_WORK: usize = 200_000;

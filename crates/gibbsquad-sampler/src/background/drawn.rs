@@ -1,13 +1,13 @@
 //! Sampling a density that has one mode, by RQMC where that is healthy and otherwise by NUTS.
 
-use gibbsquad_core::{Dependence, Points, Sample, WeightedPoints};
+use gibbsquad_core::{Dependence, Error, Monitor, Points, Sample, WeightedPoints};
 use gibbsquad_model::LogDensity;
 
 use super::BackgroundKind;
 use super::modes::Mode;
 use super::nuts::Chains;
 use super::rqmc::{self, Importance};
-use crate::{Monitor, SamplerError, Stream};
+use crate::Stream;
 
 /// Chains confirm a proposal if none of this many draws would get more than [`MAX_PILOT_WEIGHT`] times the mean.
 const PILOT_DRAWS: usize = 2400;
@@ -38,7 +38,7 @@ impl Drawn {
         plan: &Plan,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Self, SamplerError> {
+    ) -> Result<Self, Error> {
         if plan.kind != Some(BackgroundKind::Nuts)
             && target.dim() <= rqmc::MAX_DIM
             && let Some(drawn) = Self::by_rqmc(target, mode, plan, rng, monitor)?
@@ -47,7 +47,7 @@ impl Drawn {
         }
         if plan.kind == Some(BackgroundKind::Rqmc) {
             let cause = "RQMC's weights are unhealthy or miss part of this target: use NUTS";
-            return Err(SamplerError::Unreliable(cause.into()));
+            return Err(Error::Unreliable(cause.into()));
         }
         let chains = Chains::run(target, mode, plan.nuts_size, rng, monitor)?;
         Ok(Self { points: WeightedPoints::uniform(chains.draws.clone()), efficiency: None, chains: Some(chains) })
@@ -60,7 +60,7 @@ impl Drawn {
         plan: &Plan,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Option<Self>, SamplerError> {
+    ) -> Result<Option<Self>, Error> {
         let trial = Importance::pilot(target, mode.frame.clone(), rng, monitor)?;
         let Some(trial) = trial.filter(Importance::is_healthy) else { return Ok(None) };
         let chains =
@@ -73,7 +73,7 @@ impl Drawn {
     }
 
     /// Each row becomes its `unfolded` points, with their shares of its weight.
-    pub fn sample(&self, unfolded: Vec<Vec<(Vec<f64>, f64)>>) -> Result<Sample, SamplerError> {
+    pub fn sample(&self, unfolded: Vec<Vec<(Vec<f64>, f64)>>) -> Result<Sample, Error> {
         /// Points with less of a row's weight would only cost time.
         const LEAST_SHARE: f64 = 1e-9;
         let parts = unfolded.iter().enumerate().flat_map(|(row, parts)| parts.iter().map(move |part| (row, part)));

@@ -4,8 +4,8 @@
 //! density is q(z) = Σ π(xᵢ)·rᵢ(xᵢ)·|∂xᵢ/∂z|. If z follows q, the points xᵢ(z) weighted by their terms follow π exactly,
 //! however poorly the Gaussians fit.
 
+use gibbsquad_core::linalg::{add_scaled, dot};
 use gibbsquad_kernel::Whitening;
-use gibbsquad_kernel::linalg::dot;
 use gibbsquad_model::{LogDensity, softmax};
 
 use super::modes::Mode;
@@ -45,8 +45,8 @@ impl Folded<'_> {
         let log_density = or_zero_density(self.target.log_density_and_gradient(&point, gradient));
         softmax(&mut shares);
         for (other, (z, share)) in whitened.iter().zip(shares).enumerate() {
-            let (pull, factor) = (self.modes[other].frame.colour_gradient(z), share - f64::from(other == own));
-            gradient.iter_mut().zip(pull).for_each(|(slot, pull)| *slot += factor * pull);
+            let pull = self.modes[other].frame.colour_gradient(z);
+            add_scaled(gradient, share - f64::from(other == own), &pull);
         }
         gradient.copy_from_slice(&mode.frame.whiten_gradient(gradient));
         log_density + log_share + log_jacobian
@@ -65,7 +65,7 @@ impl LogDensity for Folded<'_> {
         let total = log_sum(&terms);
         gradient.fill(0.0);
         for (term, slopes) in terms.iter().zip(&slopes).filter(|(term, _)| term.is_finite()) {
-            gradient.iter_mut().zip(slopes).for_each(|(slot, slope)| *slot += libm::exp(term - total) * slope);
+            add_scaled(gradient, libm::exp(term - total), slopes);
         }
         total
     }

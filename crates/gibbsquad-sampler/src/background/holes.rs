@@ -2,11 +2,11 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use gibbsquad_kernel::linalg::dot;
+use gibbsquad_core::Error;
+use gibbsquad_core::linalg::dot;
 use gibbsquad_model::{LogDensity, Support};
 
 use super::modes::Mode;
-use crate::SamplerError;
 
 /// A density that remembers the NaN nearest to each mode.
 pub(super) struct Watched<'a> {
@@ -33,7 +33,7 @@ impl<'a> Watched<'a> {
 
     /// Refuses a NaN that begins where the density still has mass. Overflow far out, and the logarithm of a negative
     /// number where the density has fallen to zero, cut off nothing.
-    pub fn check(&self, support: &Support) -> Result<(), SamplerError> {
+    pub fn check(&self, support: &Support) -> Result<(), Error> {
         let nearest = self.nearest.lock().unwrap_or_else(PoisonError::into_inner);
         for (mode, (_, hole)) in self.modes.iter().zip(nearest.iter()).filter(|(_, (_, hole))| !hole.is_empty()) {
             let (mut inside, mut outside) = (mode.point.clone(), hole.clone());
@@ -49,7 +49,7 @@ impl<'a> Watched<'a> {
                 let mut point = hole.clone();
                 support.constrain(hole, &mut point);
                 point.truncate(10);
-                return Err(SamplerError::Settings(format!(
+                return Err(Error::Settings(format!(
                     "the log density or its gradient is NaN at {point:.4?}, beside points of high density: mend it, \
                      or if that is outside the support, declare the bounds or return −inf there"
                 )));

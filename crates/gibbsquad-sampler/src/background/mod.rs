@@ -10,7 +10,7 @@ mod rqmc;
 mod search;
 
 use gibbsquad_core::stein::{Controls, Scores};
-use gibbsquad_core::{Points, Sample};
+use gibbsquad_core::{Error, Monitor, Points, Sample};
 use gibbsquad_kernel::Whitening;
 use gibbsquad_model::{LogDensity, Support, Unconstrained};
 use rayon::prelude::*;
@@ -22,7 +22,7 @@ pub use self::modes::{Mode, Whitened};
 pub use self::report::BackgroundReport;
 use self::report::effective_draws;
 use self::rqmc::Importance;
-use crate::{Monitor, SamplerError, Stream, fill_normal, tuning};
+use crate::{Stream, fill_normal, tuning};
 
 /// A way to make a background.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,11 +79,11 @@ impl Background {
         settings: &BackgroundSettings,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Self, SamplerError> {
+    ) -> Result<Self, Error> {
         let (dim, support, free) = (target.dim(), target.support(), Unconstrained::new(target));
         support.validate(dim)?;
         if dim == 0 || settings.size.is_some_and(|size| !(128..=1 << 20).contains(&size)) {
-            return Err(SamplerError::Settings("a background needs a dimension, and 128 to 1,048,576 points".into()));
+            return Err(Error::Settings("a background needs a dimension, and 128 to 1,048,576 points".into()));
         }
         monitor.begin("finding the mode", 0);
         let first = Mode::climb(&free, &find_start(&free, &support, settings.start.as_deref(), rng)?, monitor)?;
@@ -108,7 +108,7 @@ impl Background {
         settings: &BackgroundSettings,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Option<Self>, SamplerError> {
+    ) -> Result<Option<Self>, Error> {
         let (dim, support) = (target.dim(), target.support());
         let allows_rqmc = settings.kind != Some(BackgroundKind::Nuts) && dim <= rqmc::MAX_DIM;
         if matches!(support, Support::Ball(_))
@@ -132,7 +132,7 @@ impl Background {
         (settings, target): (&BackgroundSettings, &dyn LogDensity),
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Self, SamplerError> {
+    ) -> Result<Self, Error> {
         let (plan, support) = (settings.plan(target), target.support());
         if settings.kind.is_some() {
             return Self::of_drawn(&Drawn::of(free, mode, &plan, rng, monitor)?, &support);
@@ -157,7 +157,7 @@ impl Background {
         (settings, target): (&BackgroundSettings, &dyn LogDensity),
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Self, SamplerError> {
+    ) -> Result<Self, Error> {
         // Each point becomes one for each mode.
         let size = settings.size.unwrap_or(tuning::nuts_size(target.dim()) / 2);
         let plan = BackgroundSettings { size: Some(size), ..settings.clone() }.plan(folded);
@@ -167,11 +167,11 @@ impl Background {
             Ok(folded.unfold(point).into_iter().map(|(free, share)| (constrained(&free, &support), share)).collect())
         };
         let unfolded = drawn.points.points().values().par_chunks(target.dim()).map(unfold);
-        Ok(Self::new(drawn.sample(unfolded.collect::<Result<_, SamplerError>>()?)?, &drawn, folded.modes.len()))
+        Ok(Self::new(drawn.sample(unfolded.collect::<Result<_, Error>>()?)?, &drawn, folded.modes.len()))
     }
 
     /// From points that are free of this `support`.
-    fn of_drawn(drawn: &Drawn, support: &Support) -> Result<Self, SamplerError> {
+    fn of_drawn(drawn: &Drawn, support: &Support) -> Result<Self, Error> {
         let points = drawn.points.points().rows().map(|free| vec![(constrained(free, support), 1.0)]);
         Ok(Self::new(drawn.sample(points.collect())?, drawn, 1))
     }
@@ -193,7 +193,7 @@ impl Background {
     }
 
     /// Under weights that give the control variates their true means, unless the identities fail, as at a jump.
-    fn balanced(self, scores: Scores) -> Result<Self, SamplerError> {
+    fn balanced(self, scores: Scores) -> Result<Self, Error> {
         let controls = Controls::new(&scores, self.sample.weights(), self.report.effective_draws);
         let (Some(controls), Ok(sample)) = (controls, self.sample.clone().with_scores(scores, self.sample.names()))
         else {
@@ -210,7 +210,7 @@ fn constrained(free: &[f64], support: &Support) -> Vec<f64> {
     point
 }
 
-fn scores(free: &dyn LogDensity, draws: &Points, monitor: &dyn Monitor) -> Result<Scores, SamplerError> {
+fn scores(free: &dyn LogDensity, draws: &Points, monitor: &dyn Monitor) -> Result<Scores, Error> {
     let score = |draw: &[f64]| {
         let mut gradient = vec![0.0; draw.len()];
         free.log_density_and_gradient(draw, &mut gradient);
@@ -226,7 +226,7 @@ fn find_start(
     support: &Support,
     given: Option<&[f64]>,
     rng: &mut Stream,
-) -> Result<Vec<f64>, SamplerError> {
+) -> Result<Vec<f64>, Error> {
     let dim = free.dim();
     let is_usable = |point: &Vec<f64>| {
         let mut gradient = vec![0.0; dim];
@@ -247,6 +247,6 @@ fn find_start(
     };
     let fault = if given.is_some() { "at the start" } else { "anywhere near the origin" };
     start.ok_or_else(|| {
-        SamplerError::Settings(format!("the log density and its gradient are not finite {fault}: give a start of {dim} coordinates inside the support"))
+        Error::Settings(format!("the log density and its gradient are not finite {fault}: give a start of {dim} coordinates inside the support"))
     })
 }

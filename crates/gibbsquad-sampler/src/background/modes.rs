@@ -1,12 +1,12 @@
 //! Climbing to a density's mode, and the Gaussian that fits it (Laplace's approximation).
 
-use gibbsquad_core::{Uncounted, median};
+use gibbsquad_core::linalg::{Eigen, Mat, dot};
+use gibbsquad_core::{Error, Monitor, Uncounted, median};
 use gibbsquad_kernel::Whitening;
-use gibbsquad_kernel::linalg::{Eigen, Mat, dot};
 use gibbsquad_model::LogDensity;
 use rayon::prelude::*;
 
-use crate::{Monitor, SamplerError, Stream, fill_normal, maximise};
+use crate::{Stream, fill_normal, maximise};
 
 /// For one climb. L-BFGS stops sooner once nothing is gained.
 const EVALUATIONS: usize = 300;
@@ -56,7 +56,7 @@ impl Mode {
     /// # Errors
     ///
     /// If the density does not fall off in some direction, or `monitor` cancels.
-    pub fn climb(target: &dyn LogDensity, start: &[f64], monitor: &dyn Monitor) -> Result<Self, SamplerError> {
+    pub fn climb(target: &dyn LogDensity, start: &[f64], monitor: &dyn Monitor) -> Result<Self, Error> {
         let mut point = start.to_vec();
         maximise(target, &mut point, EVALUATIONS, &Uncounted(monitor))?;
         let mut mode = Self::at(target, point)?;
@@ -81,7 +81,7 @@ impl Mode {
     ///
     /// A wrong gradient would otherwise show only as NUTS chains that crawl. Kinks and noise spoil a probe now and
     /// then, so most of them must fail.
-    pub(crate) fn check_gradient(&self, target: &dyn LogDensity, rng: &mut Stream) -> Result<(), SamplerError> {
+    pub(crate) fn check_gradient(&self, target: &dyn LogDensity, rng: &mut Stream) -> Result<(), Error> {
         const STEP: f64 = 0.01;
         let (whitened, dim) = (Whitened { target, frame: &self.frame }, self.point.len());
         let mut is_wrong = || {
@@ -95,7 +95,7 @@ impl Mode {
         if (0..9).filter(|_| is_wrong()).count() < 6 {
             return Ok(());
         }
-        Err(SamplerError::Settings("the gradient does not match the log density: check its sign and its terms".into()))
+        Err(Error::Settings("the gradient does not match the log density: check its sign and its terms".into()))
     }
 
     /// Halves a whitened point until its log density is within `drop` of the mode's.
@@ -114,13 +114,13 @@ impl Mode {
         target: &dyn LogDensity,
         mut whitened: Vec<f64>,
         monitor: &dyn Monitor,
-    ) -> Result<(Vec<f64>, f64), SamplerError> {
+    ) -> Result<(Vec<f64>, f64), Error> {
         let whitened_target = Whitened { target, frame: &self.frame };
         let log_density = maximise(&whitened_target, &mut whitened, EVALUATIONS, &Uncounted(monitor))?;
         Ok((self.frame.colour(&whitened), log_density))
     }
 
-    fn at(target: &dyn LogDensity, point: Vec<f64>) -> Result<Self, SamplerError> {
+    fn at(target: &dyn LogDensity, point: Vec<f64>) -> Result<Self, Error> {
         let log_density = target.log_density(&point);
         let step = if target.is_log_concave() && point.len() > MOST_WIDTHS { point.len() / 32 } else { 1 };
         let scales = (0..point.len()).into_par_iter().step_by(step).map(|k| width(target, &point, log_density, k));
@@ -138,7 +138,7 @@ impl Mode {
 }
 
 /// About how far coordinate `k` can move, on its gentler side, before the log density falls by ½.
-fn width(target: &dyn LogDensity, point: &[f64], top: f64, k: usize) -> Result<f64, SamplerError> {
+fn width(target: &dyn LogDensity, point: &[f64], top: f64, k: usize) -> Result<f64, Error> {
     let mut moved = point.to_vec();
     let mut is_within = |step: f64| {
         [step, -step].into_iter().any(|step| {
@@ -152,7 +152,7 @@ fn width(target: &dyn LogDensity, point: &[f64], top: f64, k: usize) -> Result<f
         step *= factor;
         if !(1e-150..1e150).contains(&step) {
             let fault = if grows { "does not fall off along" } else { "has no width in" };
-            return Err(SamplerError::Unreliable(format!("the density {fault} parameter {}: is it proper?", k + 1)));
+            return Err(Error::Unreliable(format!("the density {fault} parameter {}: is it proper?", k + 1)));
         }
     }
     Ok(step * factor.sqrt())

@@ -3,14 +3,13 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use gibbsquad_core::Rhat;
-use gibbsquad_kernel::Points;
+use gibbsquad_core::{Error, Monitor, Points, Rhat};
 use gibbsquad_model::LogDensity;
 use nuts_rs::{Chain, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings};
 use rayon::prelude::*;
 
 use super::modes::{Mode, Whitened};
-use crate::{Monitor, SamplerError, Stream, fill_normal, fork};
+use crate::{Stream, fill_normal, fork};
 
 /// Enough for R-hat to show a chain that is stuck, and to keep a few cores busy.
 pub const CHAINS: usize = 8;
@@ -57,7 +56,7 @@ impl Chains {
         size: usize,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Self, SamplerError> {
+    ) -> Result<Self, Error> {
         // Without a funnel to fear, longer steps are safe.
         let acceptance = if target.is_log_concave() { 0.8 } else { 0.9 };
         let first = Self::attempt(target, mode, &Plan { size, thinning: 1, acceptance }, rng, monitor)?;
@@ -69,7 +68,7 @@ impl Chains {
         second.check().map(|()| second)
     }
 
-    fn check(&self) -> Result<(), SamplerError> {
+    fn check(&self) -> Result<(), Error> {
         let (rhat, Counts { steps, divergences, deepest, .. }) = (self.rhat, self.counts);
         let mut fault = if rhat > MAX_RHAT {
             format!("the chains disagree (R-hat {rhat:.2}, above {MAX_RHAT})")
@@ -84,7 +83,7 @@ impl Chains {
             fault += &format!(", and {deepest} trees reached their maximum depth");
         }
         let advice = "check the gradient, reparametrise, or thin the draws of a sampler that suits this target";
-        Err(SamplerError::Unreliable(format!("{fault}: {advice}")))
+        Err(Error::Unreliable(format!("{fault}: {advice}")))
     }
 
     fn attempt(
@@ -93,7 +92,7 @@ impl Chains {
         plan: &Plan,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Self, SamplerError> {
+    ) -> Result<Self, Error> {
         let (dim, length) = (target.dim(), plan.size.div_ceil(CHAINS) * plan.thinning);
         let tune = (length / 5).clamp(TUNE.0, TUNE.1);
         monitor.begin("NUTS", CHAINS * (tune + length));
@@ -135,8 +134,8 @@ fn chain(
     settings: &DiagNutsSettings,
     rng: &mut Stream,
     monitor: &dyn Monitor,
-) -> Result<(Vec<f64>, Counts), SamplerError> {
-    let failed = |error: &dyn std::fmt::Display| SamplerError::Unreliable(format!("NUTS failed: {error:#}"));
+) -> Result<(Vec<f64>, Counts), Error> {
+    let failed = |error: &dyn std::fmt::Display| Error::Unreliable(format!("NUTS failed: {error:#}"));
     let (whitened, hit_wall) = (Whitened { target, frame: &mode.frame }, Cell::new(false));
     let density = Density { target: &whitened, hit_wall: &hit_wall };
     let mut sampler = settings.new_chain(0, CpuMath::new(density), rng).map_err(|error| failed(&error))?;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gibbsquad_core::{Sample, Standardiser, median};
+use gibbsquad_core::{Batches, Sample, Standardiser, median};
 
 use super::BackgroundKind;
 
@@ -57,10 +57,10 @@ impl fmt::Display for BackgroundReport {
 /// The lower of the median effective sizes of the coordinates and of their squared deviations.
 pub(super) fn effective_draws(sample: &Sample) -> f64 {
     let (points, weights) = (sample.points(), sample.weights());
-    let batches = sample.batches(256);
+    let batches = sample.batches(Batches::USUAL);
     let sizes = |k: usize| {
         let column = points.column(k);
-        let scale = Standardiser::of(column.iter().copied().zip(weights.iter().copied()));
+        let scale = Standardiser::weighted(&column, weights);
         let squares: Vec<f64> = column.iter().map(|&value| scale.score(value).powi(2)).collect();
         [column, squares].map(|values| batches.effective_size(weights, &values).unwrap_or(1.0)).into()
     };

@@ -1,12 +1,13 @@
 //! Importance sampling on scrambled Sobol points.
 
-use gibbsquad_kernel::linalg::dot;
-use gibbsquad_kernel::{Points, WeightedPoints, Whitening};
+use gibbsquad_core::linalg::dot;
+use gibbsquad_core::{Error, Monitor, Points, WeightedPoints};
+use gibbsquad_kernel::Whitening;
 use gibbsquad_model::LogDensity;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::{Monitor, SamplerError, Stream};
+use crate::Stream;
 
 /// The limits of the Sobol tables. A larger sample joins several scramblings.
 const MAX_POINTS: usize = 1 << 16;
@@ -41,7 +42,7 @@ impl Importance {
         frame: Whitening,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Option<Self>, SamplerError> {
+    ) -> Result<Option<Self>, Error> {
         let dim = target.dim();
         let size = (8 * dim * dim).next_power_of_two().clamp(1024, 8192);
         monitor.begin("fitting a proposal", 3 * size);
@@ -64,7 +65,7 @@ impl Importance {
         size: usize,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Option<Self>, SamplerError> {
+    ) -> Result<Option<Self>, Error> {
         if self.efficiency() < MIN_EFFICIENCY {
             return Ok(None);
         }
@@ -101,7 +102,7 @@ impl Importance {
         size: usize,
         rng: &mut Stream,
         monitor: &dyn Monitor,
-    ) -> Result<Option<Self>, SamplerError> {
+    ) -> Result<Option<Self>, Error> {
         let (dim, seeds): (usize, Vec<u32>) =
             (target.dim(), (0..size.div_ceil(MAX_POINTS)).map(|_| rng.random()).collect());
         let weigh = |index: usize| {
@@ -118,7 +119,7 @@ impl Importance {
             }
             Ok((point, if log_weight.is_finite() { log_weight } else { f64::NEG_INFINITY }))
         };
-        let mut weighed = (0..size).into_par_iter().map(weigh).collect::<Result<Vec<_>, SamplerError>>()?;
+        let mut weighed = (0..size).into_par_iter().map(weigh).collect::<Result<Vec<_>, Error>>()?;
         // Points outside the support must not reach the user.
         weighed.retain(|(_, log_weight)| log_weight.is_finite());
         let top = weighed.iter().map(|(_, log_weight)| *log_weight).fold(f64::NEG_INFINITY, f64::max);

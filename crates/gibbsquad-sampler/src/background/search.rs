@@ -1,12 +1,13 @@
 //! Looking for a density's other modes.
 
+use gibbsquad_core::{Error, Monitor};
 use gibbsquad_kernel::Whitening;
 use gibbsquad_model::LogDensity;
 use rayon::prelude::*;
 
 use super::modes::Mode;
 use super::nuts::Chains;
-use crate::{Monitor, SamplerError, Stream, fill_normal};
+use crate::{Stream, fill_normal};
 
 /// Each evaluation of the folded density costs one for each mode.
 const MAX_MODES: usize = 16;
@@ -29,7 +30,7 @@ pub(super) fn all_modes(
     first: Mode,
     rng: &mut Stream,
     monitor: &dyn Monitor,
-) -> Result<Vec<Mode>, SamplerError> {
+) -> Result<Vec<Mode>, Error> {
     let (mut modes, mut searched) = (vec![first], 0);
     let least = |modes: &[Mode]| modes.iter().map(|mode| mode.log_mass).fold(f64::MIN, f64::max) - NEGLIGIBLE;
     let has_room = |modes: &[Mode]| modes.iter().filter(|mode| mode.log_mass >= least(modes)).count() <= MAX_MODES;
@@ -47,7 +48,7 @@ pub(super) fn all_modes(
         modes.truncate(1);
     }
     if modes.len() > MAX_MODES {
-        return Err(SamplerError::Unreliable(format!(
+        return Err(Error::Unreliable(format!(
             "the density has more than {MAX_MODES} separate modes: remove any symmetry, such as the order of a \
              mixture's components, or thin the draws of a sampler that suits this target"
         )));
@@ -60,7 +61,7 @@ fn add_new(
     tops: &[Vec<f64>],
     modes: &mut Vec<Mode>,
     monitor: &dyn Monitor,
-) -> Result<(), SamplerError> {
+) -> Result<(), Error> {
     let is_new = |modes: &[Mode], top: &[f64]| modes.iter().all(|mode| has_valley(target, mode, top));
     let mut tries = 0;
     for top in tops {
@@ -68,7 +69,7 @@ fn add_new(
             tries += 1;
             match Mode::climb(target, top, monitor) {
                 Ok(mode) if is_new(modes, &mode.point) => modes.push(mode),
-                Err(SamplerError::Cancelled) => return Err(SamplerError::Cancelled),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
                 // A climb that stalls far out on a plateau has found no mode.
                 Ok(_) | Err(_) => {}
             }
@@ -84,7 +85,7 @@ fn tops_around(
     known: &[Mode],
     rng: &mut Stream,
     monitor: &dyn Monitor,
-) -> Result<Vec<Vec<f64>>, SamplerError> {
+) -> Result<Vec<Vec<f64>>, Error> {
     let dim = mode.point.len();
     let plain = Whitening::diagonal(vec![0.0; dim], vec![1.0; dim]);
     let mut starts = Vec::new();
@@ -138,10 +139,10 @@ fn are_connected(
     modes: &[Mode],
     rng: &mut Stream,
     monitor: &dyn Monitor,
-) -> Result<bool, SamplerError> {
+) -> Result<bool, Error> {
     let draws = match Chains::run(target, &modes[0], RIDGE_DRAWS, rng, monitor) {
         Ok(chains) => chains.draws,
-        Err(SamplerError::Unreliable(_)) => return Ok(false),
+        Err(Error::Unreliable(_)) => return Ok(false),
         Err(other) => return Err(other),
     };
     let reach = 1.5 * draws.dim() as f64 + 3.0;

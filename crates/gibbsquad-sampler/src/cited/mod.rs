@@ -7,7 +7,7 @@ mod leverage;
 mod stein;
 mod volume;
 
-use gibbsquad_core::linalg::Mat;
+use gibbsquad_core::linalg::{Mat, add_scaled};
 use gibbsquad_core::{Error, Points};
 use gibbsquad_kernel::{Kernel, Whitening, gram};
 
@@ -41,10 +41,7 @@ impl Operator {
         for node in 0..fixed {
             let column = all.col_as_slice(node).to_vec();
             for j in (0..all.ncols()).filter(|_| column[node] > least) {
-                all.col_as_slice_mut(j)
-                    .iter_mut()
-                    .zip(&column)
-                    .for_each(|(k, own)| *k -= own * column[j] / column[node]);
+                add_scaled(all.col_as_slice_mut(j), -column[j] / column[node], &column);
             }
         }
         let entry = |i: usize, j: usize| (weights[i] * weights[j]).sqrt() * all[(fixed + i, fixed + j)];

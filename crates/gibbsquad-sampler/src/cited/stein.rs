@@ -113,7 +113,7 @@ impl Selector for SteinNodes<'_> {
 
 /// Each point followed by its score, and whether the density is positive at all of them.
 fn stacked(target: &dyn LogDensity, points: &Points) -> (Points, bool) {
-    let (mut stacked, mut are_inside) = (Points::from_rows(2 * points.dim(), [[0.0]; 0]), true);
+    let (mut stacked, mut are_inside) = (Points::empty(2 * points.dim()), true);
     for point in points.rows() {
         let mut score = vec![0.0; point.len()];
         are_inside &= target.log_density_and_gradient(point, &mut score).is_finite();

@@ -1,6 +1,6 @@
 //! Volume sampling (Belhadji, Bardenet and Chainais): nodes with a density ∝ det K.
 
-use gibbsquad_core::linalg::{Eigen, dot};
+use gibbsquad_core::linalg::{Eigen, add_scaled, dot};
 use gibbsquad_core::{Error, Monitor};
 use gibbsquad_kernel::Kernel;
 use rand::RngExt;
@@ -67,7 +67,7 @@ fn span(mut rows: Vec<Vec<f64>>, rng: &mut Stream) -> Vec<usize> {
         let direction = rows[next].clone();
         for row in &mut rows {
             let share = dot(row, &direction) / squares[next];
-            row.iter_mut().zip(&direction).for_each(|(slot, along)| *slot -= share * along);
+            add_scaled(row, -share, &direction);
         }
         chosen.push(next);
     }

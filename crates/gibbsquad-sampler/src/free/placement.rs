@@ -72,7 +72,7 @@ impl Placement<'_> {
         const ROUNDS: usize = 8;
         const MOST_EVALUATIONS: usize = 50;
         let dim = nodes.dim();
-        let mut pinned = Points::new(dim, Vec::new())?;
+        let mut pinned = Points::empty(dim);
         for rounds_left in (0..ROUNDS).rev() {
             let (inside, outside): (Vec<usize>, Vec<usize>) =
                 (0..nodes.len()).partition(|&i| self.is_inside(nodes.row(i)));

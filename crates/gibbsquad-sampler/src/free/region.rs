@@ -1,6 +1,6 @@
 //! Where a free node may be.
 
-use gibbsquad_core::Points;
+use gibbsquad_core::{Points, extent};
 use gibbsquad_model::{LogDensity, Support};
 
 pub enum Region<'a> {
@@ -12,11 +12,9 @@ pub enum Region<'a> {
 
 impl<'a> Region<'a> {
     pub fn new(density: Option<&'a dyn LogDensity>, points: &Points) -> Self {
-        let widen = |(low, high): (f64, f64), x: f64| (low.min(x), high.max(x));
-        let range = |k: usize| points.rows().map(|point| point[k]).fold((f64::MAX, f64::MIN), widen);
         match density {
             Some(density) => Self::Density(density, density.support()),
-            None => Self::Ranges((0..points.dim()).map(range).collect()),
+            None => Self::Ranges((0..points.dim()).map(|k| extent(&points.column(k))).collect()),
         }
     }
 

@@ -52,7 +52,7 @@ impl Default for TrainingData {
             classes: Vec::new(),
             labels: Vec::new(),
             names: Vec::new(),
-            features: Points::from_rows(1, [[0.0]; 0]),
+            features: Points::empty(1),
             categories: Vec::new(),
             weights: None,
             notes: Vec::new(),

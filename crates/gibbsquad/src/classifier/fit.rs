@@ -1,7 +1,8 @@
 //! From training data to nodes.
 
-use gibbsquad_kernel::linalg::{MatRef, dot};
-use gibbsquad_kernel::{Balance, Points};
+use gibbsquad_core::Points;
+use gibbsquad_core::linalg::{MatRef, dot};
+use gibbsquad_kernel::Balance;
 use gibbsquad_model::{Coding, Likelihood, LogDensity, Logistic, Posterior, Softmax, TruncatedGaussian, Unconstrained};
 use gibbsquad_sampler::{
     Background, BackgroundSettings, FreeNodes, Mode, Request, Selection, Selector, Stream, resample, stream,

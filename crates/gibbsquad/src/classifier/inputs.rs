@@ -1,7 +1,8 @@
 //! Fitting the nodes' kernel to the inputs on which the classifier will be used.
 
-use gibbsquad_kernel::linalg::{Mat, MatRef, dot, product};
-use gibbsquad_kernel::{Balance, Points, WeightedPoints, Whitening};
+use gibbsquad_core::linalg::{Mat, MatRef, add_scaled, dot, product};
+use gibbsquad_core::{Points, WeightedPoints};
+use gibbsquad_kernel::{Balance, Whitening};
 use gibbsquad_model::softmax_by_class;
 use gibbsquad_sampler::{Stream, fill_normal, resample};
 use rand::RngExt;
@@ -94,7 +95,7 @@ impl Balance for PredictionBalance<'_> {
         probabilities
             .iter()
             .flat_map(|block| block.chunks(self.targets.len()))
-            .for_each(|node| add(&mut excess, 1.0 / count as f64, node));
+            .for_each(|node| add_scaled(&mut excess, 1.0 / count as f64, node));
         gradient.par_chunks_mut(BLOCK * dim).zip(probabilities).for_each(|(slots, probabilities)| {
             for (slot, slope) in slots.chunks_mut(dim).zip(self.model.pull_back(probabilities, &excess).chunks(dim)) {
                 let whitened = self.frame.whiten_gradient(slope);
@@ -153,14 +154,14 @@ impl Model<'_> {
                 self.probabilities(points)
                     .chunks(length)
                     .zip(weights)
-                    .for_each(|(own, &weight)| add(&mut sums, weight, own));
+                    .for_each(|(own, &weight)| add_scaled(&mut sums, weight, own));
             }
             sums
         };
         let tasks =
             sample.points().values().par_chunks(per_task * self.dim()).zip(sample.weights().par_chunks(per_task));
         let mut means = vec![0.0; length];
-        tasks.map(part).collect::<Vec<_>>().iter().for_each(|part| add(&mut means, 1.0, part));
+        tasks.map(part).collect::<Vec<_>>().iter().for_each(|part| add_scaled(&mut means, 1.0, part));
         means
     }
 
@@ -179,10 +180,6 @@ impl Model<'_> {
         }
         variances
     }
-}
-
-fn add(sums: &mut [f64], factor: f64, values: &[f64]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
 /// A training row moved by a random multiple of the difference of two others, which keeps their shape and tails.

@@ -12,9 +12,6 @@ use super::probabilities::Predictor;
 use super::{Classifier, tuning};
 use crate::{Error, Monitor, Result};
 
-/// The check sample's batches, whose means give its error.
-const BATCHES: usize = 256;
-
 /// For each test row, one value for each class in every table.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Predictions {
@@ -136,7 +133,7 @@ impl Classifier {
         // With two classes, one interval mirrors the other.
         let band = Band::new(level, rows.len() * if classes == 2 { 1 } else { classes })?;
         let probabilities = self.all_probabilities(rows, monitor)?;
-        let batches = Batches::new(None, &vec![1.0 / self.check.len() as f64; self.check.len()], BATCHES);
+        let batches = Batches::new(None, &vec![1.0 / self.check.len() as f64; self.check.len()], Batches::USUAL);
         let [lower, upper] = self.ends(rows, monitor, |draws| self.checked_mean(draws, &batches, &band))?;
         let stretched = |ends: Points, towards: fn(f64, f64) -> f64| {
             Points::new(

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use gibbsquad_core::linalg::{Mat, dot, product};
+use gibbsquad_core::linalg::{Mat, add_scaled, dot, product};
 use gibbsquad_core::normal_quantile;
 use gibbsquad_model::{sigmoid, sigmoids, softmax, softmax_by_class};
 use gibbsquad_sampler::stream;
@@ -69,7 +69,7 @@ impl<'a> Predictor<'a> {
                 } else {
                     softmax(&mut one);
                 }
-                sums.iter_mut().zip(&one).for_each(|(sum, probability)| *sum += probability);
+                add_scaled(&mut sums, 1.0, &one);
             }
         }
         sums.iter().map(|sum| sum / (repeats * nodes.len()) as f64).collect()
@@ -89,10 +89,7 @@ impl<'a> Predictor<'a> {
         for (row, &(_, unseen)) in encoded.iter().enumerate() {
             let logits = values.col_as_slice_mut(row);
             if unseen > 0 {
-                logits
-                    .iter_mut()
-                    .zip(self.effects())
-                    .for_each(|(logit, effect)| *logit += (unseen as f64).sqrt() * effect);
+                add_scaled(logits, (unseen as f64).sqrt(), self.effects());
             }
             if self.logits == 1 { sigmoids(logits) } else { softmax_by_class(logits, &mut vec![0.0; draws]) }
         }

@@ -46,9 +46,8 @@ impl Nodes {
     /// These `picks` from the request's sample, of which some may be `steered`.
     pub(crate) fn of_picks(request: &Request<'_>, picks: &[Pick], steered: Vec<usize>) -> Result<Self> {
         let rows = NodeRows::of(request.sample, request.points_of(picks), picks.iter().map(Pick::draw).collect());
-        let is_subset = rows.draws.iter().all(Option::is_some);
-        let mut summary = Summary::new(request.measure()?, request.space()?, &rows.points, is_subset);
-        summary.subset_of = is_subset.then_some(request.sample.points().len());
+        let subset_of = rows.draws.iter().all(Option::is_some).then_some(request.sample.points().len());
+        let summary = Summary::new(request.measure()?, request.space()?, &rows.points, subset_of);
         let population = Some(Population::of(request.sample).into());
         Ok(Self { rows: NodeRows { steered, ..rows }, summary, population, warnings: Vec::new() })
     }

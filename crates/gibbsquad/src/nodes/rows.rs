@@ -115,7 +115,7 @@ impl NodeRows {
         let draw_column = table.require(DRAW)?;
         let positions = table.numbers_with_gaps(draw_column)?;
         let fault = "these nodes were not chosen from these draws: give the same files and reading options as before";
-        let mut points = Points::new(columns.len(), Vec::new())?;
+        let mut points = Points::empty(columns.len());
         let mut origins = Vec::new();
         for &(row, _) in &keyed {
             let unknown = || table.error_at(Some(row), Some(draw_column), fault);

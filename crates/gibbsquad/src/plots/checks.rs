@@ -1,6 +1,8 @@
 //! Held-out predictions against results, and the estimate against the number of runs.
 
-use super::{error_label, evenly, extent};
+use gibbsquad_core::extent;
+
+use super::{error_label, evenly};
 use crate::Check;
 use crate::figure::{Colour, Figure, Panel, Series};
 

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use gibbsquad_core::extent;
+
 use super::arrangement::Curves;
-use super::{error_label, extent, percent};
+use super::{error_label, percent};
 use crate::figure::{Colour, Panel, Series};
 use crate::{Estimates, EventProbability, Output};
 

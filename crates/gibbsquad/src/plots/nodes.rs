@@ -1,9 +1,10 @@
 //! Nodes over the draws that they stand for.
 
 use crate::figure::{Colour, Figure, Panel, Series};
+use gibbsquad_core::extent;
 use gibbsquad_sampler::{resample, stream};
 
-use super::{extent, grid};
+use super::grid;
 use crate::{Nodes, Result, ToSample};
 
 const COLUMNS: usize = 4;

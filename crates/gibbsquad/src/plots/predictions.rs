@@ -1,10 +1,10 @@
 //! Predictive probabilities, and the decision boundary of two features.
 
 use crate::figure::{Colour, Figure, Panel, Series};
-use gibbsquad_kernel::Points;
+use gibbsquad_core::{Points, extent};
 use rayon::prelude::*;
 
-use super::{extent, grid};
+use super::grid;
 use crate::{Classifier, Predictions};
 
 const GRID: usize = 60;
