@@ -6,7 +6,7 @@ use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_m
 use gibbsquad::kernel::{BackgroundPotential, Energy, Points, RadialKernel, WeightedPoints};
 use gibbsquad::sampler::{fill_normal, stream};
 use gibbsquad::{
-    Draws, EstimateSettings, FitSettings, Method, Results, Silent, ThinSettings, TrainingData, estimate, fit, thin,
+    Draws, EstimateSettings, FitSettings, Method, Runs, Silent, ThinSettings, TrainingData, estimate, fit, thin,
 };
 
 fn normal(count: usize, dim: usize) -> Points {
@@ -66,7 +66,7 @@ fn estimating(criterion: &mut Criterion) {
     for outputs in [100, 1000, 10_000, 30_000] {
         let wave =
             |k: usize| nodes.points().rows().map(|x| (x[k % 8] + x[0] * k as f64 / outputs as f64).sin()).collect();
-        let results = Results::new((0..outputs).map(|k| (format!("y[{k}]"), wave(k))).collect());
+        let results = Runs::new((0..outputs).map(|k| (format!("y[{k}]"), wave(k))).collect());
         group.throughput(Throughput::Elements(outputs as u64));
         group.bench_function(BenchmarkId::from_parameter(outputs), |bencher| {
             bencher.iter(|| estimate(&nodes, &results, &EstimateSettings::default()).unwrap());

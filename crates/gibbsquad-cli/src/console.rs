@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gibbsquad::sampler::SamplerError;
+use gibbsquad::core;
 use gibbsquad::study::{Tally, Watcher};
 use gibbsquad::{Error, Monitor, Remedy, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -102,11 +102,11 @@ impl Monitor for Console {
         self.bar.set_length(steps.max(1) as u64);
     }
 
-    fn advance(&self, steps: usize) -> std::result::Result<(), SamplerError> {
+    fn advance(&self, steps: usize) -> std::result::Result<(), core::Error> {
         if !self.bar.is_hidden() {
             self.bar.inc(steps as u64);
         }
-        if self.is_interrupted.load(Ordering::Relaxed) { Err(SamplerError::Cancelled) } else { Ok(()) }
+        if self.is_interrupted.load(Ordering::Relaxed) { Err(core::Error::Cancelled) } else { Ok(()) }
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use gibbsquad::io::{check_unchanged, split_patterns, write_all};
 use gibbsquad::{
-    ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings, plots,
-    read_draws_with, read_gradients, with_gradients,
+    ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings, Thinned,
+    plots, read_draws_with, read_gradients, with_gradients,
 };
 
 use crate::args::{Inspect, Reading, Thin};
@@ -90,15 +90,14 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
     let draws = read(&command.draws.files, &command.draws.reading, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
-    let kept = earlier
-        .as_ref()
-        .map_or(String::new(), |rows| format!(" (nodes 1 to {} are the earlier ones)", rows.points.len()));
-    let runs = earlier
-        .as_ref()
-        .filter(|_| !command.results.is_empty())
-        .map(|rows| Runs::read_for(&command.results, rows, console));
-    let runs = runs.transpose()?;
-    runs.iter().for_each(|runs| console.notes(&runs.notes));
+    let runs = match &earlier {
+        Some(rows) if !command.results.is_empty() => {
+            let runs = Runs::read_for(&command.results, rows, console)?;
+            console.notes(&runs.notes);
+            Some(runs)
+        }
+        _ => None,
+    };
     let settings = ThinSettings { nodes: command.nodes, seed: command.seed, free: command.free, earlier, runs };
     let thinned = gibbsquad::thin(&draws, &settings, console)?;
     let image = outputs.render(|| plots::nodes(&draws, &thinned.nodes))?;
@@ -111,29 +110,41 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     }
     write_all(&plot)?;
 
-    draws.remarks.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
-    let (count, rows, dim) = (command.nodes, draws.points().len(), draws.points().dim());
-    let columns = if dim == 1 { "1 column".to_owned() } else { format!("{dim} columns") };
-    console.summary(format!("{count} nodes from {} of {columns}{kept}", description(&draws)));
-    let steered = thinned.nodes.rows().steered.len();
-    if steered > 0 {
-        console.summary(format!(
-            "{steered} of them went where the emulator was unsure, so do not take their plain average"
-        ));
-    }
-    let count = count - steered;
-    match thinned.gain {
-        Some(gain) if gain * (count as f64) < rows as f64 => console.summary(format!(
-            "gain over a random subset: {gain:.1}× on smooth test functions, so worth about {:.0} random draws",
-            gain * count as f64
-        )),
-        Some(gain) => console.summary(format!(
-            "gain over a random subset: {}× on smooth test functions, so the draws' own error is now the larger",
-            if gain < 1e6 { format!("{gain:.0}") } else { "over 1000000".into() }
-        )),
-        None => {}
-    }
+    summarise(&draws, &settings, &thinned, console);
     console.summary(format!("wrote {} and {}", command.output.display(), record.display()));
     console.notes(&thinned.notes);
     Ok(())
+}
+
+pub fn tell_dropped(draws: &Sample, console: &Console) {
+    for what in &draws.remarks.dropped {
+        console.summary(format!("dropped {what}"));
+    }
+}
+
+fn summarise(draws: &Sample, settings: &ThinSettings, thinned: &Thinned, console: &Console) {
+    tell_dropped(draws, console);
+    let columns = match draws.points().dim() {
+        1 => "1 column".to_owned(),
+        dim => format!("{dim} columns"),
+    };
+    let kept = match &settings.earlier {
+        Some(rows) => format!(" (nodes 1 to {} are the earlier ones)", rows.points.len()),
+        None => String::new(),
+    };
+    console.summary(format!("{} nodes from {} of {columns}{kept}", settings.nodes, description(draws)));
+    let steered = thinned.nodes.rows().steered.len();
+    if steered > 0 {
+        let advice = "so do not take their plain average";
+        console.summary(format!("{steered} of them went where the emulator was unsure, {advice}"));
+    }
+    let Some(gain) = thinned.gain else { return };
+    let worth = gain * (settings.nodes - steered) as f64;
+    let (factor, meaning) = if worth < draws.points().len() as f64 {
+        (format!("{gain:.1}"), format!("worth about {worth:.0} random draws"))
+    } else {
+        let factor = if gain < 1e6 { format!("{gain:.0}") } else { "over 1000000".into() };
+        (factor, "the draws' own error is now the larger".into())
+    };
+    console.summary(format!("gain over a random subset: {factor}× on smooth test functions, so {meaning}"));
 }

@@ -29,7 +29,7 @@ pub fn run(command: &Estimate, console: &Console) -> Result<()> {
     settings.check(&nodes)?;
     let runs = Runs::read_all(&command.results, &nodes, console)?;
     let estimates = estimate_with(&nodes, &runs, &settings, console)?;
-    extras::write(&command.estimating, (&nodes, &runs), draws.as_ref(), &estimates, console)?;
+    extras::write(&command.estimating, &nodes, &runs, draws.as_ref(), &estimates, console)?;
     if let Some(path) = &command.output {
         write_all(&[(path, &estimates.to_csv())])?;
     }

@@ -22,7 +22,8 @@ pub fn check<'a>(options: &Estimating, other: &[PathBuf], inputs: impl IntoItera
 
 pub fn write(
     options: &Estimating,
-    (nodes, runs): (&Nodes, &Runs),
+    nodes: &Nodes,
+    runs: &Runs,
     draws: Option<&Sample>,
     estimates: &Estimates,
     monitor: &dyn Monitor,

@@ -30,9 +30,8 @@ pub fn table(estimates: &Estimates) -> String {
         let shares = [interval.fit, interval.noise].map(|share| optional(share, |share| format!("{share:.3}")));
         rows.push([output.name.clone()].into_iter().chain(values.map(show)).chain(shares).take(columns).collect());
         for quantile in &interval.quantiles {
-            let ends = [quantile.lower.unwrap_or(f64::NEG_INFINITY), quantile.upper.unwrap_or(f64::INFINITY)].map(show);
             rows.push(
-                [format!("  quantile {}", quantile.p), show(quantile.estimate)].into_iter().chain(ends).collect(),
+                [format!("  quantile {}", quantile.p)].into_iter().chain(quantile.with_ends().map(show)).collect(),
             );
         }
     }

@@ -25,7 +25,7 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
         estimate: command.estimating.settings(),
     };
     let draws = crate::draws::read(&command.draws.files, &command.draws.reading, console)?;
-    draws.remarks.dropped.iter().for_each(|what| console.summary(format!("dropped {what}")));
+    crate::draws::tell_dropped(&draws, console);
     let (folder, inputs) = (&command.output, [command.draws.inputs().cloned().collect(), program.inputs()].concat());
     // The plot may be meant to lie in it.
     std::fs::create_dir_all(folder)
@@ -38,7 +38,7 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
             console.summary(format!("the finished runs are in {}; the same command does the rest", folder.display()));
         }
     })?;
-    extras::write(&command.estimating, (&report.nodes, &report.results), Some(&draws), &report.estimates, console)?;
+    extras::write(&command.estimating, &report.nodes, &report.results, Some(&draws), &report.estimates, console)?;
     let text =
         if command.estimating.json { json(serde_json::to_string_pretty(&report)) } else { table(&report.estimates) };
     console.print(text.as_bytes())?;

@@ -138,7 +138,8 @@ impl BatchLayout {
             if lag > 0 && (last.is_nan() || last <= 0.0) {
                 break;
             }
-            (total, window) = (total + 2.0 * last, window + 2.0 * (terms(lag) + terms(lag + 1)));
+            total += 2.0 * last;
+            window += 2.0 * (terms(lag) + terms(lag + 1));
         }
         // Centring on the estimated mean removes this share of the variance.
         let lost = (window / (count * count)).min(0.5);

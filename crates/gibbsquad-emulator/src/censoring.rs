@@ -65,7 +65,8 @@ impl Censoring {
             censoring.blur(&mut blurred);
             Factor::with_jitter(blurred)
         };
-        for _ in 0..if self.is_empty() { 0 } else { sweeps } {
+        let sweeps = if self.is_empty() { 0 } else { sweeps };
+        for _ in 0..sweeps {
             let factor = factor_with(self, latent)?;
             self.refine(&factor, &latent.means);
         }

@@ -145,12 +145,14 @@ impl Emulator {
         let process = Process::new(self.design(), kernel, runs, Censoring::default(), &mut latent)?;
         let borrow = |(runs, limits): &(Observations, Limits)| {
             let warps = Warps::new(runs, *limits);
-            let solve = |power: f64| process.solve(&warps.latent(power), true);
-            let others = OTHER_POWERS.into_iter().filter(|_| warps.has_power()).map(solve);
-            others.fold(
-                solve(*power),
-                |best, other| if other.log_likelihood > best.log_likelihood { other } else { best },
-            )
+            let mut best = process.solve(&warps.latent(*power), true);
+            for power in OTHER_POWERS.into_iter().filter(|_| warps.has_power()) {
+                let other = process.solve(&warps.latent(power), true);
+                if other.log_likelihood > best.log_likelihood {
+                    best = other;
+                }
+            }
+            best
         };
         Ok(Fitted { solutions: all.iter().map(borrow).collect(), process })
     }

@@ -51,7 +51,8 @@ impl Pairs {
         vectorised!({
             for j in 0..count {
                 let (inners, profiles) = (&self.inners.col_as_slice(j)[j..], &self.profiles.col_as_slice(j)[j..]);
-                let ((above, column), alpha) = (mixing.col_as_slice_mut(j).split_at_mut(j), &alpha[j..]);
+                let alpha = &alpha[j..];
+                let (above, column) = mixing.col_as_slice_mut(j).split_at_mut(j);
                 above.fill(0.0);
                 let length = column.len();
                 let (weights, pulls, terms) = (&mut weights[..length], &mut pulls[..length], &mut terms[..length]);
@@ -68,8 +69,10 @@ impl Pairs {
                         + kernel.smooth * kernel.sharpness * pulls[i];
                 }
                 let pull = sum(pulls);
-                (linear, quadratic) = (linear + sum(terms), quadratic + dot(terms, inners));
-                (smooth, cubed) = (smooth + dot(weights, profiles), cubed + pull);
+                linear += sum(terms);
+                quadratic += dot(terms, inners);
+                smooth += dot(weights, profiles);
+                cubed += pull;
                 add_scaled(&mut row_pulls[j..], 1.0, pulls);
                 column[0] -= 0.5 * kernel.smooth * kernel.sharpness * (row_pulls[j] + pull);
             }

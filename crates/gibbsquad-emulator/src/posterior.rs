@@ -89,7 +89,10 @@ impl Posterior<'_> {
 
 /// Passes the slopes in the last coordinate, if it is a combination of the others, on to its weights and to them.
 fn chain_to_direction(direction: &[f64], sites: &Coordinates, slopes: &mut Mat<f64>, gradient: &mut [f64]) {
-    let Some(along) = (!direction.is_empty()).then(|| slopes.col_as_slice(direction.len()).to_vec()) else { return };
+    if direction.is_empty() {
+        return;
+    }
+    let along = slopes.col_as_slice(direction.len()).to_vec();
     for (k, weight) in direction.iter().enumerate() {
         gradient[k] = dot(&along, sites.values.col_as_slice(k));
         add_scaled(slopes.col_as_slice_mut(k), *weight, &along);

@@ -61,16 +61,15 @@ impl<'a> Warps<'a> {
 
         let (least, most) = extent(&bases);
         let ends = match origin {
-            Some(origin) => [f64::NEG_INFINITY, most + (most - least).min(FARTHEST) + 0.1]
-                .map(|log| origin.zero + origin.unit * log.exp()),
-            None => {
-                [least - FARTHEST * (most - least), most + FARTHEST * (most - least)].map(|score| scale.value(score))
+            Some(origin) => {
+                let farthest_log = most + (most - least).min(FARTHEST) + 0.1;
+                [origin.zero, origin.zero + origin.unit * farthest_log.exp()]
             }
+            None => [scale.value(least - FARTHEST * (most - least)), scale.value(most + FARTHEST * (most - least))],
         };
-        let range = (
-            limits.floor.unwrap_or(ends[0].min(ends[1]).max(f64::MIN)),
-            limits.ceiling.unwrap_or(ends[0].max(ends[1]).min(f64::MAX)),
-        );
+        let lowest = limits.floor.unwrap_or(ends[0].min(ends[1]).max(f64::MIN));
+        let highest = limits.ceiling.unwrap_or(ends[0].max(ends[1]).min(f64::MAX));
+        let range = (lowest, highest);
         Self { runs, limits, origin, bases, scale, range, free }
     }
 
@@ -84,7 +83,8 @@ impl<'a> Warps<'a> {
         let mut log_rest = 0.0;
         if let Some(origin) = self.origin {
             box_cox_of_logs(&mut values, power);
-            (warp.power, warp.scale) = (Some((origin, power)), Standardiser::uniform(&values));
+            warp.power = Some((origin, power));
+            warp.scale = Standardiser::uniform(&values);
             values.iter_mut().for_each(|value| *value = origin.unit.signum() * warp.scale.score(*value));
             let (count, log_sum) = self.free;
             log_rest = (power - 1.0) * log_sum - (count - 1.0) * warp.scale.sd().ln();

@@ -99,10 +99,15 @@ pub fn student_critical(tail: f64, freedom: f64) -> f64 {
     let freedom = if freedom >= 1.0 { freedom.min(MOST_FREEDOM as f64).floor() } else { 1.0 };
     let Ok(student) = StudentsT::new(0.0, 1.0, freedom) else { return f64::INFINITY };
     // Bisection on a log scale, as the library's inverse loses its accuracy far out in the tail.
-    let mut bracket: [f64; 2] = [1e-3, 1e20];
+    let mut too_small: f64 = 1e-3;
+    let mut large_enough = 1e20;
     for _ in 0..48 {
-        let middle = (bracket[0] * bracket[1]).sqrt();
-        bracket[usize::from(2.0 * student.sf(middle) <= tail)] = middle;
+        let middle = (too_small * large_enough).sqrt();
+        if 2.0 * student.sf(middle) <= tail {
+            large_enough = middle;
+        } else {
+            too_small = middle;
+        }
     }
-    bracket[1]
+    large_enough
 }

@@ -77,9 +77,8 @@ impl Ends {
         let mean_score = |(_, values): (usize, &[f64])| {
             values.iter().map(|&value| scale.score(value)).sum::<f64>() / values.len() as f64
         };
-        let of_runs =
-            Sorted::new(&runs.iter().filter(|&(site, _)| is_typical(site)).map(mean_score).collect::<Vec<_>>())
-                .into_values();
+        let typical: Vec<f64> = runs.iter().filter(|&(site, _)| is_typical(site)).map(mean_score).collect();
+        let of_runs = Sorted::new(&typical).into_values();
         let of_draws = distribution.map(|all| scale.scores(all.values().to_vec()));
         let is_carried = [-1.0, 1.0].map(|side| is_carried(&outwards(&of_runs, side)));
         // An emulator that was fitted to a spike says nothing of the tails.

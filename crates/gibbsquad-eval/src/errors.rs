@@ -42,3 +42,8 @@ pub(crate) fn rescale(terms: &mut [f64], variance: f64) {
         *term = if factor.is_finite() { *term * factor } else { 0.0 };
     }
 }
+
+/// The [growth](crate::Budget::growth) of a variance with this `slope` in the truth. The other side is not shortened.
+pub(crate) fn towards(slope: f64) -> (f64, f64) {
+    ((-slope).max(0.0), slope.max(0.0))
+}

@@ -1,6 +1,7 @@
 //! What every estimator yields.
 
-use gibbsquad_core::{Error, Standardiser};
+use gibbsquad_core::{Error, Monitor, Standardiser};
+use rayon::prelude::*;
 
 use crate::{Budget, Ends, Outcome, Sorted};
 
@@ -103,4 +104,23 @@ impl Assessment {
             fit: None,
         }
     }
+}
+
+/// What `of_block` gives for each output of the `blocks`, in the outputs' order. It is a `stage` of the work.
+pub(crate) fn each_output<T: Send>(
+    blocks: &[Vec<usize>],
+    stage: &str,
+    monitor: &dyn Monitor,
+    of_block: impl Fn(&[usize]) -> Result<Vec<T>, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    monitor.begin(stage, blocks.iter().map(Vec::len).sum());
+    let work = |block: &Vec<usize>| {
+        let items = of_block(block)?;
+        monitor.advance(block.len())?;
+        Ok(items)
+    };
+    let done = blocks.par_iter().map(work).collect::<Result<Vec<_>, Error>>()?;
+    let mut numbered: Vec<(&usize, T)> = blocks.iter().flatten().zip(done.into_iter().flatten()).collect();
+    numbered.sort_unstable_by_key(|&(output, _)| output);
+    Ok(numbered.into_iter().map(|(_, item)| item).collect())
 }

@@ -30,7 +30,7 @@ impl Noise {
     }
 
     /// For errors with these loadings on the sources, each of length 1 or 0.
-    pub fn maxima(&self, loadings: &[&[f64]]) -> Maxima {
+    pub fn maxima(&self, loadings: &[Vec<f64>]) -> Maxima {
         let by_source = Mat::from_fn(self.0.ncols(), loadings.len(), |source, estimate| loadings[estimate][source]);
         let errors = product(self.0.as_ref(), by_source.as_ref());
         let varying = loadings.iter().filter(|loadings| loadings.iter().any(|&loading| loading != 0.0)).count();

@@ -2,7 +2,7 @@
 
 use gibbsquad_core::{Error, Standardiser};
 
-use crate::check_request;
+use crate::check_nodes;
 
 /// An output's results.
 #[derive(Debug, Clone, Copy, Default)]
@@ -37,7 +37,7 @@ impl<'a> Outcome<'a> {
             if values.len() != nodes || !replicates.iter().all(is_sound) || !replicates.is_sorted_by_key(|run| run.0) {
                 return Err(Error::Settings(format!("the results do not fit the {nodes} nodes")));
             }
-            check_request(outcome.present().len(), 0.5, &[])?;
+            check_nodes(outcome.present().len())?;
         }
         Ok(())
     }

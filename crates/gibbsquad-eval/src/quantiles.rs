@@ -17,6 +17,13 @@ pub struct Quantile {
     pub upper: Option<f64>,
 }
 
+impl Quantile {
+    /// The estimate and its two ends, which are infinite where they have no bound.
+    pub fn with_ends(&self) -> [f64; 3] {
+        [self.estimate, self.lower.unwrap_or(f64::NEG_INFINITY), self.upper.unwrap_or(f64::INFINITY)]
+    }
+}
+
 /// Values of equal weight, from the smallest up.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sorted(Vec<f64>);

@@ -36,6 +36,22 @@ impl CsvWriter {
         self.cell(&spell_number(value))
     }
 
+    /// Adds a cell for each of some [texts](Self::text).
+    pub fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+        for text in texts {
+            self.text(text.as_ref());
+        }
+        self
+    }
+
+    /// Adds a cell for each of some [numbers](Self::number).
+    pub fn numbers(&mut self, values: &[f64]) -> &mut Self {
+        for &value in values {
+            self.number(value);
+        }
+        self
+    }
+
     /// Adds a whole number.
     pub fn integer(&mut self, value: i64) -> &mut Self {
         self.cell(&value.to_string())

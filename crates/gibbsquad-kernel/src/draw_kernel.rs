@@ -2,7 +2,7 @@
 
 use gibbsquad_core::linalg::dot;
 
-use crate::simd::rows::{self, Coefficients, Line, WIDTH};
+use crate::simd::rows::{self, Line, WIDTH};
 use crate::{Embedding, Kernel, Pool, Row};
 
 /// K = −a·√(‖y − y′‖² + c) + b·(1 + y·y′)² − g·meanₖ|uₖ − u′ₖ|, on the (y, u) of a [`DrawSpace`](crate::DrawSpace).
@@ -65,14 +65,13 @@ impl Kernel for DrawKernel {
                 line.values_mut()[index % WIDTH] = value;
             }
         }
-        let Self { axes, distance, offset, moments, marginals } = *self;
-        Box::new(Lanes { coefficients: Coefficients { axes, distance, offset, moments, marginals }, candidates, lines })
+        Box::new(Lanes { kernel: *self, candidates, lines })
     }
 }
 
 /// Candidates in the lanes of the single-precision loops.
 struct Lanes {
-    coefficients: Coefficients,
+    kernel: DrawKernel,
     candidates: Embedding,
     /// For each group of candidates: ‖y‖², then y, then u.
     lines: Vec<Line>,
@@ -84,11 +83,11 @@ impl Pool for Lanes {
     }
 
     fn fill_row(&self, point: &[f32], into: &mut Row) {
-        rows::fill(&self.coefficients, &self.lines, point, &mut into.0);
+        rows::fill(&self.kernel, &self.lines, point, &mut into.0);
     }
 
     fn weighted_sums(&self, sources: &Embedding, rows: &[usize], weights: &[f64]) -> Vec<f64> {
-        let mut sums = rows::weighted_sums(&self.coefficients, &self.lines, sources, rows, weights);
+        let mut sums = rows::weighted_sums(&self.kernel, &self.lines, sources, rows, weights);
         sums.truncate(self.candidates.len());
         sums
     }

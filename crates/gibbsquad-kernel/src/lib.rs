@@ -44,7 +44,7 @@ mod whitening;
 
 pub use balance::{Balance, MomentBalance};
 pub use draw_kernel::DrawKernel;
-pub use draw_space::DrawSpace;
+pub use draw_space::{DrawSpace, Placed};
 pub use embedding::{Embedding, Space};
 pub use energy::{Energy, mmd};
 pub use gibbsquad_core::{Error as KernelError, Points, WeightedPoints, linalg};

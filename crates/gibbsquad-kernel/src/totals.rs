@@ -122,21 +122,25 @@ impl TotalsBalance {
             Step::along(weighted(k).take(FIRST_ROWS).collect(), nodes, NARROWEST * normal_sds[k])
         });
         let mut balance = Self { dim, units, steps, targets: [0.0; FEATURES] };
+        balance.targets = balance.mean_features(&all, sample.weights());
+        balance
+    }
 
+    fn mean_features(&self, totals: &[[f64; TOTALS]], weights: &[f64]) -> [f64; FEATURES] {
         const ROWS_AT_ONCE: usize = 4096;
         let part = |(totals, weights): (&[[f64; TOTALS]], &[f64])| {
             let mut sums = [0.0; FEATURES];
             for (totals, &weight) in totals.iter().zip(weights) {
-                add_scaled(&mut sums, weight, &balance.features(totals).0);
+                add_scaled(&mut sums, weight, &self.features(totals).0);
             }
             sums
         };
-        let parts: Vec<_> =
-            all.par_chunks(ROWS_AT_ONCE).zip(sample.weights().par_chunks(ROWS_AT_ONCE)).map(part).collect();
+        let parts: Vec<_> = totals.par_chunks(ROWS_AT_ONCE).zip(weights.par_chunks(ROWS_AT_ONCE)).map(part).collect();
+        let mut means = [0.0; FEATURES];
         for part in parts {
-            add_scaled(&mut balance.targets, 1.0, &part);
+            add_scaled(&mut means, 1.0, &part);
         }
-        balance
+        means
     }
 
     /// The same for `moving` nodes that must make up for what some `fixed` ones leave.

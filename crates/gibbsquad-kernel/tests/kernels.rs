@@ -206,9 +206,14 @@ fn draw_kernel_rows_and_sums_match_naive_loops() {
             (0..count).map(|i| (0..count).map(|j| draws.weights()[j] * between(i, j)).sum()).collect();
         let pool = kernel.pool(space.draws().clone());
         assert_close(&pool.means(space.draws(), draws.weights(), &Silent).unwrap(), &naive, 1e-5, "sums");
-        assert_close(&space.potential(draws.points(), draws.weights(), &Silent).unwrap(), &naive, 1e-5, "potential");
+        assert_close(
+            &space.with_potential(draws.points(), draws.weights(), &Silent).unwrap().potential,
+            &naive,
+            1e-5,
+            "potential",
+        );
 
-        let of_draws = space.potential_of_draws(&[1, 0], draws.weights(), &Silent).unwrap();
+        let of_draws = space.draws_with_potential(&[1, 0], draws.weights(), &Silent).unwrap().potential;
         assert_close(&of_draws, &[naive[1], naive[0]], 1e-5, "potential of draws");
 
         let (mut row, mut lowest) = (Row::new(&vec![0.0; count], f32::INFINITY), Vec::new());

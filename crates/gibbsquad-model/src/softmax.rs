@@ -1,5 +1,7 @@
 //! The likelihood for three classes or more.
 
+use std::cmp::Ordering;
+
 use gibbsquad_core::linalg::add_scaled;
 use gibbsquad_core::simd::{exponentiate, logarithms};
 use gibbsquad_core::{Error, vectorised};
@@ -109,14 +111,14 @@ impl Softmax {
     /// Row by row, how much of each block of parameters (column) is in each class's coefficients (row).
     pub fn coding_matrix(&self) -> Vec<f64> {
         let blocks = self.dim() / self.design.width();
-        let mut matrix = vec![0.0; self.classes * blocks];
-        match self.coding {
-            Coding::PerClass => matrix.iter_mut().step_by(blocks + 1).for_each(|slot| *slot = 1.0),
-            Coding::Contrasts => {
-                self.helmert().for_each(|(block, class, weight)| matrix[class * blocks + block] = weight)
-            }
-        }
-        matrix
+        // Contrast j compares class j + 1 with the mean of those before it.
+        let entry = |class: usize, block: usize| match (self.coding, class.cmp(&(block + 1))) {
+            (Coding::PerClass, _) => f64::from(class == block),
+            (Coding::Contrasts, Ordering::Less) => -helmert_unit(block + 1),
+            (Coding::Contrasts, Ordering::Equal) => class as f64 * helmert_unit(class),
+            (Coding::Contrasts, Ordering::Greater) => 0.0,
+        };
+        (0..self.classes * blocks).map(|at| entry(at / blocks, at % blocks)).collect()
     }
 
     /// Fills `probabilities`, one per class, for one row of features and per-class coefficients.
@@ -125,14 +127,6 @@ impl Softmax {
             *slot = logit(coefficients, features);
         }
         softmax(probabilities);
-    }
-
-    /// The non-zero entries of the contrasts: number j compares class j + 1 with the mean of those before it.
-    fn helmert(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        (1..self.classes).flat_map(|last| {
-            let unit = helmert_unit(last);
-            (0..=last).map(move |class| (last - 1, class, if class == last { last as f64 * unit } else { -unit }))
-        })
     }
 
     /// The gradient in the parameters, from that in the classes' coefficients.

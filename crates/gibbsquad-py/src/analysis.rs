@@ -6,6 +6,7 @@ use std::sync::Arc;
 use gibbsquad::{EstimateSettings, Nodes, Runs, checks, estimate_with, plots, predict_draws};
 use pyo3::prelude::*;
 
+use crate::arrays::to_bytes;
 use crate::draws::Draws;
 use crate::estimates::Estimates;
 use crate::figure::Figure;
@@ -32,7 +33,9 @@ impl Analysis {
     /// Only the outputs' drivers are of use.
     fn with_drivers(&self, py: Python<'_>) -> PyResult<Estimates> {
         let (nodes, runs, mut settings) = self.parts();
-        (settings.drivers, settings.quantiles, settings.probabilities) = (true, Vec::new(), Vec::new());
+        settings.drivers = true;
+        settings.quantiles.clear();
+        settings.probabilities.clear();
         run(py, move |caller| estimate_with(&nodes, &runs, &settings, caller).map(Estimates::from))
     }
 
@@ -46,8 +49,7 @@ impl Analysis {
         let ((nodes, runs, settings), draws) = (self.parts(), draws.map(|draws| Arc::clone(&draws.0)));
         let mut all = run(py, move |caller| predict_draws(&nodes, &runs, &settings, draws.as_deref(), caller))?;
         all.outputs.retain(|(name, _)| names.contains(name));
-        let bytes = |(name, values): (String, &[f64])| (name, values.iter().flat_map(|x| x.to_ne_bytes()).collect());
-        let columns = all.columns().into_iter().map(bytes).collect();
+        let columns = all.columns().into_iter().map(|(name, values)| (name, to_bytes(values))).collect();
         Ok((all.draws, columns))
     }
 

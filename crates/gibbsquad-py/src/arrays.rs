@@ -42,6 +42,11 @@ pub fn unwrapped(arrays: Vec<Copied>) -> Vec<Array> {
     arrays.into_iter().map(|Copied(array)| array).collect()
 }
 
+/// As `numpy.frombuffer` takes them.
+pub fn to_bytes(values: &[f64]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_ne_bytes()).collect()
+}
+
 /// Part of a table of results.
 #[derive(FromPyObject)]
 pub enum Entry {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use gibbsquad::io::is_missing_label;
-use gibbsquad::kernel::Points;
 use gibbsquad::{Coefficient, FeatureColumn, FeatureRows, FitSettings, TrainingData};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 
+use crate::arrays::to_bytes;
 use crate::error::exception;
 use crate::worker::run;
 
@@ -46,12 +46,8 @@ pub fn are_categories(cells: Vec<Option<String>>) -> bool {
     gibbsquad::io::are_categories(cells.iter().flatten().map(String::as_str))
 }
 
-/// Native doubles, with a row for each case and a column for each class.
+/// Doubles, with a row for each case and a column for each class.
 type Table = Vec<u8>;
-
-fn table(points: &Points) -> Table {
-    points.values().iter().flat_map(|value| value.to_ne_bytes()).collect()
-}
 
 #[pyclass(frozen, module = "gibbsquad._native")]
 pub struct Classifier(Arc<gibbsquad::Classifier>);
@@ -120,7 +116,7 @@ impl Classifier {
                 Some(level) if is_credible => classifier.credible_intervals(&rows, level, caller)?.into(),
                 Some(level) => classifier.predict(&rows, level, caller).map(|all| vec![all.lower, all.upper])?,
             };
-            Ok((tables.iter().map(table).collect(), notes))
+            Ok((tables.iter().map(|table| to_bytes(table.values())).collect(), notes))
         })
     }
 }

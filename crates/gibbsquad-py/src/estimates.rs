@@ -92,26 +92,11 @@ impl From<Output> for OutputItems {
 
 impl From<OutputItems> for Output {
     fn from(items: OutputItems) -> Self {
-        let OutputItems {
-            name,
-            variable,
-            index,
-            estimate,
-            lower,
-            upper,
-            node_se,
-            draws_se,
-            fit,
-            noise,
-            quantiles,
-            axis_names,
-            outline,
-            drivers,
-        } = items;
-        let index = index.into_iter().map(|(text, position)| Label { text, position }).collect();
-        let column = Column { variable, index, is_whole: false };
+        let index = items.index.into_iter().map(|(text, position)| Label { text, position }).collect();
+        let column = Column { variable: items.variable, index, is_whole: false };
         let quantile = |(p, estimate, lower, upper)| Quantile { p, estimate, lower, upper };
-        let quantiles = quantiles.into_iter().map(quantile).collect();
+        let quantiles = items.quantiles.into_iter().map(quantile).collect();
+        let OutputItems { estimate, lower, upper, node_se, draws_se, fit, noise, .. } = items;
         let interval = Interval {
             estimate,
             lower,
@@ -121,16 +106,16 @@ impl From<OutputItems> for Output {
             fit,
             noise,
             quantiles,
-            outline: Sorted::new(&outline),
+            outline: Sorted::new(&items.outline),
             ..Interval::default()
         };
         let named = |all: Shares| all.into_iter().map(|(name, share)| Driver { name, share }).collect();
-        let drivers = drivers.map(|(columns, variables, are_reliable)| Drivers {
+        let drivers = items.drivers.map(|(columns, variables, are_reliable)| Drivers {
             columns: named(columns),
             variables: named(variables),
             are_reliable,
         });
-        Self { name, column, axis_names, interval, drivers }
+        Self { name: items.name, column, axis_names: items.axis_names, interval, drivers }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
 use gibbsquad::Monitor;
-use gibbsquad::sampler::SamplerError;
+use gibbsquad::core;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
@@ -33,8 +33,8 @@ impl Caller {
 }
 
 impl Monitor for Caller {
-    fn advance(&self, _steps: usize) -> Result<(), SamplerError> {
-        if self.has_left.load(Ordering::Relaxed) { Err(SamplerError::Cancelled) } else { Ok(()) }
+    fn advance(&self, _steps: usize) -> Result<(), core::Error> {
+        if self.has_left.load(Ordering::Relaxed) { Err(core::Error::Cancelled) } else { Ok(()) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Putting nodes in an order in which any first part is well spread.
 
 use gibbsquad_core::{Error, Monitor};
-use gibbsquad_kernel::Space;
+use gibbsquad_kernel::{Placed, Space};
 
 use crate::{HeatBath, Pick, Request};
 
@@ -12,11 +12,11 @@ use crate::{HeatBath, Pick, Request};
 /// If the space cannot be fitted, or `monitor` cancels.
 pub fn spread_order(request: &Request<'_>, picks: &[Pick], monitor: &dyn Monitor) -> Result<Vec<Pick>, Error> {
     let space = request.space()?;
-    let points = request.points_of(picks);
-    let means = space.potential(&points, request.measure()?.weights(), monitor)?;
+    let Placed { points, potential } =
+        space.with_potential(&request.points_of(picks), request.measure()?.weights(), monitor)?;
     let kernel = space.kernel();
     let fixed = space.embed(&request.points_of(request.fixed));
-    let mut bath = HeatBath::new(&kernel, space.embed(&points), &means, &fixed);
+    let mut bath = HeatBath::new(&kernel, points, &potential, &fixed);
     for _ in picks {
         bath.add_best();
     }

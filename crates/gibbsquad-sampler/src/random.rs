@@ -41,7 +41,8 @@ pub fn resample(weights: &[f64], count: usize, rng: &mut Stream) -> Vec<usize> {
     let pick = |slice: usize| {
         let point = (slice as f64 + rng.random::<f64>()) * step;
         while position < last && passed + weights[position] <= point {
-            (passed, position) = (passed + weights[position], position + 1);
+            passed += weights[position];
+            position += 1;
         }
         position
     };

@@ -7,28 +7,42 @@ pub struct SubsetTuning {
     /// With more distinct draws, the candidates are a weighted sample of this many. It bounds the time of a sweep;
     /// their μ still comes from all draws.
     pub pool: usize,
-    /// The fewest and the most sweeps. Calibrated: several times the most gains only a few per cent.
-    pub sweeps: (usize, usize),
+    /// The fewest sweeps, however large the job.
+    pub fewest_sweeps: usize,
+    /// The most. Calibrated: several times as many gain only a few per cent.
+    pub most_sweeps: usize,
     /// Between those, the coordinate pairs that all sweeps may visit. It bounds the time.
     pub work: f64,
-    /// The share of nodes that should move in the last sweep, and how much more in the first. Calibrated.
-    pub mobility: (f32, f32),
-    /// The first temperature, and the range that it keeps to, for a kernel whose values differ by about 1. It follows
-    /// the mobility, so these only keep it finite.
-    pub temperature: (f32, [f32; 2]),
-    /// The last sweeps, and the factor by which each cools. They leave the nodes in a local minimum.
-    pub quench: (usize, f32),
+    /// The share of nodes that should move in the last sweep. Calibrated.
+    pub last_mobility: f32,
+    /// How much more should move in the first. Calibrated.
+    pub mobility_fall: f32,
+    /// The first temperature, for a kernel whose values differ by about 1. From there it follows the mobility.
+    pub first_temperature: f32,
+    /// Its lower limit, which only keeps it positive.
+    pub coldest: f32,
+    /// Its upper limit, which only keeps it finite.
+    pub hottest: f32,
+    /// The last sweeps, which leave the nodes in a local minimum.
+    pub quench_sweeps: usize,
+    /// The factor by which each of those cools.
+    pub quench_cooling: f32,
 }
 
 impl Default for SubsetTuning {
     fn default() -> Self {
         Self {
             pool: 16_384,
-            sweeps: (12, 400),
+            fewest_sweeps: 12,
+            most_sweeps: 400,
             work: 3e11,
-            mobility: (0.02, 0.35),
-            temperature: (0.01, [1e-6, 0.1]),
-            quench: (4, 0.3),
+            last_mobility: 0.02,
+            mobility_fall: 0.35,
+            first_temperature: 0.01,
+            coldest: 1e-6,
+            hottest: 0.1,
+            quench_sweeps: 4,
+            quench_cooling: 0.3,
         }
     }
 }

@@ -97,8 +97,7 @@ fn the_stein_kernel_has_the_mean_zero_and_the_right_gradient() {
 #[test]
 fn stein_nodes_need_no_background() {
     let (target, none) = (Banana { bend: 0.3 }, Points::new(2, Vec::new()).unwrap());
-    let nodes =
-        SteinNodes::default().of_density((&target, &[1.0, 1.0]), (60, &none), &mut stream(3, 0), &Silent).unwrap();
+    let nodes = SteinNodes::default().of_density(&target, &[1.0, 1.0], 60, &none, &mut stream(3, 0), &Silent).unwrap();
     // Sixty random draws would err by 0.06 and by 0.14.
     assert!((nodes.average(|x| x[0].cos()) - (-0.5_f64).exp()).abs() < 0.01);
     assert!(nodes.average(|x| x[1]).abs() < 0.03);

@@ -54,3 +54,8 @@ pub(crate) fn listed(items: &[impl Display]) -> String {
     let first = items.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     if items.len() > SHOWN { format!("{first} and {} more", items.len() - SHOWN) } else { first }
 }
+
+/// As [`listed`], for names from a file, which may hold anything.
+pub(crate) fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed(&names.into_iter().map(|name| name.as_ref().escape_debug().to_string()).collect::<Vec<_>>())
+}

@@ -3,7 +3,7 @@
 use gibbsquad_core::{Dependence, Rhat, Sample};
 use rayon::prelude::*;
 
-use crate::error::listed;
+use crate::error::named;
 
 /// Each column's R-hat, if it has one.
 pub(crate) fn rhats(sample: &Sample) -> Vec<Option<f64>> {
@@ -23,6 +23,6 @@ pub(crate) fn disagreement(sample: &Sample, rhats: &[Option<f64>]) -> Option<Str
         (_, 1) => "the two halves of the chain",
         _ => "the chains",
     };
-    let names = listed(&bad.iter().map(|(_, name)| name.escape_debug()).collect::<Vec<_>>());
+    let names = named(bad.iter().map(|(_, name)| name));
     Some(format!("{who} disagree on {names} (R-hat up to {worst:.2}), so the draws may not represent the posterior"))
 }

@@ -50,7 +50,8 @@ impl Scores {
         let pairs = (0..sums.nrows()).flat_map(|i| (0..sums.ncols()).map(move |j| (i, j)));
         let (i, j) = pairs.max_by(|&a, &b| sums[a].abs().total_cmp(&sums[b].abs())).unwrap_or_default();
 
-        let (mut first, mut agreements) = (0, Vec::new());
+        let mut first = 0;
+        let mut agreements = Vec::new();
         for chain in &chains {
             let sum: f64 = (first..first + chain.len()).map(|row| ours[(row, i)] * theirs[(row, j)]).sum();
             agreements.extend((chain.len() >= 50).then(|| sum.abs() / chain.len() as f64));
@@ -79,25 +80,45 @@ impl Scores {
         let slope = |&(k, scale): &(usize, Standardiser), row: usize| self.gradients.row(row)[k] * scale.sd();
         let moment =
             |one: &(usize, Standardiser), row: usize| slope(one, row) * one.1.score(self.coordinates.row(row)[one.0]);
-        let levels: Vec<Departure> = varying.iter().map(|one| departure(&|row| slope(one, row))).collect();
-        let moments: Vec<Departure> = varying.iter().map(|one| departure(&|row| 1.0 + moment(one, row))).collect();
-        let count = varying.len();
-        let pooled = departure(&|row| 1.0 + varying.iter().map(|one| moment(one, row)).sum::<f64>() / count as f64);
+        let mean_moment = |row: usize| varying.iter().map(|one| moment(one, row)).sum::<f64>() / varying.len() as f64;
+        let identities = Identities {
+            names: varying.iter().map(|&(k, _)| names[k].as_str()).collect(),
+            levels: varying.iter().map(|one| departure(&|row| slope(one, row))).collect(),
+            moments: varying.iter().map(|one| departure(&|row| 1.0 + moment(one, row))).collect(),
+            pooled: departure(&|row| 1.0 + mean_moment(row)),
+        };
+        identities.fault().map_or(Ok(()), |cause| Err(unsound(&cause)))
+    }
+}
 
-        let is_off = |all: &[Departure]| all.iter().position(|one| one.is_real(2 * count));
-        let name = |place: usize| &names[varying[place].0];
+/// How far the coordinates that vary are from the identities.
+struct Identities<'a> {
+    names: Vec<&'a str>,
+    /// For each, the mean of g, and 1 plus that of g·(x − c).
+    levels: Vec<Departure>,
+    moments: Vec<Departure>,
+    /// The mean of the latter.
+    pooled: Departure,
+}
+
+impl Identities<'_> {
+    /// The likeliest cause, if one fails.
+    fn fault(&self) -> Option<String> {
+        let Self { names, levels, moments, pooled } = self;
+        let tests = 2 * names.len();
+        let is_off = |all: &[Departure]| all.iter().position(|one| one.is_real(tests));
         // The factor by which the gradients are too large.
-        let (factor, Departure(_, error)) = (1.0 - pooled.0, pooled);
-        let is_zero = !Departure(factor, error).is_real(1) || factor.abs() < 0.05;
-        let is_common = moments.iter().all(|one| !Departure(one.0 - pooled.0, one.1).is_real(2 * count));
-        let cause: String = match (is_off(&levels), is_off(&moments)) {
+        let factor = 1.0 - pooled.0;
+        let is_zero = !Departure(factor, pooled.1).is_real(1) || factor.abs() < 0.05;
+        let is_common = moments.iter().all(|one| !Departure(one.0 - pooled.0, one.1).is_real(tests));
+        let cause: String = match (is_off(levels), is_off(moments)) {
             _ if pooled.is_real(1) && factor < 0.0 && !is_zero => {
                 "they have the wrong sign: give the gradient of the log density, not of the energy".into()
             }
             (Some(place), _) => format!(
                 "that of {:?} does not average zero, as happens on a bounded scale, or without the Jacobian or the \
                  prior: give draws and gradients in unconstrained coordinates",
-                name(place)
+                names[place]
             ),
             _ if pooled.is_real(1) && is_zero => {
                 "they are unrelated to the draws: check the order of the rows, chains and columns".into()
@@ -109,12 +130,12 @@ impl Scores {
             (None, Some(place)) => format!(
                 "that of {:?} has the wrong scale, about {:.2} times the score; or it is another column's, or on a \
                  bounded scale",
-                name(place),
+                names[place],
                 1.0 - moments[place].0
             ),
-            (None, None) => return Ok(()),
+            (None, None) => return None,
         };
-        Err(unsound(&cause))
+        Some(cause)
     }
 }
 

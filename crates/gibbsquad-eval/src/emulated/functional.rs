@@ -1,11 +1,9 @@
-//! The integral of an output, or of its being below a threshold, with its error budget.
+//! The integral of an output, or of its being below a threshold.
 
 use gibbsquad_core::linalg::dot;
 use gibbsquad_emulator::{Forecast, Limits};
 
 use super::evidence::Evidence;
-use super::{BATCHES_IN_A_SOURCE, Emulated};
-use crate::errors::{DrawsError, rescale, satterthwaite};
 use crate::{Budget, Estimand};
 
 /// A function of one run's result.
@@ -45,17 +43,17 @@ impl Functional {
 }
 
 pub(super) struct Integral<'a> {
-    evidence: &'a Evidence<'a>,
+    pub evidence: &'a Evidence<'a>,
     functional: Functional,
     /// At each observed site, its mean over the runs there, and that less what its fold expected. The latter is 0 at
     /// a site that is not typical, which counts through the shifts alone.
     pub observed: Vec<f64>,
     pub residuals: Vec<f64>,
     /// What the whole emulator expects.
-    at_draws: Vec<f64>,
-    at_sites: Vec<f64>,
+    pub at_draws: Vec<f64>,
+    pub at_sites: Vec<f64>,
     /// Each fold's integral, less the whole's.
-    shifts: Vec<f64>,
+    pub shifts: Vec<f64>,
     /// Where there are only two values, the squared residual that the folds themselves expect.
     doubt: f64,
 }
@@ -80,10 +78,10 @@ impl<'a> Integral<'a> {
                 doubt += variances.sum::<f64>() / evidence.folds.len() as f64;
             }
         }
-        for (residual, _) in
-            residuals.iter_mut().zip(&evidence.runs).filter(|(_, (site, _))| !evidence.is_typical[*site])
-        {
-            *residual = 0.0;
+        for (place, &(site, _)) in evidence.runs.iter().enumerate() {
+            if !evidence.is_typical[site] {
+                residuals[place] = 0.0;
+            }
         }
         let at_draws = functional.expected(evidence, &evidence.at_draws);
         let at_sites = functional.expected(evidence, &evidence.at_sites);
@@ -107,13 +105,6 @@ impl<'a> Integral<'a> {
         self.held_out_square() + runs.map(scatter).sum::<f64>() / self.observed.len() as f64
     }
 
-    fn fold_variance(&self) -> f64 {
-        // Runs beyond those that a fold rests on correct it.
-        let used =
-            (self.evidence.estimator.tuning.process.sites_to_predict as f64 / self.observed.len() as f64).min(1.0);
-        used * dot(&self.shifts, &self.shifts) / self.shifts.len() as f64
-    }
-
     /// The mean: the node average, plus all but the share `fallback` of what the emulator says that it misses.
     ///
     /// The emulator stands in at the nodes that have no run. As it is taken off again at the nodes, its bias cancels.
@@ -126,12 +117,14 @@ impl<'a> Integral<'a> {
         let bias = misses.iter().sum::<f64>() / misses.len() as f64;
         let gap = dot(&estimator.draws.weights, &self.at_draws) - at_nodes;
         let mut estimand = self.estimand(at_nodes + bias + (1.0 - fallback) * gap, fallback);
-        // The truth may lie as far out as the process alone would go. An arm grows by c² times the growth, and c² is about 6.
+        // The truth may lie as far out as the process alone would go. An arm grows by c² times the growth, and c² is
+        // about 6.
         let Evidence { at_draws, scale, .. } = self.evidence;
         for (draw, predicted, free) in at_draws.held_back() {
             let excess = estimator.draws.weights[draw] * (scale.score(free) - scale.score(predicted));
             let (below, above) = &mut estimand.budget.growth;
-            *(if excess < 0.0 { below } else { above }) += excess.abs() / 6.0;
+            let side = if excess < 0.0 { below } else { above };
+            *side += excess.abs() / 6.0;
         }
         estimand.budget.node_variance += self.unchecked_variance();
         if let Some((low, high)) = self.functional.two_values(self.evidence) {
@@ -174,90 +167,16 @@ impl<'a> Integral<'a> {
     }
 
     /// The site of each node that stands for the draws.
-    fn balanced_sites(&self) -> Vec<usize> {
+    pub fn balanced_sites(&self) -> Vec<usize> {
         let Evidence { estimator, outcome, .. } = self.evidence;
         outcome.balanced().into_iter().map(|node| estimator.sites.of_nodes[node]).collect()
     }
 
     /// The weight of the draws that were not run. Those that were leave no doubt but their noise.
-    fn unsampled(&self) -> f64 {
+    pub fn unsampled(&self) -> f64 {
         let Evidence { estimator, places, .. } = self.evidence;
         let were_run = estimator.sites.among_draws.iter().filter(|&&(_, site)| places[site].is_some());
         (1.0 - were_run.map(|&(draw, _)| estimator.draws.weights[draw]).sum::<f64>()).max(0.0)
-    }
-
-    /// Each batch's part in the draws' own error. The nodes stand for the draws without any controls, so the share
-    /// that they have in the estimate keeps its whole error.
-    fn by_batch(&self, of_nodes: f64) -> Vec<f64> {
-        let Emulated { draws, controls, layout, .. } = self.evidence.estimator;
-        let mut sums = match controls {
-            Some(controls) => {
-                let left = controls.residuals(&self.at_draws).into_iter().zip(&self.at_draws);
-                draws.batch_sums(&left.map(|(left, whole)| left + of_nodes * (whole - left)).collect::<Vec<_>>())
-            }
-            None => draws.batch_sums(&self.at_draws),
-        };
-        layout.centre(&mut sums);
-        sums
-    }
-
-    fn estimand(&self, value: f64, of_nodes: f64) -> Estimand {
-        let Evidence { estimator, runs, .. } = self.evidence;
-        let count = runs.len() as f64;
-        let (square, unsampled) = (self.held_out_square(), self.unsampled());
-        let (weight, holes) = (estimator.tuning.calibration.error_weight * unsampled, self.holes());
-        let between_nodes = weight * square / count + holes;
-        let of_folds = weight * self.fold_variance();
-        let rough_draws = square / estimator.effective_draws;
-        let mut by_batch = self.by_batch(of_nodes);
-        let of_draws = DrawsError::new(&estimator.layout, &mut by_batch);
-
-        let mut by_site = vec![0.0; estimator.sites.points.len()];
-        for ((site, _), residual) in runs.iter().zip(&self.residuals) {
-            by_site[*site] = *residual;
-        }
-        let mut by_fold = self.shifts.clone();
-        by_fold.resize(estimator.tuning.process.folds, 0.0);
-        rescale(&mut by_site, between_nodes + rough_draws);
-        rescale(&mut by_fold, of_folds);
-        let skew = by_site.iter().chain(&by_batch).map(|term| term.powi(3)).sum::<f64>();
-        let mut by_batches: Vec<f64> = by_batch.chunks(BATCHES_IN_A_SOURCE).map(|sums| sums.iter().sum()).collect();
-        rescale(&mut by_batches, of_draws.variance);
-        let mut loadings = [by_site, by_batches, by_fold].concat();
-        rescale(&mut loadings, 1.0);
-
-        let (node_variance, draws_variance) = (between_nodes + of_folds, of_draws.variance + rough_draws);
-        let skew = skew / (node_variance + draws_variance).max(f64::MIN_POSITIVE);
-        let parts = [(node_variance + rough_draws, count - 1.0), (of_draws.variance, of_draws.freedom)];
-        let budget = Budget {
-            node_variance,
-            gap_variance: holes,
-            draws_variance,
-            margin: estimator.tuning.draws_margin * of_draws.variance,
-            freedom: satterthwaite(&parts),
-            growth: (-skew.min(0.0), skew.max(0.0)),
-        };
-        Estimand { value, budget, loadings }
-    }
-
-    /// The variance from the nodes that have no run, where the emulator stands in.
-    ///
-    /// Scattered gaps err independently. Gaps that lie together share their error, which grows with how far the
-    /// emulator strays there from the runs that it has.
-    fn holes(&self) -> f64 {
-        let Evidence { estimator, outcome, places, .. } = self.evidence;
-        let sites = self.balanced_sites();
-        let guesses: Vec<f64> =
-            sites.iter().filter(|&&site| places[site].is_none()).map(|&site| self.at_sites[site]).collect();
-        let (missing, square) = (guesses.len() as f64, self.held_out_square());
-        let variance = if outcome.has_clustered_gaps {
-            let usual = self.observed.iter().sum::<f64>() / self.observed.len() as f64;
-            let stray: f64 = guesses.iter().map(|guess| guess - usual).sum();
-            missing * missing * square + (estimator.tuning.calibration.extrapolation * stray).powi(2)
-        } else {
-            missing * square
-        };
-        variance / (sites.len() as f64).powi(2)
     }
 }
 

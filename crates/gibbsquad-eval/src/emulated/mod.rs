@@ -1,6 +1,8 @@
 //! The default estimator: an emulator averaged over all draws, with the node average to fall back on.
 
+mod assessment;
 mod atoms;
+mod budget;
 mod distribution;
 mod evidence;
 mod functional;
@@ -16,7 +18,7 @@ use self::evidence::{Evidence, HeldOut};
 pub use self::prediction::{HeldOutRun, Predicted};
 pub use self::steering::Steering;
 use crate::sites::Sites;
-use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, check_request};
+use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, check_nodes};
 
 /// Predictions held at once, over all outputs of a block.
 const PREDICTIONS_AT_ONCE: usize = 1 << 19;
@@ -87,7 +89,9 @@ impl<'a> Emulated<'a> {
         let varies = |&output: &usize| !Standardiser::uniform(&outcomes[output].all()).is_constant();
         let varying: Vec<usize> = (0..outcomes.len()).filter(varies).collect();
         let runs: Vec<_> = varying.iter().map(|&output| sites.observe(&outcomes[output])).collect();
-        runs.iter().try_for_each(|runs| check_request(runs.sites().len(), 0.5, &[]))?;
+        for runs in &runs {
+            check_nodes(runs.sites().len())?;
+        }
 
         let inputs = Inputs::new(&draws.measure()?, columns, &sites.points, &tuning.process);
         let controls = draws.scores.take().and_then(|scores| Controls::new(&scores, &draws.weights, effective_draws));
@@ -125,30 +129,38 @@ impl<'a> Emulated<'a> {
     /// For some of the emulator's outputs that are in one group.
     fn evidence(&self, group: &[usize]) -> Result<Vec<Evidence<'_>>, Error> {
         let whole = self.emulator.fit(group, Split::Whole)?;
-        let [at_draws, at_sites, at_probes] =
-            [self.features.as_ref(), self.emulator.sites(), self.probe_features.as_ref()].map(|at| whole.forecast(at));
-        let mut held_out: Vec<Vec<HeldOut>> = group.iter().map(|_| Vec::new()).collect();
-        let (observed, sites) = (self.emulator.runs(group[0]).sites(), self.emulator.sites());
-        for split in self.emulator.splits().into_iter().filter(|&split| split != Split::Whole) {
-            let places: Vec<usize> =
-                (0..observed.len()).filter(|&place| self.emulator.holds_out(group[0], split, place)).collect();
+        let at_draws = whole.forecast(self.features.as_ref());
+        let at_sites = whole.forecast(self.emulator.sites());
+        let at_probes = whole.forecast(self.probe_features.as_ref());
+        let forecasts = at_draws.into_iter().zip(at_sites).zip(at_probes).map(|((a, b), c)| [a, b, c]);
+        let gather = |((&output, forecasts), held_out): ((&usize, [Forecast; 3]), Vec<HeldOut>)| {
+            Evidence::new(self, &self.outcomes[self.varying[output]], self.emulator.runs(output), forecasts, held_out)
+        };
+        Ok(group.iter().zip(forecasts).zip(self.splits_of(group)?).map(gather).collect())
+    }
+
+    /// For each output of a group, what the half says, and then each fold.
+    fn splits_of(&self, group: &[usize]) -> Result<Vec<Vec<HeldOut>>, Error> {
+        let observed = self.emulator.runs(group[0]).sites();
+        let sites = self.emulator.sites();
+        let mut by_output: Vec<Vec<HeldOut>> = group.iter().map(|_| Vec::new()).collect();
+        for split in self.emulator.splits() {
+            let is_held_out = |&place: &usize| self.emulator.holds_out(group[0], split, place);
+            let places: Vec<usize> = (0..observed.len()).filter(is_held_out).collect();
             if places.is_empty() {
                 continue;
             }
             let fitted = self.emulator.fit(group, split)?;
             let features = Mat::from_fn(places.len(), sites.ncols(), |i, k| sites[(observed[places[i]], k)]);
-            let probes =
-                self.probe_features.subrows(0, if split == Split::Half { 0 } else { self.probe_weights.len() });
-            let forecasts = fitted.forecast(features.as_ref()).into_iter().zip(fitted.forecast(probes));
-            for (splits, (at_places, at_probes)) in held_out.iter_mut().zip(forecasts) {
+            // Only the folds are compared on the probes.
+            let probes = if split == Split::Half { 0 } else { self.probe_weights.len() };
+            let at_probes = fitted.forecast(self.probe_features.subrows(0, probes));
+            let forecasts = fitted.forecast(features.as_ref()).into_iter().zip(at_probes);
+            for (splits, (at_places, at_probes)) in by_output.iter_mut().zip(forecasts) {
                 splits.push(HeldOut { places: places.clone(), at_places, at_probes });
             }
         }
-        let whole = at_draws.into_iter().zip(at_sites).zip(at_probes).map(|((a, b), c)| [a, b, c]);
-        let gather = |((&output, whole), held_out): ((&usize, [Forecast; 3]), Vec<HeldOut>)| {
-            Evidence::new(self, &self.outcomes[self.varying[output]], self.emulator.runs(output), whole, held_out)
-        };
-        Ok(group.iter().zip(whole).zip(held_out).map(gather).collect())
+        Ok(by_output)
     }
 }
 

@@ -1,12 +1,12 @@
 //! What the emulator says of single points, for drivers, figures and users' own analyses.
 
 use gibbsquad_core::{Error, Monitor, Points};
-use gibbsquad_emulator::Split;
-use rayon::prelude::*;
+use gibbsquad_emulator::{Forecast, Split};
 
 use super::Emulated;
 use super::evidence::Evidence;
 use crate::drivers::{Explained, Explainer};
+use crate::estimator::each_output;
 use crate::sites::Sites;
 use crate::{Estimator, Quadrature, Sorted};
 
@@ -58,7 +58,7 @@ impl Emulated<'_> {
     ///
     /// If `monitor` cancels.
     pub fn held_out(&self, monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>, Error> {
-        self.each_output(monitor, |block| {
+        each_output(&self.blocks(0), "predicting", monitor, |block| {
             let group = self.group_of(block);
             if group.is_empty() {
                 return Ok(vec![Vec::new(); block.len()]);
@@ -83,47 +83,36 @@ impl Emulated<'_> {
             let value = self.outcomes[output].all()[0];
             keep(Predicted { means: vec![value; points.len()], sds: vec![0.0; points.len()] })
         };
-        self.each_output(monitor, |block| {
+        each_output(&self.blocks(0), "predicting", monitor, |block| {
             let group = self.group_of(block);
             if group.is_empty() {
                 return Ok(block.iter().map(flat).collect());
             }
             let forecasts = self.emulator.fit(&group, Split::Whole)?.forecast(features.as_ref());
-            let mut kept = Vec::new();
-            for (mut forecast, evidence) in forecasts.into_iter().zip(self.evidence(&group)?) {
-                forecast.widen(evidence.widening);
-                let mut means = forecast.expected();
-                forecast.widen_to(evidence.least_checked_sd());
-                forecast.widen(evidence.shortfall());
-                let mut sds = forecast.spreads(&means);
-                for &(point, site) in &were_run {
-                    if let Some(result) = evidence.only_result(site) {
-                        (means[point], sds[point]) = (result, 0.0);
-                    }
-                }
-                kept.push(keep(Predicted { means, sds }));
-            }
-            Ok(kept)
+            let predict =
+                |(forecast, evidence): (Forecast, Evidence<'_>)| keep(evidence.predicted(forecast, &were_run));
+            Ok(forecasts.into_iter().zip(self.evidence(&group)?).map(predict).collect())
         })
-    }
-
-    /// What `of_block` gives for each output, in the outputs' order.
-    fn each_output<T: Send>(
-        &self,
-        monitor: &dyn Monitor,
-        of_block: impl Fn(&[usize]) -> Result<Vec<T>, Error> + Sync,
-    ) -> Result<Vec<T>, Error> {
-        let blocks = self.blocks(0);
-        monitor.begin("predicting", self.outcomes.len());
-        let work = |block: &Vec<usize>| monitor.advance(block.len()).and_then(|()| of_block(block));
-        let done = blocks.par_iter().map(work).collect::<Result<Vec<_>, Error>>()?;
-        let mut numbered: Vec<(&usize, T)> = blocks.iter().flatten().zip(done.into_iter().flatten()).collect();
-        numbered.sort_unstable_by_key(|&(output, _)| output);
-        Ok(numbered.into_iter().map(|(_, item)| item).collect())
     }
 }
 
 impl Evidence<'_> {
+    /// From the whole's `forecast` at some points, of which those that `were_run` come with their sites.
+    fn predicted(&self, mut forecast: Forecast, were_run: &[(usize, usize)]) -> Predicted {
+        forecast.widen(self.widening);
+        let mut means = forecast.expected();
+        forecast.widen_to(self.least_checked_sd());
+        forecast.widen(self.shortfall());
+        let mut sds = forecast.spreads(&means);
+        for &(point, site) in were_run {
+            if let Some(result) = self.only_result(site) {
+                means[point] = result;
+                sds[point] = 0.0;
+            }
+        }
+        Predicted { means, sds }
+    }
+
     /// The further factor by which two sds would hold all but the worst twentieth of the held-out runs. The sds that
     /// give the best quantiles are too narrow for single points.
     fn shortfall(&self) -> f64 {

@@ -3,7 +3,7 @@
 mod ranks;
 mod scores;
 
-use gibbsquad_core::linalg::{Mat, product};
+use gibbsquad_core::linalg::{Mat, add_scaled, product};
 use gibbsquad_core::{Error, Monitor, Points, Sample, Standardiser};
 use rayon::prelude::*;
 
@@ -28,12 +28,22 @@ pub struct DrawSpace {
     ranks: Vec<Ranks>,
     total_count: usize,
     total_scales: Vec<Standardiser>,
-    /// What a total's score and rank are multiplied by.
-    total_factors: (f64, f64),
+    /// What a total's score is multiplied by, and what its rank is.
+    total_score_factor: f64,
+    total_rank_factor: f64,
     tuning: SpaceTuning,
     draws: Embedding,
     /// For each draw, Σₖ E|uₖ − u′ₖ|.
     draw_gaps: Vec<f64>,
+}
+
+/// Points in a [`DrawSpace`].
+#[derive(Debug, Clone)]
+pub struct Placed {
+    /// Their coordinates.
+    pub points: Embedding,
+    /// μ at each.
+    pub potential: Vec<f64>,
 }
 
 impl DrawSpace {
@@ -51,7 +61,8 @@ impl DrawSpace {
         let mut space = Self {
             ranked: (0..ranked).map(|k| scores.columns[k * varying / ranked].0).collect(),
             total_count: if share > 0.0 { TOTALS } else { 0 },
-            total_factors: ((share * tuning.total_score).sqrt(), share * tuning.total_rank * ranked as f64),
+            total_score_factor: (share * tuning.total_score).sqrt(),
+            total_rank_factor: share * tuning.total_rank * ranked as f64,
             total_scales: Vec::new(),
             ranks: Vec::new(),
             draws: Embedding::of_rows(1, Vec::new()),
@@ -82,7 +93,8 @@ impl DrawSpace {
             self.set_ranks(&mut rows, columns[0], &of_rows);
             self.ranks.extend(ranks);
         }
-        (self.draws, self.draw_gaps) = (Embedding::of_rows(self.width(), rows.coordinates), rows.gaps);
+        self.draws = Embedding::of_rows(self.width(), rows.coordinates);
+        self.draw_gaps = rows.gaps;
     }
 
     /// The sample that it was fitted to.
@@ -96,43 +108,39 @@ impl DrawSpace {
         DrawKernel { axes: self.axes(), distance: 1.0, offset, moments, marginals: marginals * self.rank_excess() }
     }
 
-    /// μ at each point: the mean of the [kernel](Self::kernel) over the sample, whose `weights` these are.
+    /// Any `points` in this space, and μ at each: the mean of the [kernel](Self::kernel) over the sample, whose
+    /// `weights` these are.
     ///
     /// # Errors
     ///
     /// If `monitor` cancels.
-    pub fn potential(&self, points: &Points, weights: &[f64], monitor: &dyn Monitor) -> Result<Vec<f64>, Error> {
+    pub fn with_potential(&self, points: &Points, weights: &[f64], monitor: &dyn Monitor) -> Result<Placed, Error> {
         let (embedding, gaps) = self.embed_with_gaps(points);
-        self.potential_at(embedding, &gaps, weights, monitor)
+        self.place(embedding, &gaps, weights, monitor)
     }
 
-    /// The same at some `rows` of the sample itself.
+    /// The same for some `rows` of the sample itself.
     ///
     /// # Errors
     ///
     /// If `monitor` cancels.
-    pub fn potential_of_draws(
+    pub fn draws_with_potential(
         &self,
         rows: &[usize],
         weights: &[f64],
         monitor: &dyn Monitor,
-    ) -> Result<Vec<f64>, Error> {
+    ) -> Result<Placed, Error> {
         let gaps: Vec<f64> = rows.iter().map(|&row| self.draw_gaps[row]).collect();
-        self.potential_at(self.draws.select(rows), &gaps, weights, monitor)
+        self.place(self.draws.select(rows), &gaps, weights, monitor)
     }
 
-    fn potential_at(
-        &self,
-        at: Embedding,
-        gaps: &[f64],
-        weights: &[f64],
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<f64>, Error> {
+    fn place(&self, points: Embedding, gaps: &[f64], weights: &[f64], monitor: &dyn Monitor) -> Result<Placed, Error> {
         // The ranks' part is known from sorting, which saves a third of the pair loop.
         let smooth = DrawKernel { marginals: 0.0, ..self.kernel() };
-        let means = smooth.pool(at).means(&self.draws, weights, monitor)?;
-        let factor = f64::from(self.tuning.marginals) / self.ranked.len().max(1) as f64;
-        Ok(means.iter().zip(gaps).map(|(mean, gap)| mean - factor * gap).collect())
+        let mut potential = smooth.pool(points.clone()).means(&self.draws, weights, monitor)?;
+        let rank_factor = f64::from(self.tuning.marginals) / self.ranked.len().max(1) as f64;
+        add_scaled(&mut potential, -rank_factor, gaps);
+        Ok(Placed { points, potential })
     }
 
     /// The length of y. One idle coordinate gives rows a width even when every column is constant.
@@ -181,7 +189,7 @@ impl DrawSpace {
     fn score_totals(&self, rows: &mut Rows) {
         for (row, totals) in rows.coordinates.chunks_exact_mut(self.width()).zip(&rows.totals) {
             for ((slot, scale), &total) in row[self.to_axes.ncols()..].iter_mut().zip(&self.total_scales).zip(totals) {
-                *slot = (self.total_factors.0 * scale.score(total).clamp(-FURTHEST, FURTHEST)) as f32;
+                *slot = (self.total_score_factor * scale.score(total).clamp(-FURTHEST, FURTHEST)) as f32;
             }
         }
     }
@@ -198,7 +206,7 @@ impl DrawSpace {
     fn set_ranks(&self, rows: &mut Rows, first: usize, columns: &[Vec<Rank>]) {
         for (i, (row, gap)) in rows.coordinates.chunks_exact_mut(self.width()).zip(&mut rows.gaps).enumerate() {
             for (k, column) in (first..).zip(columns) {
-                let factor = if k < self.ranked.len() { 1.0 } else { self.total_factors.1 };
+                let factor = if k < self.ranked.len() { 1.0 } else { self.total_rank_factor };
                 row[self.axes() + k] = factor as f32 * column[i].rank;
                 *gap += factor * f64::from(column[i].gap);
             }

@@ -1,4 +1,4 @@
-//! Every SIMD loop. None fuses a multiply and an add or sums across lanes, so all levels give the same bits.
+//! Every SIMD loop. Those in double precision fuse no multiply and add, so all levels give the same bits.
 
 pub mod pairs;
 pub mod profiles;

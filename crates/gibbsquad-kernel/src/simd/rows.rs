@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use crate::Embedding;
+use crate::{DrawKernel, Embedding};
 
 const LANES: usize = 16;
 /// Independent vectors in flight, which hides the latency of each one's sum.
@@ -36,16 +36,6 @@ impl Line {
     }
 }
 
-/// The fields of the draw kernel.
-#[derive(Clone, Copy)]
-pub struct Coefficients {
-    pub axes: usize,
-    pub distance: f32,
-    pub offset: f32,
-    pub moments: f32,
-    pub marginals: f32,
-}
-
 /// A draw with the parts of K that do not depend on the candidate.
 #[derive(Clone, Copy)]
 struct Source<'a> {
@@ -56,7 +46,7 @@ struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn new(kernel: &Coefficients, point: &'a [f32]) -> Self {
+    fn new(kernel: &DrawKernel, point: &'a [f32]) -> Self {
         let (y, u) = point.split_at(kernel.axes);
         let rank_factor = kernel.marginals / u.len().max(1) as f32;
         let u = if kernel.marginals == 0.0 { &[] } else { u };
@@ -64,7 +54,7 @@ impl<'a> Source<'a> {
     }
 
     #[inline(always)]
-    fn against<S: Simd>(&self, simd: S, kernel: &Coefficients, group: &[Line]) -> Vectors<S> {
+    fn against<S: Simd>(&self, simd: S, kernel: &DrawKernel, group: &[Line]) -> Vectors<S> {
         let zeros = [f32x16::splat(simd, 0.0); VECTORS];
         let (mut dots, mut gaps, mut values) = (zeros, zeros, zeros);
         let (y_lines, u_lines) = group[1..].split_at(self.y.len());
@@ -88,7 +78,7 @@ impl<'a> Source<'a> {
     }
 }
 
-pub fn fill(kernel: &Coefficients, candidates: &[Line], point: &[f32], row: &mut [Line]) {
+pub fn fill(kernel: &DrawKernel, candidates: &[Line], point: &[f32], row: &mut [Line]) {
     let (source, height) = (Source::new(kernel, point), 1 + point.len());
     dispatch!(super::level(), simd => {
         for (group, line) in candidates.chunks_exact(height).zip(row) {
@@ -100,7 +90,7 @@ pub fn fill(kernel: &Coefficients, candidates: &[Line], point: &[f32], row: &mut
 }
 
 pub fn weighted_sums(
-    kernel: &Coefficients,
+    kernel: &DrawKernel,
     candidates: &[Line],
     embedding: &Embedding,
     rows: &[usize],
@@ -128,7 +118,7 @@ pub fn weighted_sums(
 }
 
 #[inline(always)]
-fn weighted_sum<S: Simd>(simd: S, kernel: &Coefficients, group: &[Line], sources: &[(Source<'_>, f32)]) -> Line {
+fn weighted_sum<S: Simd>(simd: S, kernel: &DrawKernel, group: &[Line], sources: &[(Source<'_>, f32)]) -> Line {
     let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
     for (source, weight) in sources {
         for (sum, value) in sums.iter_mut().zip(source.against(simd, kernel, group)) {

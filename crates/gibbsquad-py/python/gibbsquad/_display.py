@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from typing import TypeVar
 
 from ._arrays import FilePath
 from ._native import Figure
+
+Cell = TypeVar("Cell")
 
 MOST_ROWS = 20
 MOST_COLUMNS = 12
@@ -24,8 +27,12 @@ def kept_rows(count: int, lines_each: int = 1) -> list[int | None]:
     return [*range(end), None, *range(count - end, count)]
 
 
+def abridged(cells: Sequence[Cell]) -> list[Cell | str]:
+    return ["..." if k is None else cells[k] for k in kept_rows(len(cells))]
+
+
 def shortened(columns: Mapping[str, Sequence[object]]) -> dict[str, list[object]]:
-    return {name: ["..." if k is None else cells[k] for k in kept_rows(len(cells))] for name, cells in columns.items()}
+    return {name: abridged(cells) for name, cells in columns.items()}
 
 
 def as_text(title: str, columns: Mapping[str, Sequence[object]], footer: str = "") -> str:
@@ -52,4 +59,6 @@ def _cells(columns: Mapping[str, Sequence[object]]) -> list[list[str]]:
 
 
 def _spelled(value: object) -> str:
-    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

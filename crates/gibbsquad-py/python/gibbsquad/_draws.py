@@ -29,8 +29,10 @@ def options(
 ) -> Options:
     if not isinstance(weights, str | None):
         raise TypeError("weights must be the name of a column: add the weights to the draws, and name that column")
+    if isinstance(columns, str):
+        columns = [columns]
     return Options(
-        [] if columns is None else [columns] if isinstance(columns, str) else list(map(str, columns)),
+        [] if columns is None else list(map(str, columns)),
         weights,
         None if burn_in is None else str(burn_in),
         bool(independent),

@@ -31,7 +31,7 @@ class Drivers(dict[str, dict[str, float]]):
                 self.unreliable.append(output["name"])
 
     def caveat(self) -> str:
-        names = ", ".join("..." if k is None else self.unreliable[k] for k in _display.kept_rows(len(self.unreliable)))
+        names = ", ".join(_display.abridged(self.unreliable))
         return f"{names}: the drivers' shares are unreliable, as the fit is poor" if names else ""
 
     def to_frame(self) -> pandas.DataFrame:

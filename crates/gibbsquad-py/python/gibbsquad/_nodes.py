@@ -280,13 +280,13 @@ class Nodes:
             raise ValueError("the reading options apply only to draws that are given with them")
         source = self._draws if draws is None else _draws.read(draws, options, gradients)
         results = None if runs is None else self._results(runs)
+        count, seed = whole("n", n), whole("seed", seed)
         if source is None:
-            native, gain, notes = self._native.extend(whole("n", n), whole("seed", seed), free, results)
-            warn(notes)
-            return Nodes(native, self._origin, gain=gain)
-        native, gain, notes = source.thin(whole("n", n), whole("seed", seed), free, self._native, results)
+            native, gain, notes = self._native.extend(count, seed, free, results)
+        else:
+            native, gain, notes = source.thin(count, seed, free, self._native, results)
         warn(notes)
-        return Nodes._of_draws(native, source, gain)
+        return Nodes(native, self._origin, gain=gain) if source is None else Nodes._of_draws(native, source, gain)
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes `NAME.csv` and, beside it, `NAME.quadrature.json`, as the binary does.

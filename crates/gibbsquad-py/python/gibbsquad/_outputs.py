@@ -36,11 +36,13 @@ class Outputs(dict[str, Floats]):
 def of_run(value: Any) -> Outputs:
     """One run's number, array, Series, frame, DataArray or dict of these."""
     is_curve = _labels.is_pandas(value) and value.ndim == 1 and value.index.inferred_type.startswith(("date", "period"))
-    has_names = hasattr(value, "keys") and not is_curve
-    items = list(value.items() if hasattr(value, "items") else dict(value).items()) if has_names else None
+    if hasattr(value, "keys") and not is_curve:
+        items = list(value.items() if hasattr(value, "items") else dict(value).items())
+    else:
+        items = [(UNNAMED, value)]
     outputs = Outputs()
-    names = [UNNAMED] if items is None else _labels.distinct(str(name) for name, _ in items)
-    for name, part in zip(names, [value] if items is None else [part for _, part in items], strict=True):
+    names = _labels.distinct(str(name) for name, _ in items)
+    for name, (_, part) in zip(names, items, strict=True):
         add(outputs, name, part)
     if not any(part.size for part in outputs.values()):
         kind = TypeError if outputs.left_out else ValueError

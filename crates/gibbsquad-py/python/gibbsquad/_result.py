@@ -228,7 +228,7 @@ class Result:
     def _footer(self) -> str:
         events = self.probabilities.items()
         lines = [f"P({event}) = {p.estimate:.3g}, from {p.lower:.3g} to {p.upper:.3g}" for event, p in events]
-        return "\n".join([*("..." if k is None else lines[k] for k in _display.kept_rows(len(lines))), self.advice])
+        return "\n".join([*_display.abridged(lines), self.advice])
 
     def __repr__(self) -> str:
         return _display.as_text(self._title(), self._table(), self._footer())

@@ -30,18 +30,13 @@ class Leaf(NamedTuple):
     value: Any
 
 
-def of_runs(runs: Sequence[Outputs | None]) -> list[Table]:
-    """One run for each node, in order."""
-    return [[Rows("node", _outputs.of_runs(runs))]]
-
-
 def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
     """One table for each order of rows among the values. `draws` has each node's position among the draws."""
     if isinstance(values, list | tuple):
         given = [value for value in values if not _is_gap(value)]
         if given and all(_labels.is_frame(value) and set(value.columns) & set(KEYS) for value in given):
             return [table for frame in given for table in of_values(frame, draws)]
-        return of_runs(_runs_of(values))
+        return [[Rows("node", _outputs.of_runs(_runs_of(values)))]]
     leaves = list(_top_leaves(values))
     has_key = any(leaf.variable in KEYS for leaf in leaves)
     tables: dict[object, Table] = {}

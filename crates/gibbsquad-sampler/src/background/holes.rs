@@ -41,7 +41,11 @@ impl<'a> Watched<'a> {
             for _ in 0..50 {
                 let middle: Vec<f64> = inside.iter().zip(&outside).map(|(a, b)| a.midpoint(*b)).collect();
                 let value = self.target.log_density_and_gradient(&middle, &mut gradient);
-                *(if is_hole(value, &gradient) { &mut outside } else { &mut inside }) = middle;
+                if is_hole(value, &gradient) {
+                    outside = middle;
+                } else {
+                    inside = middle;
+                }
             }
             // A Gaussian's log density is within this of its top on all but about a millionth of its mass.
             let dim = inside.len() as f64;

@@ -96,8 +96,12 @@ impl Chains {
         let (dim, length) = (target.dim(), plan.size.div_ceil(CHAINS) * plan.thinning);
         let tune = (length / 5).clamp(TUNE.0, TUNE.1);
         monitor.begin("NUTS", CHAINS * (tune + length));
-        let (num_tune, num_draws) = (tune as u64, length as u64);
-        let mut settings = DiagNutsSettings { num_tune, num_draws, maxdepth: MAX_DEPTH, ..Default::default() };
+        let mut settings = DiagNutsSettings {
+            num_tune: tune as u64,
+            num_draws: length as u64,
+            maxdepth: MAX_DEPTH,
+            ..Default::default()
+        };
         settings.adapt_options.step_size_settings.target_accept = plan.acceptance;
         let one = |mut rng: Stream| chain(target, mode, &settings, &mut rng, monitor);
         let chains = fork(rng, CHAINS).into_par_iter().map(one).collect::<Result<Vec<_>, _>>()?;

@@ -103,15 +103,10 @@ impl Importance {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Option<Self>, Error> {
-        let (dim, seeds): (usize, Vec<u32>) =
-            (target.dim(), (0..size.div_ceil(MAX_POINTS)).map(|_| rng.random()).collect());
+        let dim = target.dim();
+        let seeds: Vec<u32> = (0..size.div_ceil(MAX_POINTS)).map(|_| rng.random()).collect();
         let weigh = |index: usize| {
-            let (position, seed) = ((index % MAX_POINTS) as u32, seeds[index / MAX_POINTS]);
-            let uniforms = (0..dim.div_ceil(4)).flat_map(|set| sobol_burley::sample_4d(position, set as u32, seed));
-            // The middle of each single-precision cell, which is never 0 or 1.
-            let uniforms = uniforms.take(dim).map(|uniform| f64::from(uniform) + f64::from(f32::EPSILON) / 4.0);
-            let whitened: Vec<f64> =
-                uniforms.map(|uniform| scale(dim) * libm::log(uniform / (1.0 - uniform))).collect();
+            let whitened = proposal((index % MAX_POINTS) as u32, seeds[index / MAX_POINTS], dim);
             let point = frame.colour(&whitened);
             let log_weight = target.log_density(&point) - log_proposal(&whitened);
             if index % 64 == 63 {
@@ -128,6 +123,14 @@ impl Importance {
         let sample = WeightedPoints::new(Points::from_rows(dim, weighed.iter().map(|(point, _)| point)), weights);
         Ok(sample.ok().map(|sample| Self { sample, frame, size, log_mean_weight }))
     }
+}
+
+/// The point at this `position` of the Sobol sequence that `seed` scrambles, in whitened coordinates.
+fn proposal(position: u32, seed: u32, dim: usize) -> Vec<f64> {
+    let uniforms = (0..dim.div_ceil(4)).flat_map(|set| sobol_burley::sample_4d(position, set as u32, seed));
+    // The middle of each single-precision cell, which is never 0 or 1.
+    let uniforms = uniforms.take(dim).map(|uniform| f64::from(uniform) + f64::from(f32::EPSILON) / 4.0);
+    uniforms.map(|uniform| scale(dim) * libm::log(uniform / (1.0 - uniform))).collect()
 }
 
 fn log_proposal(whitened: &[f64]) -> f64 {

@@ -6,8 +6,8 @@ use gibbsquad_kernel::{Embedding, Kernel, Pairs, SteinKernel, Whitening};
 use gibbsquad_model::LogDensity;
 
 use crate::{
-    Drift, HeatBath, Mala, Mode, Pick, Request, Schedule, Selection, Selector, Stream, Subset, SubsetTuning,
-    Transition, Whitened, fill_normal, maximise, run,
+    Drift, HeatBath, Mala, Mode, Pick, Request, Schedule, Selection, Selector, Stream, SubsetTuning, Transition,
+    Whitened, fill_normal, maximise, run,
 };
 
 /// β/n², and the MALA steps at it, as for the default free nodes.
@@ -39,8 +39,10 @@ impl SteinNodes<'_> {
     /// If the density is not finite at a node or has no mode, or `monitor` cancels.
     pub fn of_density(
         &self,
-        (target, start): (&dyn LogDensity, &[f64]),
-        (count, fixed): (usize, &Points),
+        target: &dyn LogDensity,
+        start: &[f64],
+        count: usize,
+        fixed: &Points,
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Points, Error> {
@@ -80,9 +82,12 @@ impl SteinNodes<'_> {
         let lacking = || Error::Settings("Stein nodes need a density, or draws with scores and no free nodes".into());
         let scores = request.sample.scores().ok_or_else(lacking)?;
         let fixed: Vec<usize> = request.fixed.iter().map(Pick::draw).collect::<Option<_>>().ok_or_else(lacking)?;
-        let own =
-            || Whitening::of(&WeightedPoints::new(scores.coordinates.clone(), request.sample.weights().to_vec())?);
-        let frame = self.space.map_or_else(own, |space| Ok(space.clone()))?;
+        let frame = match self.space {
+            Some(space) => space.clone(),
+            None => {
+                Whitening::of(&WeightedPoints::new(scores.coordinates.clone(), request.sample.weights().to_vec())?)?
+            }
+        };
         let pairs = scores.coordinates.rows().zip(scores.gradients.rows());
         let values = pairs.flat_map(|(x, g)| [frame.whiten(x), frame.whiten_gradient(g)].concat());
         let all = Embedding::new(2 * scores.gradients.dim(), values.map(|value| value as f32).collect())?;
@@ -93,10 +98,10 @@ impl SteinNodes<'_> {
         }
         let bath = HeatBath::new(&self.kernel, all.select(&open), &vec![0.0; open.len()], &all.select(&fixed));
         let sweeps = (self.effort / 10).max(1);
-        let subset =
-            Subset { tuning: SubsetTuning { sweeps: (sweeps, sweeps), ..SubsetTuning::default() }, kernel: None };
+        let tuning = SubsetTuning { fewest_sweeps: sweeps, most_sweeps: sweeps, ..SubsetTuning::default() };
         let scale = (scores.gradients.dim() as f64 / self.kernel.length) as f32;
-        Ok(subset.anneal(bath, request.count, scale, rng, monitor)?.into_iter().map(|place| open[place]).collect())
+        let places = bath.anneal(request.count, scale, &tuning, rng, monitor)?;
+        Ok(places.into_iter().map(|place| open[place]).collect())
     }
 }
 
@@ -106,7 +111,7 @@ impl Selector for SteinNodes<'_> {
             return Ok(self.of_draws(request, rng, monitor)?.into_iter().map(Pick::Draw).collect());
         };
         let (start, fixed) = (request.sample.points().row(0), request.points_of(request.fixed));
-        let nodes = self.of_density((density, start), (request.count, &fixed), rng, monitor)?;
+        let nodes = self.of_density(density, start, request.count, &fixed, rng, monitor)?;
         Ok(nodes.rows().map(|node| Pick::Point(node.to_vec())).collect())
     }
 }
@@ -159,11 +164,12 @@ impl LogDensity for SteinMeasure<'_> {
         }
         let field = self.kernel.field(&all, &WeightedPoints::uniform(all.clone()), Pairs::All);
         let factor = -self.beta / all.len() as f64;
-        for ((slots, slopes), node) in
-            gradient.chunks_mut(dim).zip(field.gradients.chunks(2 * dim)).zip(moving.chunks(dim))
-        {
-            let through_score = self.curvature(node, &slopes[dim..]);
-            (0..dim).for_each(|k| slots[k] = factor * (slopes[k] + through_score[k]));
+        for (index, node) in moving.chunks(dim).enumerate() {
+            let (in_point, in_score) = field.gradients[2 * dim * index..][..2 * dim].split_at(dim);
+            let through_score = self.curvature(node, in_score);
+            for k in 0..dim {
+                gradient[dim * index + k] = factor * (in_point[k] + through_score[k]);
+            }
         }
         0.5 * factor * field.values.iter().sum::<f64>()
     }

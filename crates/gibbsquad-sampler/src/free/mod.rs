@@ -82,7 +82,10 @@ impl Selector for FreeNodes<'_> {
 
         let shuffled = self.shuffled_sample(request, rng)?;
         let sample = shuffled.as_ref().unwrap_or(request.sample);
-        let space = self.space.map_or_else(|| Whitening::of(sample), |space| Ok(space.clone()))?;
+        let space = match self.space {
+            Some(space) => space.clone(),
+            None => Whitening::of(sample)?,
+        };
         let mut forces = Forces::new(self.kernel.unwrap_or(&radial), sample.map(|point| space.whiten(point)), beta);
         if self.kernel.is_none() && self.settings.kernel.is_none() {
             forces.add_balances(self.balance, request.fixed.len() + count, &self.tuning);

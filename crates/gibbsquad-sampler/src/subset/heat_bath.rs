@@ -113,7 +113,8 @@ impl<'a> HeatBath<'a> {
         self.pool.fill_row(self.pool.candidates().row(candidate), &mut self.spare);
         self.spare.add(-1.0, &self.means);
         let node = &mut self.nodes[index];
-        (node.candidate, node.field) = (candidate, self.field.get(candidate));
+        node.candidate = candidate;
+        node.field = self.field.get(candidate);
         self.field.set(candidate, f32::INFINITY);
         std::mem::swap(&mut node.row, &mut self.spare);
         // The spare row becomes the old row less the new.

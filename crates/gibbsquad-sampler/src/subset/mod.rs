@@ -1,12 +1,13 @@
 //! Nodes that are some of the draws: an annealed Gibbs measure on subsets.
 
+mod annealing;
 mod heat_bath;
 mod states;
 
 use std::collections::BTreeMap;
 
 use gibbsquad_core::{Error, Monitor, Points};
-use gibbsquad_kernel::{Kernel, Space, Whitening};
+use gibbsquad_kernel::{Kernel, Placed, Space, Whitening};
 use rand::{RngExt, distr::Open01};
 
 pub use self::heat_bath::HeatBath;
@@ -71,9 +72,9 @@ impl Subset<'_> {
         let Some(kernel) = self.kernel else {
             let space = request.space()?;
             let kernel = space.kernel();
-            let means = space.potential_of_draws(pool, sample.weights(), monitor)?;
-            let bath = HeatBath::new(&kernel, space.draws().select(pool), &means, &space.embed(fixed));
-            return self.anneal(bath, count, 1.0, rng, monitor);
+            let Placed { points, potential } = space.draws_with_potential(pool, sample.weights(), monitor)?;
+            let bath = HeatBath::new(&kernel, points, &potential, &space.embed(fixed));
+            return bath.anneal(count, 1.0, &self.tuning, rng, monitor);
         };
         let space = Whitening::of(sample)?;
         let draws = space.embed(sample.points());
@@ -85,49 +86,8 @@ impl Subset<'_> {
         if !scale.is_finite() {
             return Err(Error::Settings("nodes that are draws need a kernel that is finite, also at K(x, x)".into()));
         }
-        self.anneal(
-            HeatBath::new(kernel, candidates, &means, &space.embed(fixed)),
-            count,
-            scale.max(1e-20),
-            rng,
-            monitor,
-        )
-    }
-
-    /// Starts from herding, and cools. `scale` is the unit of the temperature.
-    pub(crate) fn anneal(
-        &self,
-        mut bath: HeatBath<'_>,
-        count: usize,
-        scale: f32,
-        rng: &mut Stream,
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<usize>, Error> {
-        const SWEEPS_PER_REFRESH: usize = 16;
-        let SubsetTuning { sweeps: (fewest, most), work, mobility: (last_mobility, fall), .. } = self.tuning;
-        let (first_temperature, [coldest, hottest]) = self.tuning.temperature;
-        for _ in 0..count {
-            bath.add_best();
-        }
-        let sweeps = ((work / bath.sweep_cost() as f64) as usize).clamp(fewest, most);
-        monitor.begin("choosing nodes", sweeps);
-        let mut temperature = first_temperature;
-        for sweep in 0..sweeps {
-            // The scale of the energy depends on the draws, so the temperature follows the share of nodes that move.
-            let wanted = fall * (1.0 - sweep as f32 / sweeps as f32) + last_mobility;
-            let mobility = bath.sweep(scale * temperature, rng);
-            temperature = (temperature * libm::expf(wanted - mobility)).clamp(coldest, hottest);
-            if (sweep + 1).is_multiple_of(SWEEPS_PER_REFRESH) {
-                bath.refresh();
-            }
-            monitor.advance(1)?;
-        }
-        let (last_sweeps, cooling) = self.tuning.quench;
-        for _ in 0..last_sweeps {
-            temperature *= cooling;
-            bath.sweep(scale * temperature, rng);
-        }
-        Ok(bath.nodes())
+        let bath = HeatBath::new(kernel, candidates, &means, &space.embed(fixed));
+        bath.anneal(count, scale.max(1e-20), &self.tuning, rng, monitor)
     }
 }
 

@@ -85,13 +85,8 @@ impl Encoding {
 
     fn number(&self, feature: &Feature, value: f64) -> f64 {
         let term = match feature.scale {
-            Some(scale) if value.is_nan() => {
-                if self.is_standardised {
-                    0.0
-                } else {
-                    scale.mean()
-                }
-            }
+            Some(_) if value.is_nan() && self.is_standardised => 0.0,
+            Some(scale) if value.is_nan() => scale.mean(),
             Some(scale) if self.is_standardised => scale.score(value),
             _ => value,
         };

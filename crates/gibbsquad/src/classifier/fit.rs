@@ -9,7 +9,7 @@ use gibbsquad_sampler::{
 };
 
 use super::inputs::{PredictionBalance, logit_frame};
-use super::{Classifier, Encoding, TrainingData, tuning};
+use super::{Classifier, Encoding, TrainingData, logit_count, tuning};
 use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
 use crate::{DEFAULT_SEED, Error, Monitor, Remedy, Result};
@@ -116,12 +116,13 @@ fn fit_by(
     selector: Option<&dyn Selector>,
     monitor: &dyn Monitor,
 ) -> Result<Classifier> {
-    let ((rows, labels, weights), classes) = (data.distinct_rows()?, data.classes.len());
+    let (rows, labels, weights) = data.distinct_rows()?;
+    let classes = data.classes.len();
     let encoding = Encoding::fit(&rows, &weights, &data.categories, settings.standardize);
     if !rows.rows().all(|row| encoding.admits(row)) {
         return Err(Error::Input("each category must be given as its position among the feature's".into()));
     }
-    let coefficients = (encoding.terms() + 1) * if classes == 2 { 1 } else { classes };
+    let coefficients = (encoding.terms() + 1) * logit_count(classes);
     if coefficients > MAX_COEFFICIENTS {
         let cause = format!("the model would have {coefficients} coefficients; the limit is {MAX_COEFFICIENTS}");
         return Err(Error::Undecided(cause, Remedy::Columns));
@@ -131,26 +132,9 @@ fn fit_by(
     }
     let prior = TruncatedGaussian::new(settings.prior_sd, settings.radius.unwrap_or(f64::INFINITY))?;
     let features = Points::from_rows(encoding.terms(), rows.rows().map(|row| encoding.encode(row).0));
-    let job = Job { features: &features, settings, selector, monitor };
-    let Fitted { nodes, check, background, acceptance_rate } = if classes == 2 {
-        let labels: Vec<bool> = labels.iter().map(|&label| label == 1).collect();
-        job.run(
-            &Posterior { likelihood: Logistic::new(features.values(), &labels)?.weighted(&weights)?, prior },
-            MatRef::from_row_major_slice(&[0.0, 1.0], 2, 1),
-        )?
-    } else {
-        let coding = if prior.radius().is_finite() { Coding::PerClass } else { Coding::Contrasts };
-        let posterior = Posterior {
-            likelihood: Softmax::new(features.values(), &labels, classes, coding)?.weighted(&weights)?,
-            prior,
-        };
-        let weights = posterior.likelihood.coding_matrix();
-        let fitted = job.run(&posterior, MatRef::from_row_major_slice(&weights, classes, weights.len() / classes))?;
-        let per_class = |points: &Points| {
-            Points::from_rows(coefficients, points.rows().map(|row| posterior.likelihood.class_coefficients(row)))
-        };
-        Fitted { nodes: per_class(&fitted.nodes), check: per_class(&fitted.check), ..fitted }
-    };
+    let job = Job { features: &features, labels: &labels, weights: &weights, prior, settings, selector, monitor };
+    let Fitted { nodes, check, background, acceptance_rate } =
+        if classes == 2 { job.logistic()? } else { job.softmax(classes)? };
     Ok(Classifier {
         label: data.label.clone(),
         classes: data.classes.clone(),
@@ -180,12 +164,35 @@ struct Fitted {
 
 struct Job<'a> {
     features: &'a Points,
+    labels: &'a [usize],
+    weights: &'a [f64],
+    prior: TruncatedGaussian,
     settings: &'a FitSettings,
     selector: Option<&'a dyn Selector>,
     monitor: &'a dyn Monitor,
 }
 
 impl Job<'_> {
+    fn logistic(&self) -> Result<Fitted> {
+        let labels: Vec<bool> = self.labels.iter().map(|&label| label == 1).collect();
+        let likelihood = Logistic::new(self.features.values(), &labels)?.weighted(self.weights)?;
+        self.run(&Posterior { likelihood, prior: self.prior }, MatRef::from_row_major_slice(&[0.0, 1.0], 2, 1))
+    }
+
+    /// Its points have a vector for each class, however they were sampled.
+    fn softmax(&self, classes: usize) -> Result<Fitted> {
+        let coding = if self.prior.radius().is_finite() { Coding::PerClass } else { Coding::Contrasts };
+        let likelihood = Softmax::new(self.features.values(), self.labels, classes, coding)?.weighted(self.weights)?;
+        let matrix = likelihood.coding_matrix();
+        let posterior = Posterior { likelihood, prior: self.prior };
+        let fitted = self.run(&posterior, MatRef::from_row_major_slice(&matrix, classes, matrix.len() / classes))?;
+        let per_class = |points: &Points| {
+            let rows = points.rows().map(|row| posterior.likelihood.class_coefficients(row));
+            Points::from_rows(classes * (self.features.dim() + 1), rows)
+        };
+        Ok(Fitted { nodes: per_class(&fitted.nodes), check: per_class(&fitted.check), ..fitted })
+    }
+
     /// `coding` says how much of each block of parameters (column) is in each class's coefficients (row).
     fn run<L: Likelihood>(&self, posterior: &Posterior<L>, coding: MatRef<'_, f64>) -> Result<Fitted> {
         let FitSettings { seed, method, nodes: count, .. } = *self.settings;

@@ -88,18 +88,21 @@ impl<'a> PredictionBalance<'a> {
 impl Balance for PredictionBalance<'_> {
     fn value_and_gradient(&self, nodes: &[f64], gradient: &mut [f64]) -> f64 {
         let dim = self.model.dim();
-        let (count, blocks) = (nodes.len() / dim, nodes.par_chunks(BLOCK * dim));
-        let colour = |block: &[f64]| block.chunks(dim).flat_map(|node| self.frame.colour(node)).collect::<Vec<_>>();
-        let probabilities: Vec<Vec<f64>> = blocks.map(|block| self.model.probabilities(&colour(block))).collect();
+        let count = nodes.len() / dim;
+        let of_block = |block: &[f64]| {
+            let parameters: Vec<f64> = block.chunks(dim).flat_map(|node| self.frame.colour(node)).collect();
+            self.model.probabilities(&parameters)
+        };
+        let probabilities: Vec<Vec<f64>> = nodes.par_chunks(BLOCK * dim).map(of_block).collect();
         let mut excess: Vec<f64> = self.targets.iter().map(|target| -target).collect();
-        probabilities
-            .iter()
-            .flat_map(|block| block.chunks(self.targets.len()))
-            .for_each(|node| add_scaled(&mut excess, 1.0 / count as f64, node));
+        for of_node in probabilities.iter().flat_map(|block| block.chunks(self.targets.len())) {
+            add_scaled(&mut excess, 1.0 / count as f64, of_node);
+        }
         gradient.par_chunks_mut(BLOCK * dim).zip(probabilities).for_each(|(slots, probabilities)| {
-            for (slot, slope) in slots.chunks_mut(dim).zip(self.model.pull_back(probabilities, &excess).chunks(dim)) {
-                let whitened = self.frame.whiten_gradient(slope);
-                slot.iter_mut().zip(whitened).for_each(|(slot, slope)| *slot = slope * self.scale / count as f64);
+            let slopes = self.model.pull_back(probabilities, &excess);
+            let whitened = slopes.chunks(dim).flat_map(|slope| self.frame.whiten_gradient(slope));
+            for (slot, slope) in slots.iter_mut().zip(whitened) {
+                *slot = slope * self.scale / count as f64;
             }
         });
         0.5 * self.scale * dot(&excess, &excess)
@@ -113,7 +116,8 @@ impl Model<'_> {
 
     /// For each parameter vector, each class and each input.
     fn probabilities(&self, parameters: &[f64]) -> Vec<f64> {
-        let ((inputs, width), (classes, blocks)) = (self.inputs.shape(), self.coding.shape());
+        let (inputs, width) = self.inputs.shape();
+        let (classes, blocks) = self.coding.shape();
         let coefficients = Mat::from_fn(width, parameters.len() / self.dim() * classes, |k, column| {
             let own = &parameters[column / classes * self.dim()..];
             (0..blocks).map(|block| self.coding[(column % classes, block)] * own[block * width + k]).sum()
@@ -161,7 +165,9 @@ impl Model<'_> {
         let tasks =
             sample.points().values().par_chunks(per_task * self.dim()).zip(sample.weights().par_chunks(per_task));
         let mut means = vec![0.0; length];
-        tasks.map(part).collect::<Vec<_>>().iter().for_each(|part| add_scaled(&mut means, 1.0, part));
+        for part in tasks.map(part).collect::<Vec<_>>() {
+            add_scaled(&mut means, 1.0, &part);
+        }
         means
     }
 

@@ -34,12 +34,9 @@ impl Classes {
             classes.entry(class_key(text)).or_default().insert(text, count);
         }
         let ambiguity = classes.values().find_map(telling_case);
-        for (_, spellings) in
-            classes.extract_if(.., |_, spellings| telling_case(spellings).is_some()).collect::<Vec<_>>()
-        {
-            for (text, count) in spellings {
-                classes.entry(tidied(text)).or_default().insert(text, count);
-            }
+        let kept_apart: Vec<_> = classes.extract_if(.., |_, spellings| telling_case(spellings).is_some()).collect();
+        for (text, count) in kept_apart.into_iter().flat_map(|(_, spellings)| spellings) {
+            classes.entry(tidied(text)).or_default().insert(text, count);
         }
         let mut names: Vec<String> = classes.values().map(class_name).collect();
         names.sort_by_cached_key(|name| tidied(name).to_lowercase());
@@ -124,6 +121,9 @@ fn telling_case(spellings: &Spellings) -> Option<[String; 2]> {
         let is_word = ["no", "ok"].iter().any(|word| label.eq_ignore_ascii_case(word));
         (is_short && !is_word || has_inner_capital) && as_number(label).is_none()
     };
-    let mut different = cases.iter().cloned();
-    cases.iter().any(is_symbol).then(|| Some([different.next()?, different.next()?])).flatten()
+    if !cases.iter().any(is_symbol) {
+        return None;
+    }
+    let mut different = cases.into_iter();
+    Some([different.next()?, different.next()?])
 }

@@ -8,8 +8,10 @@ mod fit;
 mod inputs;
 mod labels;
 mod predict;
+mod predictions;
 mod probabilities;
 mod scaling;
+mod score;
 mod tuning;
 
 use std::path::Path;
@@ -22,7 +24,8 @@ pub use self::columns::{FeatureColumn, FeatureRows};
 pub use self::data::{TableRoles, TrainingData};
 use self::features::Encoding;
 pub use self::fit::{FitSettings, Method, fit, fit_with};
-pub use self::predict::{Predictions, Score};
+pub use self::predictions::Predictions;
+pub use self::score::Score;
 use crate::{Result, saved};
 
 /// A fitted classifier.
@@ -44,11 +47,16 @@ pub struct Classifier {
     pub(crate) check: Points,
 }
 
+/// The coefficient vectors in a node. With two classes, one probability gives the other.
+fn logit_count(classes: usize) -> usize {
+    if classes == 2 { 1 } else { classes }
+}
+
 impl Classifier {
     /// Whether the parts fit together, so that using them cannot panic.
     pub(crate) fn is_consistent(&self) -> bool {
         let (classes, features) = (self.classes.len(), self.features.len());
-        let dim = (self.encoding.terms() + 1) * if classes == 2 { 1 } else { classes };
+        let dim = (self.encoding.terms() + 1) * logit_count(classes);
         let has_points = [&self.nodes, &self.check].iter().all(|points| points.dim() == dim && !points.is_empty());
         classes >= 2 && features > 0 && self.encoding.features.len() == features && has_points
     }

@@ -4,45 +4,11 @@ use std::ops::Range;
 
 use gibbsquad_core::{Batches, Points};
 use gibbsquad_eval::{Band, Budget, check_level};
-use gibbsquad_io::{CsvWriter, Table, is_missing_label};
 use rayon::prelude::*;
 
-use super::labels::class_key;
 use super::probabilities::Predictor;
-use super::{Classifier, tuning};
+use super::{Classifier, Predictions, logit_count, tuning};
 use crate::{Error, Monitor, Result};
-
-/// For each test row, one value for each class in every table.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Predictions {
-    /// The classes.
-    pub classes: Vec<String>,
-    /// The posterior predictive probabilities, averaged over the nodes.
-    pub probabilities: Points,
-    /// The lower ends of intervals that all hold at once. They bound the integration error, not the posterior's spread.
-    pub lower: Points,
-    /// Their upper ends.
-    pub upper: Points,
-    /// The most probable class.
-    pub predicted: Vec<usize>,
-    /// Whether that class's interval lies above all the others.
-    pub decided: Vec<bool>,
-    /// The lower and upper ends of [credible intervals](Classifier::credible_intervals), if the caller adds them.
-    pub credible: Option<[Points; 2]>,
-}
-
-/// How predictions compare with known labels.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Score {
-    /// The rows that have a label.
-    pub rows: usize,
-    /// The share of them that are predicted right.
-    pub accuracy: f64,
-    /// The mean of −ln p(label), over the rows whose class occurs in the training data. Infinite if none does.
-    pub log_loss: f64,
-    /// The rows whose class does not. They count as wrong.
-    pub unknown: usize,
-}
 
 impl Classifier {
     /// The class probabilities of one row of [`features`](Self::features).
@@ -93,7 +59,9 @@ impl Classifier {
             let mut ends = Vec::new();
             for row in 0..values.ncols() {
                 for [lower, upper] in values.col_as_slice_mut(row).chunks_exact_mut(self.check.len()).map(&of_draws) {
-                    ends.extend((self.classes.len() == 2).then_some([1.0 - upper, 1.0 - lower]));
+                    if self.classes.len() == 2 {
+                        ends.push([1.0 - upper, 1.0 - lower]);
+                    }
                     ends.push([lower, upper]);
                 }
             }
@@ -130,8 +98,7 @@ impl Classifier {
     /// As [`all_probabilities`](Self::all_probabilities), and if the level is out of range.
     pub fn predict(&self, rows: &Points, level: f64, monitor: &dyn Monitor) -> Result<Predictions> {
         let classes = self.classes.len();
-        // With two classes, one interval mirrors the other.
-        let band = Band::new(level, rows.len() * if classes == 2 { 1 } else { classes })?;
+        let band = Band::new(level, rows.len() * logit_count(classes))?;
         let probabilities = self.all_probabilities(rows, monitor)?;
         let batches = Batches::new(None, &vec![1.0 / self.check.len() as f64; self.check.len()], Batches::USUAL);
         let [lower, upper] = self.ends(rows, monitor, |draws| self.checked_mean(draws, &batches, &band))?;
@@ -175,72 +142,5 @@ impl Classifier {
             ..Budget::default()
         });
         [(mean - below).max(0.0), (mean + above).min(1.0)]
-    }
-
-    /// Scores the predictions for a table, if it has the label column and any labels in it.
-    pub fn score(&self, table: &Table, predictions: &Predictions) -> Option<Score> {
-        let (column, keys) =
-            (table.find(&self.label)?, self.classes.iter().map(|class| class_key(class)).collect::<Vec<_>>());
-        let (mut rows, mut right, mut unknown, mut loss) = (0, 0, 0, 0.0);
-        for (row, &predicted) in predictions.predicted.iter().enumerate().take(table.rows()) {
-            let label = table.text(row, column);
-            let key = class_key(label);
-            let alike = || keys.iter().position(|class| *class == key || key.strip_prefix('\'') == Some(class));
-            match self.classes.iter().position(|class| class == label).or_else(alike) {
-                Some(class) => {
-                    right += usize::from(class == predicted);
-                    loss -= libm::log(predictions.probabilities.row(row)[class].max(f64::EPSILON));
-                }
-                None if is_missing_label(label) => continue,
-                None => unknown += 1,
-            }
-            rows += 1;
-        }
-        (rows > 0).then(|| Score {
-            rows,
-            accuracy: right as f64 / rows as f64,
-            log_loss: if unknown < rows { loss / (rows - unknown) as f64 } else { f64::INFINITY },
-            unknown,
-        })
-    }
-}
-
-impl Predictions {
-    /// `predicted`, then `p_`, `lower_` and `upper_` for each class, then `decided`, and then any `credible_lower_` and
-    /// `credible_upper_`.
-    pub fn to_csv(&self) -> Vec<u8> {
-        self.to_csv_beside(&[])
-    }
-
-    /// The same after some named columns of text, which have a cell for each row.
-    pub fn to_csv_beside(&self, kept: &[(String, Vec<String>)]) -> Vec<u8> {
-        let errors = [("p", &self.probabilities), ("lower", &self.lower), ("upper", &self.upper)];
-        let spread: Vec<_> =
-            ["credible_lower", "credible_upper"].into_iter().zip(self.credible.iter().flatten()).collect();
-        let mut csv = CsvWriter::new();
-        let name = |csv: &mut CsvWriter, tables: &[(&str, &Points)]| {
-            for (prefix, _) in tables {
-                self.classes.iter().for_each(|class| _ = csv.text(&format!("{prefix}_{class}")));
-            }
-        };
-        let fill = |csv: &mut CsvWriter, tables: &[(&str, &Points)], row: usize| {
-            for &value in tables.iter().flat_map(|(_, table)| table.row(row)) {
-                csv.number(value);
-            }
-        };
-        for (name, _) in kept {
-            csv.text(name);
-        }
-        name(csv.text("predicted"), &errors);
-        name(csv.text("decided"), &spread);
-        for (row, (&predicted, decided)) in self.predicted.iter().zip(&self.decided).enumerate() {
-            csv.end_row();
-            for (_, cells) in kept {
-                csv.text(cells.get(row).map_or("", String::as_str));
-            }
-            fill(csv.text(&self.classes[predicted]), &errors, row);
-            fill(csv.text(&decided.to_string()), &spread, row);
-        }
-        csv.finish()
     }
 }

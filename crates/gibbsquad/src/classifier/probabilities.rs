@@ -8,7 +8,7 @@ use gibbsquad_model::{sigmoid, sigmoids, softmax, softmax_by_class};
 use gibbsquad_sampler::stream;
 use rand::seq::SliceRandom;
 
-use super::Classifier;
+use super::{Classifier, logit_count};
 
 /// The rows in one matrix product: as many as keep their logits in the cache.
 const LOGITS_AT_ONCE: usize = 1 << 16;
@@ -26,7 +26,7 @@ pub(super) struct Predictor<'a> {
 
 impl<'a> Predictor<'a> {
     pub fn new(classifier: &'a Classifier) -> Self {
-        let logits = if classifier.classes.len() == 2 { 1 } else { classifier.classes.len() };
+        let logits = logit_count(classifier.classes.len());
         Self { classifier, logits, check: OnceLock::new(), effects: OnceLock::new() }
     }
 
@@ -54,14 +54,18 @@ impl<'a> Predictor<'a> {
         let (mut terms, unseen) = encoding.encode(row);
         terms.push(1.0);
         let repeats = if unseen > 0 { check.len().div_ceil(nodes.len()) } else { 1 };
-        let (mut sums, mut logits, mut one) = (vec![0.0; classes.len()], Vec::new(), vec![0.0; classes.len()]);
+        let mut sums = vec![0.0; classes.len()];
+        let mut one = vec![0.0; classes.len()];
+        let mut logits = Vec::new();
         for (number, node) in nodes.rows().enumerate() {
             logits.clear();
             logits.extend(node.chunks_exact(terms.len()).map(|own| dot(own, &terms)));
             for draw in number * repeats..(number + 1) * repeats {
-                for (k, logit) in logits.iter().enumerate() {
-                    let effect = || (unseen as f64).sqrt() * self.effects()[k * check.len() + draw % check.len()];
-                    one[k] = if unseen > 0 { logit + effect() } else { *logit };
+                one[..logits.len()].copy_from_slice(&logits);
+                if unseen > 0 {
+                    for (slot, effects) in one.iter_mut().zip(self.effects().chunks(check.len())) {
+                        *slot += (unseen as f64).sqrt() * effects[draw % check.len()];
+                    }
                 }
                 if let [first, second] = &mut one[..] {
                     *second = sigmoid(*first);

@@ -1,8 +1,9 @@
 //! What would narrow the intervals.
 
-use gibbsquad_eval::Outlook;
+use gibbsquad_eval::{Outcome, Outlook};
 
 use super::Output;
+use crate::{MAX_NODES, Nodes};
 
 /// Gaps are worth a word once they cause this share of an estimate's variance.
 const NOTABLE_GAPS: f64 = 0.1;
@@ -10,13 +11,27 @@ const NOTABLE_GAPS: f64 = 0.1;
 /// The runs behind some estimates.
 pub(super) struct Effort {
     /// The nodes up to the last that has a result.
-    pub design: usize,
+    design: usize,
     /// Those among them that lack one.
-    pub gaps: usize,
+    gaps: usize,
     /// The fewest nodes at which one output has a result.
-    pub fewest: usize,
+    fewest: usize,
     /// The most nodes that the draws allow.
-    pub most: usize,
+    most: usize,
+}
+
+impl Effort {
+    /// `missing` has the numbers, from 1, of the nodes that lack a result.
+    pub fn of(nodes: &Nodes, outcomes: &[Outcome<'_>], missing: &[usize]) -> Self {
+        let count = nodes.points().len();
+        let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
+        Self {
+            design,
+            gaps: missing.iter().filter(|&&number| number <= design).count(),
+            fewest: outcomes.iter().map(|outcome| outcome.present().len()).min().unwrap_or(count),
+            most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
+        }
+    }
 }
 
 /// A line for each remedy that would help, and one for what no interval covers.

@@ -31,11 +31,11 @@ pub struct Check {
 pub fn checks(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings, monitor: &dyn Monitor) -> Result<Vec<Check>> {
     let settings = &EstimateSettings { drivers: false, ..settings.clone() };
     let Estimates { outputs, estimator, .. } = estimate_with(nodes, runs, settings, monitor)?;
-    let mut held_out = match estimator {
+    let held_out = match estimator {
         EstimatorKind::Emulator => ask_emulator(nodes, runs, settings, monitor, |it, _| Ok(it.held_out(monitor)?))?,
         EstimatorKind::Average => Vec::new(),
-    }
-    .into_iter();
+    };
+    let mut held_out = held_out.into_iter();
     let places: HashMap<String, usize> = outputs.iter().map(|output| output.name.clone()).zip(0..).collect();
     let mut count = runs.outcomes().iter().map(|outcome| outcome.design_size()).max().unwrap_or(0);
     let mut checks = Vec::new();

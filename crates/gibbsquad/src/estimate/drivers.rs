@@ -52,6 +52,11 @@ impl Drivers {
         shares.into_iter().zip(intervals).map(name).collect()
     }
 
+    /// Whether there are shares that should not be trusted.
+    pub(crate) fn are_doubtful(&self) -> bool {
+        !self.are_reliable && !self.columns.is_empty()
+    }
+
     /// The whole arrays, which are not among the columns.
     pub fn arrays(&self) -> impl Iterator<Item = &Driver> {
         self.variables.iter().filter(|variable| self.columns.iter().all(|column| column.name != variable.name))
@@ -65,8 +70,7 @@ fn ranked<'a>(shares: impl Iterator<Item = (&'a String, f64)>) -> Vec<Driver> {
 }
 
 pub(super) fn caveat(outputs: &[Output]) -> Option<String> {
-    let is_doubtful = |drivers: &Drivers| !drivers.are_reliable && !drivers.columns.is_empty();
-    let doubtful = outputs.iter().filter(|output| output.drivers.as_ref().is_some_and(is_doubtful));
+    let doubtful = outputs.iter().filter(|output| output.drivers.as_ref().is_some_and(Drivers::are_doubtful));
     let names: Vec<_> = doubtful.map(|output| output.name.escape_debug()).collect();
     let cause = "the drivers' shares are unreliable, as the fit is poor; the true ones are often larger";
     (!names.is_empty()).then(|| format!("{}: {cause}", listed(&names)))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gibbsquad_eval::Outcome;
 
 use crate::NodeRows;
-use crate::error::listed;
+use crate::error::{listed, named};
 
 /// Failures at random are taken for a cluster about this often.
 const FALSE_ALARMS: f64 = 0.02;
@@ -50,11 +50,9 @@ impl Gaps {
     /// What the user should know, given all outputs' `names`.
     pub fn note(&self, names: &[String], rows: &NodeRows) -> String {
         let numbers: Vec<usize> = self.nodes.iter().map(|node| node + 1).collect();
-        let (count, total) = (numbers.len(), rows.points.len());
-        let mut note = format!("{count} of {total} runs failed or are missing (node {})", listed(&numbers));
+        let mut note = failed_or_missing(&numbers, rows.points.len());
         if self.outputs.len() < names.len() {
-            note +=
-                &format!(" for {}", listed(&self.outputs.iter().map(|&k| names[k].escape_debug()).collect::<Vec<_>>()));
+            note += &format!(" for {}", named(self.outputs.iter().map(|&k| &names[k])));
         }
         let Some(Cluster { column, is_above, edge, failed, nodes, .. }) = &self.cluster else {
             return note + ". The estimates correct for the gaps, but failures that depend on the result can bias them";
@@ -66,6 +64,11 @@ impl Gaps {
              intervals are widened for that, but the results there are extrapolated"
         )
     }
+}
+
+/// For the nodes with these `numbers`, among a `total`.
+pub(super) fn failed_or_missing(numbers: &[usize], total: usize) -> String {
+    format!("{} of {total} runs failed or are missing (node {})", numbers.len(), listed(numbers))
 }
 
 impl Cluster {

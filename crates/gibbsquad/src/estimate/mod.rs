@@ -28,7 +28,7 @@ pub use self::predictions::{DrawPredictions, MAX_PREDICTIONS, predict_draws};
 pub use self::settings::{EstimateSettings, EstimatorKind};
 pub(crate) use self::usable::Usable;
 use crate::error::listed;
-use crate::{MAX_NODES, Monitor, Nodes, Result, Runs, Silent};
+use crate::{Monitor, Nodes, Result, Runs, Silent};
 
 /// What [`estimate`] returns.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -94,7 +94,7 @@ pub fn estimate_with(
     settings: &EstimateSettings,
     monitor: &dyn Monitor,
 ) -> Result<Estimates> {
-    let (count, given) = (nodes.points().len(), runs.names.len());
+    let given = runs.names.len();
     let runs = &*with_differences(nodes, runs, settings)?;
     let events = Events::find(&settings.probabilities, runs)?;
     let mut usable = Usable::of(runs, nodes.rows(), settings.allow_missing)?.with_differences_from(given);
@@ -123,13 +123,7 @@ pub fn estimate_with(
     notes.extend(usable.notes);
     notes.extend(unbounded_notes(&outputs));
     notes.extend(drivers::caveat(&outputs));
-    let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
-    let effort = Effort {
-        design,
-        gaps: missing.iter().filter(|&&number| number <= design).count(),
-        fewest: outcomes.iter().map(|outcome| outcome.present().len()).min().unwrap_or(count),
-        most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
-    };
+    let effort = Effort::of(nodes, &outcomes, &missing);
     let EstimateSettings { level, pointwise, .. } = *settings;
     Ok(Estimates {
         level,
@@ -196,12 +190,15 @@ fn answer(
 /// Under very heavy weights all nodes can be copies of one or two draws, from which nothing can be learnt.
 pub(crate) fn has_three_points(nodes: &Points, outcome: &Outcome<'_>) -> bool {
     let mut seen = Vec::new();
-    outcome.present().into_iter().map(|node| nodes.row(node)).any(|point| {
+    for point in outcome.present().into_iter().map(|node| nodes.row(node)) {
         if !seen.contains(&point) {
             seen.push(point);
         }
-        seen.len() == 3
-    })
+        if seen.len() == 3 {
+            return true;
+        }
+    }
+    false
 }
 
 fn unbounded_notes(outputs: &[Output]) -> Vec<String> {

@@ -1,48 +1,34 @@
 //! Estimates as a table.
 
-use gibbsquad_io::CsvWriter;
+use gibbsquad_eval::{Interval, Probability, Quantile};
+use gibbsquad_io::{CsvWriter, spell_number};
 
-use super::{Estimates, EventProbability};
+use super::{Estimates, EventProbability, Output};
 
 impl Estimates {
     /// One row for each output, with three more columns for each quantile, and then one for each event.
     /// An unbounded end is `inf` or `-inf`.
     pub fn to_csv(&self) -> Vec<u8> {
+        let mut header =
+            ["output", "estimate", "lower", "upper", "node_se", "draws_se", "fit", "noise"].map(String::from).to_vec();
+        for Quantile { p, .. } in self.outputs.iter().take(1).flat_map(|output| &output.interval.quantiles) {
+            header.extend([format!("q{p}"), format!("q{p}_lower"), format!("q{p}_upper")]);
+        }
         let mut csv = CsvWriter::new();
-        for name in ["output", "estimate", "lower", "upper", "node_se", "draws_se", "fit", "noise"] {
-            csv.text(name);
-        }
-        for quantile in self.outputs.iter().take(1).flat_map(|output| &output.interval.quantiles) {
-            for ending in ["", "_lower", "_upper"] {
-                csv.text(&format!("q{}{ending}", quantile.p));
-            }
-        }
-        csv.end_row();
-        for output in &self.outputs {
-            let interval = &output.interval;
-            csv.text(&output.name);
-            for value in [interval.estimate, interval.lower, interval.upper, interval.node_se, interval.draws_se] {
-                csv.number(value);
-            }
-            for share in [interval.fit, interval.noise] {
-                match share {
-                    Some(share) => csv.number(share),
-                    None => csv.text(""),
-                };
-            }
+        csv.texts(&header).end_row();
+        for Output { name, interval, .. } in &self.outputs {
+            let Interval { estimate, lower, upper, node_se, draws_se, fit, noise, .. } = *interval;
+            csv.text(name).numbers(&[estimate, lower, upper, node_se, draws_se]);
+            csv.texts([fit, noise].map(|share| share.map(spell_number).unwrap_or_default()));
             for quantile in &interval.quantiles {
-                csv.number(quantile.estimate);
-                csv.number(quantile.lower.unwrap_or(f64::NEG_INFINITY)).number(quantile.upper.unwrap_or(f64::INFINITY));
+                csv.numbers(&quantile.with_ends());
             }
             csv.end_row();
         }
-        let blanks = 4 + 3 * self.outputs.first().map_or(0, |output| output.interval.quantiles.len());
         for EventProbability { event, probability, .. } in &self.probabilities {
-            csv.text(&format!("P({event})"))
-                .number(probability.estimate)
-                .number(probability.lower)
-                .number(probability.upper);
-            (0..blanks).fold(&mut csv, |csv, _| csv.text("")).end_row();
+            let Probability { estimate, lower, upper } = *probability;
+            csv.text(&format!("P({event})")).numbers(&[estimate, lower, upper]);
+            csv.texts(header[4..].iter().map(|_| "")).end_row();
         }
         csv.finish()
     }

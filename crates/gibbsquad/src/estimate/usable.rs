@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use gibbsquad_core::Remedy;
-use gibbsquad_eval::{Outcome, check_request};
+use gibbsquad_eval::{Outcome, check_nodes};
 
-use super::gaps::Gaps;
-use crate::error::listed;
+use super::gaps::{Gaps, failed_or_missing};
+use crate::error::named;
 use crate::{Error, NodeRows, Result, Runs};
 
 /// The most notes of one kind.
@@ -26,15 +26,16 @@ impl<'a> Usable<'a> {
     pub fn of(runs: &'a Runs, rows: &'a NodeRows, allow_missing: bool) -> Result<Self> {
         let count = rows.points.len();
         let failed_replicates = failed_replicates(runs);
+        let all = runs.outcomes();
         if !allow_missing {
-            let missing = missing(&runs.outcomes(), count);
-            let gaps = format!("{} of {count} runs failed or are missing (node {})", missing.len(), listed(&missing));
-            if let Some(cause) = (!missing.is_empty()).then_some(gaps).or(failed_replicates.clone()) {
+            let missing = missing(&all, count);
+            let gaps = (!missing.is_empty()).then(|| failed_or_missing(&missing, count));
+            if let Some(cause) = gaps.or(failed_replicates.clone()) {
                 return Err(Error::Undecided(cause, Remedy::AllowMissing));
             }
         }
         let counts: Vec<usize> = runs.counts().collect();
-        let has_enough = |&output: &usize| check_request(counts[output], 0.5, &[]).is_ok();
+        let has_enough = |&output: &usize| check_nodes(counts[output]).is_ok();
         let (outputs, sparse): (Vec<usize>, Vec<usize>) = (0..counts.len()).partition(has_enough);
         if outputs.is_empty() {
             let name = &runs.names[0];
@@ -43,7 +44,6 @@ impl<'a> Usable<'a> {
                 count => format!("output {name:?}: an interval needs results from at least 3 nodes, not {count}"),
             }));
         }
-        let all = runs.outcomes();
         let mut outcomes: Vec<Outcome<'_>> =
             outputs.iter().map(|&output| Outcome { steered: &rows.steered, ..all[output] }).collect();
         let gaps = Gaps::all_of(&outcomes, rows);
@@ -58,7 +58,7 @@ impl<'a> Usable<'a> {
             failed_replicates.map(|cause| format!("{cause}. Failures that depend on the result bias the estimates")),
         );
         if !sparse.is_empty() {
-            notes.push(format!("{}: left out, with results from fewer than 3 nodes", named(&sparse, &runs.names)));
+            notes.push(format!("{}: left out, with results from fewer than 3 nodes", names_of(&sparse, &runs.names)));
         }
         Ok(Self { missing: missing(&outcomes, count), outputs, outcomes, notes })
     }
@@ -72,8 +72,8 @@ impl<'a> Usable<'a> {
     }
 }
 
-fn named(outputs: &[usize], names: &[String]) -> String {
-    listed(&outputs.iter().map(|&output| names[output].escape_debug()).collect::<Vec<_>>())
+fn names_of(outputs: &[usize], names: &[String]) -> String {
+    named(outputs.iter().map(|&output| &names[output]))
 }
 
 fn missing(outcomes: &[Outcome<'_>], count: usize) -> Vec<usize> {
@@ -85,7 +85,7 @@ fn failed_replicates(runs: &Runs) -> Option<String> {
     let outputs: Vec<usize> = counts.enumerate().filter(|&(_, &count)| count > 0).map(|(output, _)| output).collect();
     let most = outputs.iter().map(|&output| runs.failed_replicates[output]).max()?;
     let bound = if outputs.len() > 1 { "up to " } else { "" };
-    Some(format!("{bound}{most} of the replicates failed for {}", named(&outputs, &runs.names)))
+    Some(format!("{bound}{most} of the replicates failed for {}", names_of(&outputs, &runs.names)))
 }
 
 /// The few that matter most: clusters first, and then those that touch the most outputs.
@@ -104,7 +104,8 @@ fn shorter_designs(outcomes: &[Outcome<'_>], names: &[String]) -> Vec<String> {
         by_size.entry(outcome.design_size()).or_default().push(output);
     }
     by_size.pop_last();
-    let note =
-        |(size, outputs): (&usize, &Vec<usize>)| format!("{}: from the first {size} nodes only", named(outputs, names));
+    let note = |(size, outputs): (&usize, &Vec<usize>)| {
+        format!("{}: from the first {size} nodes only", names_of(outputs, names))
+    };
     by_size.iter().take(SHOWN).map(note).collect()
 }

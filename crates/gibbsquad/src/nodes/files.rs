@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gibbsquad_io::{Table, check_unchanged, write_all, write_pair};
 
 use super::Nodes;
-use super::rows::each_node_once;
+use super::matching::each_node_once;
 use crate::{Error, Result, saved};
 
 const RECORD_ENDING: &str = "quadrature.json";

@@ -2,6 +2,7 @@
 
 mod files;
 mod held;
+mod matching;
 mod rows;
 
 use std::sync::Arc;
@@ -10,8 +11,9 @@ use gibbsquad_core::{Points, Remedy};
 use gibbsquad_eval::{Population, Quadrature, Summary};
 use gibbsquad_sampler::{Pick, Request, spread_order, stream};
 
+pub(crate) use self::matching::node_of;
 pub use self::rows::NodeRows;
-pub(crate) use self::rows::{CHAIN, DRAW, NODE, node_of};
+pub(crate) use self::rows::{CHAIN, DRAW, NODE, REPLICATE};
 use crate::{DEFAULT_SEED, Error, Monitor, Result, ToSample, saved};
 
 /// The most nodes in a set. The average's intervals take time cubic in their number.

@@ -13,23 +13,17 @@ const MOST_DOTS: usize = 1000;
 pub fn checks(checks: &[Check], level: f64) -> Figure {
     let mut shown = evenly(&Vec::from_iter(0..checks.len()), MOST_OUTPUTS);
     let fitted = (0..checks.len()).filter_map(|k| Some((k, fit(&checks[k])?)));
-    if let Some((worst, _)) = fitted.min_by(|a, b| a.1.total_cmp(&b.1)) {
-        let nearest = shown.iter_mut().min_by_key(|k| k.abs_diff(worst));
-        nearest.into_iter().for_each(|k| *k = worst);
+    if let Some((worst, _)) = fitted.min_by(|a, b| a.1.total_cmp(&b.1))
+        && let Some(nearest) = shown.iter_mut().min_by_key(|k| k.abs_diff(worst))
+    {
+        *nearest = worst;
     }
     let has_emulator = checks.iter().any(|check| !check.held_out.is_empty());
     let panels =
         |&k: &usize| has_emulator.then(|| held_out(&checks[k])).into_iter().chain([by_runs(&checks[k], level)]);
-    let title = if shown.len() < checks.len() {
-        format!(
-            "{} of {} outputs{}",
-            shown.len(),
-            checks.len(),
-            if has_emulator { ", the worst fit among them" } else { "" }
-        )
-    } else {
-        String::new()
-    };
+    let worst = if has_emulator { ", the worst fit among them" } else { "" };
+    let is_part = shown.len() < checks.len();
+    let title = if is_part { format!("{} of {} outputs{worst}", shown.len(), checks.len()) } else { String::new() };
     Figure::new(shown.iter().flat_map(panels).collect(), if shown.len() > 3 { 4 } else { 2 }).title(title)
 }
 

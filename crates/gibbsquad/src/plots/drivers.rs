@@ -33,30 +33,46 @@ pub(super) fn bars(output: &Output) -> Option<Panel> {
 pub(super) fn lines(all: &[Curves<'_>]) -> Vec<Panel> {
     // A parameter has the same colour in every panel.
     let mut colours: HashMap<String, usize> = HashMap::new();
-    let panel = |(curves, (scenario, outputs)): (&Curves<'_>, &(String, Vec<&Output>))| {
-        let mut along: HashMap<String, Vec<f64>> = HashMap::new();
-        let mut doubtful = 0;
-        for (point, output) in outputs.iter().enumerate() {
-            let drivers = output.drivers.as_ref()?;
-            doubtful += usize::from(!drivers.are_reliable && !drivers.columns.is_empty());
-            for (name, share) in shares(drivers) {
-                along.entry(name).or_insert_with(|| vec![f64::NAN; outputs.len()])[point] = share;
+    let mut panels = Vec::new();
+    for curves in all {
+        for (scenario, outputs) in &curves.scenarios {
+            let drivers: Option<Vec<&Drivers>> = outputs.iter().map(|output| output.drivers.as_ref()).collect();
+            let Some(drivers) = drivers else { continue };
+            let title = title_along(&curves.title(scenario), &drivers);
+            let mut panel = curves.places.panel(&curves.x_label, SHARE).title(title).y_range(0.0, 1.02);
+            for (name, shares) in largest_along(&drivers) {
+                let next = colours.len();
+                let colour = Colour::Palette(*colours.entry(name.clone()).or_insert(next));
+                panel = panel.with(Series::line(&curves.places.x, &shares).colour(colour).label(name));
+            }
+            if !panel.series.is_empty() {
+                panels.push(panel);
             }
         }
-        let peak = |shares: &[f64]| shares.iter().copied().fold(0.0, f64::max);
-        let mut along: Vec<(String, Vec<f64>)> = along.into_iter().collect();
-        along.sort_by(|a, b| peak(&b.1).total_cmp(&peak(&a.1)).then_with(|| a.0.cmp(&b.0)));
-        let mut title = title(&curves.title(scenario), doubtful < outputs.len());
-        if (1..outputs.len()).contains(&doubtful) {
-            title += &format!(" (unreliable at {doubtful} of {} points)", outputs.len());
+    }
+    panels
+}
+
+fn title_along(name: &str, points: &[&Drivers]) -> String {
+    let doubtful = points.iter().filter(|drivers| drivers.are_doubtful()).count();
+    let mut title = title(name, doubtful < points.len());
+    if (1..points.len()).contains(&doubtful) {
+        title += &format!(" (unreliable at {doubtful} of {} points)", points.len());
+    }
+    title
+}
+
+/// The parameters with the highest peaks, each with its share at every point.
+fn largest_along(points: &[&Drivers]) -> Vec<(String, Vec<f64>)> {
+    let mut along: HashMap<String, Vec<f64>> = HashMap::new();
+    for (point, drivers) in points.iter().enumerate() {
+        for (name, share) in shares(drivers) {
+            along.entry(name).or_insert_with(|| vec![f64::NAN; points.len()])[point] = share;
         }
-        let empty = curves.places.panel(&curves.x_label, SHARE).title(title).y_range(0.0, 1.02);
-        Some(along.into_iter().take(LINES).fold(empty, |panel, (name, shares)| {
-            let next = colours.len();
-            let colour = Colour::Palette(*colours.entry(name.clone()).or_insert(next));
-            panel.with(Series::line(&curves.places.x, &shares).colour(colour).label(name))
-        }))
-    };
-    let scenarios = all.iter().flat_map(|curves| curves.scenarios.iter().map(move |scenario| (curves, scenario)));
-    scenarios.filter_map(panel).filter(|panel| !panel.series.is_empty()).collect()
+    }
+    let peak = |shares: &[f64]| shares.iter().copied().fold(0.0, f64::max);
+    let mut along = Vec::from_iter(along);
+    along.sort_by(|a, b| peak(&b.1).total_cmp(&peak(&a.1)).then_with(|| a.0.cmp(&b.0)));
+    along.truncate(LINES);
+    along
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::arrangement::{Arrangement, Curves};
-use super::{drivers, fans, scalars};
+use super::shared_axes::share_y_axes;
+use super::{chances, drivers, fans, scalars};
 use crate::figure::{Figure, Panel};
 use crate::{Estimates, Output};
 
@@ -17,9 +18,9 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     let Arrangement { curves, matrices, others } = Arrangement::of(&estimates.outputs);
     let curves = with_compared_overlaid(curves);
     let mut panels: Vec<Panel> = curves.iter().flat_map(|curves| fans::panels(curves, estimates)).collect();
-    fans::share_y_axes(&mut panels);
+    share_y_axes(&mut panels);
     panels.extend(matrices.iter().map(scalars::matrix));
-    let along_curves: HashSet<&str> = curves.iter().flat_map(|it| fans::drawn_events(it, estimates)).collect();
+    let along_curves: HashSet<&str> = curves.iter().flat_map(|it| chances::drawn_events(it, estimates)).collect();
     let events = estimates.probabilities.iter().filter(|event| !along_curves.contains(event.event.as_str()));
     let asked_of: HashSet<&str> = events.map(|event| event.output.as_str()).collect();
     // An event is drawn on its output's distribution, wherever else that output is shown.
@@ -31,7 +32,7 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     }
     panels.extend(scalars::by_size(rest).iter().map(|outputs| scalars::ranges(outputs, estimates)));
     panels.extend(alone.iter().map(|output| scalars::distribution(output, estimates)));
-    panels.extend(curves.iter().filter_map(|curves| fans::chances(curves, estimates)));
+    panels.extend(curves.iter().filter_map(|curves| chances::panel(curves, estimates)));
     panels.extend(others.iter().filter_map(|output| drivers::bars(output)));
     panels.extend(drivers::lines(&curves));
     panels.extend(matrices.iter().flat_map(|matrix| &matrix.cells).filter_map(|output| drivers::bars(output)));

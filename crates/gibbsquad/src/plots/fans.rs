@@ -1,13 +1,10 @@
 //! Fan charts: a curve's median and the posterior's spread, with the error of the integration drawn apart.
 
-use std::collections::HashMap;
-
-use gibbsquad_core::extent;
-
 use super::arrangement::Curves;
+use super::chances::events_along;
 use super::{error_label, percent};
 use crate::figure::{Colour, Panel, Series};
-use crate::{Estimates, EventProbability, Output};
+use crate::{Estimates, Output};
 
 /// More scenarios than this get a panel each.
 const MOST_OVERLAID: usize = 3;
@@ -92,10 +89,7 @@ impl Fan<'_> {
                     Series::line(x, &at(asked.p)).colour(colour).size(0.8).name(named(&label)).label(named(&label)),
                 );
             }
-            let bars = self.bars(|output| {
-                let one = &output.interval.quantiles[k];
-                [one.estimate, one.lower.unwrap_or(f64::NEG_INFINITY), one.upper.unwrap_or(f64::INFINITY)]
-            });
+            let bars = self.bars(|output| output.interval.quantiles[k].with_ends());
             series.extend(with_open_ends_marked(bars.name(named(&format!("error of quantile {}", asked.p)))));
         }
         for events in events_along(self.outputs, estimates) {
@@ -160,72 +154,4 @@ fn keys(outputs: &[&Output], colour: Colour, estimates: &Estimates) -> Vec<Serie
     let mean = Series::line(&[], &[]).colour(Colour::Black).label("mean");
     let error = Series::error_bars(&[], &[], &[], &[]).colour(Colour::Black).size(0.0);
     bands(outputs[0]).iter().zip(1..).map(key).chain([mean, error.label(error_label(estimates.level))]).collect()
-}
-
-/// The events that were asked of every point of a curve.
-fn events_along<'a>(outputs: &[&Output], estimates: &'a Estimates) -> Vec<Vec<&'a EventProbability>> {
-    let by_name: HashMap<&str, _> = estimates.probabilities.iter().map(|event| (event.event.as_str(), event)).collect();
-    let along = |first: &EventProbability| {
-        let at = |output: &&Output| by_name.get(format!("{}{}", output.name, first.condition()).as_str()).copied();
-        outputs.iter().map(at).collect()
-    };
-    estimates.probabilities.iter().filter(|event| event.output == outputs[0].name).filter_map(along).collect()
-}
-
-/// The names of the events that [`chances`] draws.
-pub(super) fn drawn_events<'a>(curves: &Curves<'_>, estimates: &'a Estimates) -> Vec<&'a str> {
-    let events = curves.scenarios.iter().flat_map(|(_, outputs)| events_along(outputs, estimates)).flatten();
-    events.map(|event| event.event.as_str()).collect()
-}
-
-/// The chances of those events, if there are any.
-pub(super) fn chances(curves: &Curves<'_>, estimates: &Estimates) -> Option<Panel> {
-    let mut panel = curves.places.panel(&curves.x_label, "probability").title(&curves.variable).y_range(0.0, f64::NAN);
-    let all = curves.scenarios.iter().enumerate().flat_map(|(place, (name, outputs))| {
-        // A scenario's first event has the colour of its fan.
-        let colours = (place..).step_by(curves.scenarios.len());
-        events_along(outputs, estimates).into_iter().zip(colours).map(move |(events, k)| (k, name, events))
-    });
-    for (k, name, events) in all {
-        let along = |number: fn(&EventProbability) -> f64| events.iter().map(|event| number(event)).collect::<Vec<_>>();
-        let (x, colour, label) = (&curves.places.x, Colour::Palette(k), format!("{name} {}", events[0].condition()));
-        let band = Series::band(x, &along(|event| event.probability.lower), &along(|event| event.probability.upper));
-        panel = panel
-            .with(band.colour(colour).name(format!("error of {}", label.trim())))
-            .with(Series::line(x, &along(|event| event.probability.estimate)).colour(colour).label(label.trim()));
-    }
-    let key = Series::band(&[], &[], &[]).colour(Colour::Grey).label(error_label(estimates.level));
-    (!panel.series.is_empty()).then(|| panel.with(key))
-}
-
-/// Gives one y axis to the panels of curves that could be scenarios: over the same places, and of much the same size.
-pub(super) fn share_y_axes(panels: &mut [Panel]) {
-    /// No curve shrinks to less than this share of its panel, and the narrowest lies mostly within the others.
-    const LEAST_SHARE: f64 = 0.2;
-    const LEAST_OVERLAP: f64 = 0.6;
-    let reach = |panel: &Panel| {
-        let values = panel.series.iter().flat_map(|series| [&series.y, &series.lower, &series.upper]).flatten();
-        extent(&values.copied().filter(|value| value.is_finite()).collect::<Vec<_>>())
-    };
-    let mut groups: Vec<(Vec<usize>, (f64, f64), f64)> = Vec::new();
-    for (k, panel) in panels.iter().enumerate() {
-        let (low, high) = reach(panel);
-        let admits = |(members, (least, most), narrowest): &&mut (Vec<usize>, (f64, f64), f64)| {
-            let span = most.max(high) - least.min(low);
-            let (narrowest, overlap) = (narrowest.min(high - low), most.min(high) - least.max(low));
-            let is_alike = narrowest >= LEAST_SHARE * span && overlap >= LEAST_OVERLAP * narrowest;
-            panels[members[0]].x.range == panel.x.range && is_alike
-        };
-        match groups.iter_mut().find(admits) {
-            Some((members, ends, narrowest)) => {
-                members.push(k);
-                (*ends, *narrowest) = ((ends.0.min(low), ends.1.max(high)), narrowest.min(high - low));
-            }
-            None => groups.push((vec![k], (low, high), high - low)),
-        }
-    }
-    for (members, (low, high), _) in groups.into_iter().filter(|group| group.0.len() > 1) {
-        let margin = 0.04 * (high - low);
-        members.into_iter().for_each(|k| panels[k].y.range = Some((low - margin, high + margin)));
-    }
 }

@@ -1,6 +1,7 @@
 //! Figures of nodes, estimates and predictions. [`Figure::render`](crate::figure::Figure::render) makes the file.
 
 mod arrangement;
+mod chances;
 mod checks;
 mod drivers;
 mod estimates;
@@ -9,6 +10,7 @@ mod nodes;
 mod places;
 mod predictions;
 mod scalars;
+mod shared_axes;
 
 pub use checks::checks;
 pub use estimates::estimates;

@@ -7,7 +7,7 @@ use gibbsquad_core::{Column, Label};
 use gibbsquad_io::Lookup;
 
 use super::Runs;
-use crate::error::listed;
+use crate::error::named;
 use crate::{Error, Result};
 
 impl Runs {
@@ -25,8 +25,7 @@ impl Runs {
         let elements: Vec<usize> = (0..variables.len()).filter(|&output| variables[output] == name).collect();
         if elements.is_empty() {
             variables.dedup();
-            let known = listed(&variables.iter().map(|variable| variable.escape_debug()).collect::<Vec<_>>());
-            return Err(Error::Input(format!("there is no output {name:?}, only {known}")));
+            return Err(Error::Input(format!("there is no output {name:?}, only {}", named(&variables))));
         }
         Ok(elements)
     }
@@ -36,23 +35,16 @@ impl Runs {
         if pairs.is_empty() {
             return Ok(Cow::Borrowed(self));
         }
-        let (count, columns) = (self.names.len(), self.all_columns());
-        let mut all = Self { columns: columns.clone(), ..self.clone() };
-        all.replicates.resize(count, Vec::new());
+        let mut all = Self { columns: self.all_columns(), ..self.clone() };
+        all.replicates.resize(self.names.len(), Vec::new());
         for (first, second) in pairs {
-            let (firsts, seconds) = (self.select(first)?, self.select(second)?);
-            let labels = |output: usize| -> Vec<&str> {
-                let index: &[Label] = if firsts.len() > 1 { &columns[output].index } else { &[] };
-                index.iter().map(|label| label.text.as_str()).collect()
-            };
-            all.axis_names.extend(self.axis_names.get(first).map(|names| (format!("{first}-{second}"), names.clone())));
-            let partners: HashMap<Vec<&str>, usize> = seconds.iter().map(|&output| (labels(output), output)).collect();
-            for &output in &firsts {
-                let partner = partners.get(&labels(output)).filter(|_| seconds.len() == firsts.len());
-                let unlike = || Error::Input(format!("{first:?} and {second:?} differ in their shapes or labels"));
-                let (values, replicates) = self.difference(output, *partner.ok_or_else(unlike)?);
-                let index = columns[output].index[..labels(output).len()].to_vec();
-                let column = Column { variable: format!("{first}-{second}"), index, is_whole: false };
+            let variable = format!("{first}-{second}");
+            if let Some(axis_names) = self.axis_names.get(first) {
+                all.axis_names.insert(variable.clone(), axis_names.clone());
+            }
+            for (output, partner, index) in self.partners(first, second)? {
+                let (values, replicates) = self.difference(output, partner);
+                let column = Column { variable: variable.clone(), index, is_whole: false };
                 all.names.push(column.to_string());
                 all.columns.push(column);
                 all.values.push(values);
@@ -62,14 +54,28 @@ impl Runs {
         Ok(Cow::Owned(all))
     }
 
+    /// Each output of `first`, the one of `second` that has its labels, and those labels. Two lone outputs need none.
+    fn partners(&self, first: &str, second: &str) -> Result<Vec<(usize, usize, Vec<Label>)>> {
+        let firsts = self.select(first)?;
+        let seconds = self.select(second)?;
+        let columns = self.all_columns();
+        let index = |output: usize| if firsts.len() > 1 { &columns[output].index[..] } else { &[] };
+        let labels = |output: usize| index(output).iter().map(|label| label.text.as_str()).collect::<Vec<_>>();
+        let by_labels: HashMap<Vec<&str>, usize> = seconds.iter().map(|&output| (labels(output), output)).collect();
+        let with_partner = |&output: &usize| Some((output, *by_labels.get(&labels(output))?, index(output).to_vec()));
+        let partners: Option<Vec<_>> = firsts.iter().map(with_partner).collect();
+        let unlike = || Error::Input(format!("{first:?} and {second:?} differ in their shapes or labels"));
+        partners.filter(|_| seconds.len() == firsts.len()).ok_or_else(unlike)
+    }
+
     /// Run by run. Where one of the two lacks some replicates it is unknown which belong together, so each node has the
     /// difference of its means.
     fn difference(&self, first: usize, second: usize) -> (Vec<f64>, Vec<(usize, f64)>) {
         let [ours, theirs] = [first, second].map(|k| self.replicates.get(k).map_or(&[][..], Vec::as_slice));
         let has_failed = |k: usize| self.failed_replicates.get(k).is_some_and(|&failed| failed > 0);
         let nodes = 0..self.values[first].len();
-        if !has_failed(first) && !has_failed(second) && ours.iter().map(|run| run.0).eq(theirs.iter().map(|run| run.0))
-        {
+        let have_same_nodes = ours.iter().map(|run| run.0).eq(theirs.iter().map(|run| run.0));
+        if have_same_nodes && !has_failed(first) && !has_failed(second) {
             let values = nodes.map(|node| self.values[first][node] - self.values[second][node]).collect();
             return (values, ours.iter().zip(theirs).map(|(a, b)| (a.0, a.1 - b.1)).collect());
         }

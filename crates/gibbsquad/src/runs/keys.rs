@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use gibbsquad_core::Column;
 use gibbsquad_io::Tabular;
 
-use crate::nodes::{CHAIN, DRAW, NODE, node_of};
+use crate::nodes::{CHAIN, DRAW, NODE, REPLICATE, node_of};
 use crate::{Error, NodeRows, Result};
 
-pub(super) const REPLICATE: &str = ".replicate";
 const STALE: &str = "these results are stale: they come from other nodes";
 
 pub(super) struct Keys {

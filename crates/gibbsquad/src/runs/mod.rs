@@ -3,6 +3,7 @@
 mod differences;
 mod join;
 mod keys;
+mod output;
 mod table;
 
 use std::collections::BTreeMap;
@@ -123,6 +124,11 @@ impl Runs {
         first.values.iter_mut().for_each(|values| values.truncate(count));
         first.replicates.iter_mut().for_each(|replicates| replicates.retain(|&(node, _)| node < count));
         first
+    }
+
+    /// Whether any output has a value at this node.
+    pub(crate) fn has_result(&self, node: usize) -> bool {
+        self.values.iter().any(|values| values[node].is_finite())
     }
 
     /// For each output, the number of nodes at which it has a value.

@@ -12,28 +12,25 @@ impl Runs {
         let (parameters, outputs) = (Lookup::new(&rows.names), Lookup::new(&self.names));
         let tie = (0..rows.names.len()).find(|&k| rows.varies(k) && outputs.find(&rows.names[k]).is_none());
         let mut csv = CsvWriter::new();
-        for name in [NODE, DRAW].into_iter().chain(tie.map(|k| rows.names[k].as_str())) {
-            csv.text(name);
-        }
+        csv.texts([NODE, DRAW]).texts(tie.map(|k| &rows.names[k]));
         for name in &self.names {
             // Under a parameter's name, it would be read as a copy of that.
             csv.text(&parameters.find(name).map_or(name.clone(), |_| format!("output {name}")));
         }
         csv.end_row();
-        for node in (0..rows.points.len()).filter(|&node| self.values.iter().any(|values| values[node].is_finite())) {
-            for id in &rows.ids(node)[..2] {
-                csv.text(&id.map_or(String::new(), |id| id.to_string()));
-            }
+        let outcomes = self.outcomes();
+        for node in (0..rows.points.len()).filter(|&node| self.has_result(node)) {
+            csv.texts(rows.ids(node).into_iter().take(2).map(Option::unwrap_or_default));
             if let Some(k) = tie {
                 csv.number(rows.points.row(node)[k]);
             }
-            for outcome in self.outcomes() {
+            for outcome in &outcomes {
                 let value = outcome.values[node];
                 if outcome.is_logical {
-                    csv.text(&(value != 0.0).to_string())
+                    csv.text(&(value != 0.0).to_string());
                 } else {
-                    csv.number(value)
-                };
+                    csv.number(value);
+                }
             }
             csv.end_row();
         }

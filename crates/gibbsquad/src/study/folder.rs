@@ -1,12 +1,12 @@
 //! A whole study of a program, kept in one folder.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use gibbsquad_core::{Remedy, Sample};
 use gibbsquad_io::write_all;
 
+use super::ledger::FIRST_RUNS;
 use super::process::{Ending, Failure};
 use super::queue::Queue;
 use super::{Ledger, Program, Report, Run, Study, StudySettings, Tally, Watcher};
@@ -106,7 +106,7 @@ impl Session<'_> {
                 let mut repeats = BTreeMap::new();
                 self.queue.run(nodes.rows(), &recheck.nodes, |node, ending| {
                     repeats.insert(node, ending.map(|(run, _)| run).map_err(|failure| failure.cause));
-                    watcher.advance(1).map_or(ControlFlow::Break(Error::Cancelled), ControlFlow::Continue)
+                    Ok(watcher.advance(1)?)
                 })?;
                 let (note, is_confirmed) = recheck.judge(&Vec::from_iter(repeats.into_values()))?;
                 watcher.note(&note);
@@ -137,7 +137,7 @@ impl Session<'_> {
         let ended = self.queue.run(nodes.rows(), waiting, |node, ending| {
             let taken = self.take(nodes, node, ending);
             self.tally();
-            taken.map_or_else(ControlFlow::Break, ControlFlow::Continue)
+            taken
         });
         ended.and(self.write_results(nodes))
     }
@@ -147,22 +147,32 @@ impl Session<'_> {
             Ok((run, left_out)) => self.keep(nodes, node, run, left_out)?,
             Err(failure) => drop(self.failures.insert(node, failure)),
         }
-        let is_unusable = self.failures.get(&0).is_some_and(|first| first.is_unusable);
-        if let Some(node) = self.ledger.gives_up(|node| self.failures.contains_key(&node), is_unusable) {
-            let what = if is_unusable && self.failures.len() < 5 {
-                "the first run left no result"
-            } else {
-                "the first five new runs failed"
-            };
-            let misfit = || self.ledger.misfits(nodes.points().len()).into_iter().find(|misfit| misfit.0 == node);
-            let cause = self.failures.get(&node).map(|failure| failure.cause.clone()).or_else(|| Some(misfit()?.1));
-            let cause = cause.unwrap_or_default();
-            return Err(Error::Input(format!("{what}, so no more were started. Node {}: {cause}", node + 1)));
-        }
+        self.check_start(nodes)?;
         if let Some(failure) = self.failures.get(&node).filter(|_| self.failures.len() <= TOLD_FAILURES) {
             self.queue.watcher.note(&format!("node {} failed: {}", node + 1, failure.cause));
         }
         Ok(())
+    }
+
+    /// Fails if the first runs show that the fault is in the simulator.
+    fn check_start(&self, nodes: &Nodes) -> Result<()> {
+        let is_unusable = self.failures.get(&0).is_some_and(|first| first.is_unusable);
+        let Some(node) = self.ledger.gives_up(|node| self.failures.contains_key(&node), is_unusable) else {
+            return Ok(());
+        };
+        let what = if is_unusable && self.failures.len() < FIRST_RUNS {
+            "the first run left no result"
+        } else {
+            "the first five new runs failed"
+        };
+        let cause = match self.failures.get(&node) {
+            Some(failure) => failure.cause.clone(),
+            None => {
+                let mut misfits = self.ledger.misfits(nodes.points().len()).into_iter();
+                misfits.find(|&(misfit, _)| misfit == node).map(|(_, how)| how).unwrap_or_default()
+            }
+        };
+        Err(Error::Input(format!("{what}, so no more were started. Node {}: {cause}", node + 1)))
     }
 
     fn keep(&mut self, nodes: &Nodes, node: usize, run: Run, left_out: Vec<String>) -> Result<()> {
@@ -206,17 +216,14 @@ impl Session<'_> {
     fn write_results(&self, nodes: &Nodes) -> Result<()> {
         let Ok(runs) = self.ledger.runs(nodes) else { return Ok(()) };
         let (path, table) = (self.folder.join(RESULTS), runs.to_csv(nodes.rows()));
-        let (old, lines) =
-            (std::fs::read(&path).unwrap_or_default(), table.split(|&byte| byte == b'\n').collect::<HashSet<_>>());
+        let old = std::fs::read(&path).unwrap_or_default();
+        let lines: HashSet<&[u8]> = table.split(|&byte| byte == b'\n').collect();
         if !old.split(|&byte| byte == b'\n').all(|line| lines.contains(line)) {
-            let aside = (1..).map(|k| self.folder.join(format!("results.old{k}.csv"))).find(|path| !path.exists());
-            let aside = aside.unwrap_or_default();
+            let mut names = (1..).map(|k| self.folder.join(format!("results.old{k}.csv")));
+            let aside = names.find(|path| !path.exists()).unwrap_or_default();
             write_all(&[(&aside, &old)])?;
-            self.queue.watcher.note(&format!(
-                "{} differed from the journal, and is now {}",
-                path.display(),
-                aside.display()
-            ));
+            let note = format!("{} differed from the journal, and is now {}", path.display(), aside.display());
+            self.queue.watcher.note(&note);
         }
         Ok(write_all(&[(&path, &table)])?)
     }

@@ -17,7 +17,7 @@ use crate::{Error, NodeRows, Nodes, Result, Runs};
 pub(super) const RESULTS: &str = "the results";
 
 /// If so many runs fail at the start, the fault is in the simulator and not in the nodes.
-const FIRST_RUNS: usize = 5;
+pub(super) const FIRST_RUNS: usize = 5;
 
 /// A digest of each part of a simulator, such as its command and its script, by name.
 pub type Signature = BTreeMap<String, String>;
@@ -30,8 +30,10 @@ pub struct Ledger {
     runs: BTreeMap<usize, (String, Run)>,
     /// Whether it is about to be given the runs of a [resumed plan](Self::resume_plan).
     is_resumed: bool,
-    /// The first new nodes of the round that is under way, and whether the very first must give a result.
-    opening: (Vec<usize>, bool),
+    /// The first new nodes of the round that is under way.
+    watched: Vec<usize>,
+    /// Whether the very first node must give a result.
+    needs_first: bool,
     pub(super) signature: Option<Signature>,
     pub(super) plan: Option<Plan>,
 }
@@ -167,14 +169,14 @@ impl Ledger {
     pub fn begin_round(&mut self, count: usize, allow_missing: bool) {
         let first_new = self.by_layout(count).0.last_key_value().map_or(0, |(node, _)| node + 1);
         let is_watched = first_new + FIRST_RUNS <= count && (first_new == 0 || !allow_missing);
-        let watched = (first_new..first_new + FIRST_RUNS).filter(|_| is_watched).collect();
-        self.opening = (watched, first_new == 0 && !allow_missing);
+        self.watched = if is_watched { (first_new..first_new + FIRST_RUNS).collect() } else { Vec::new() };
+        self.needs_first = first_new == 0 && !allow_missing;
     }
 
     /// Whether to start no more runs: if the very first returned something unusable, or the round's first five new
     /// ones have all `failed` or have outputs unlike the others'. It gives the node that shows why.
     pub fn gives_up(&self, failed: impl Fn(usize) -> bool, is_first_unusable: bool) -> Option<usize> {
-        let (watched, needs_first) = &self.opening;
+        let Self { watched, needs_first, .. } = self;
         if *needs_first && is_first_unusable {
             return Some(0);
         }
@@ -184,8 +186,8 @@ impl Ledger {
         }
         let (usual, others) = self.by_layout(last + 1);
         let has_no_rule = usual.len() == 1 && others.len() == FIRST_RUNS - 1;
-        let mut bad = watched.iter().copied().filter(|node| !usual.contains_key(node));
-        (has_no_rule || bad.clone().count() == FIRST_RUNS).then(|| bad.next()).flatten()
+        let bad: Vec<usize> = watched.iter().copied().filter(|node| !usual.contains_key(node)).collect();
+        bad.first().copied().filter(|_| has_no_rule || bad.len() == FIRST_RUNS)
     }
 
     /// The runs among the first `count` whose outputs, labels or shapes are not those of most, and how they differ.

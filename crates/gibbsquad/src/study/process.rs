@@ -12,7 +12,7 @@ use super::Run;
 use super::program::{Blanks, Prepared};
 use super::sources::modified;
 use crate::NodeRows;
-use crate::nodes::{CHAIN, DRAW, NODE};
+use crate::nodes::{CHAIN, DRAW, NODE, REPLICATE};
 
 const INPUT: &str = "stdin.csv";
 const PRINTED: &str = "stdout.log";
@@ -126,7 +126,7 @@ impl Process {
             Err(cause) => return Err(self.failure(&format!("it was lost: {cause}"), false)),
         }
         let Printed { mut arrays, left_out } = self.read().map_err(|cause| self.failure(&cause, true))?;
-        arrays.retain(|array| ![NODE, DRAW, CHAIN, ".replicate"].contains(&array.name.as_str()));
+        arrays.retain(|array| ![NODE, DRAW, CHAIN, REPLICATE].contains(&array.name.as_str()));
         Ok((Run::of(&arrays).map_err(|cause| self.failure(&cause.to_string(), false))?, left_out))
     }
 

@@ -136,20 +136,15 @@ impl Prepared<'_> {
 
 impl Blanks {
     pub fn of(rows: &NodeRows, node: usize, folder: &Path) -> Self {
-        let ids = [NODE, DRAW, CHAIN]
-            .into_iter()
-            .zip(rows.ids(node))
-            .filter_map(|(name, id)| Some((name.into(), id?.to_string())));
-        let values = rows.points.row(node).iter().map(|&value| gibbsquad_io::spell_number(value));
-        Self(
-            rows.names
-                .iter()
-                .cloned()
-                .zip(values)
-                .chain(ids)
-                .chain([(DIR.into(), folder.display().to_string())])
-                .collect(),
-        )
+        let mut blanks = HashMap::new();
+        for (name, &value) in rows.names.iter().zip(rows.points.row(node)) {
+            blanks.insert(name.clone(), gibbsquad_io::spell_number(value));
+        }
+        for (name, id) in [NODE, DRAW, CHAIN].into_iter().zip(rows.ids(node)) {
+            blanks.extend(id.map(|id| (name.to_owned(), id)));
+        }
+        blanks.insert(DIR.into(), folder.display().to_string());
+        Self(blanks)
     }
 
     pub fn fill(&self, text: &str) -> String {
@@ -162,8 +157,9 @@ impl Blanks {
         let mut filled = pieces.next().unwrap_or_default().to_vec();
         for piece in pieces {
             let end = piece.iter().position(|&byte| byte == b'}');
-            match end.and_then(|end| Some((self.0.get(str::from_utf8(&piece[..end]).ok()?)?, &piece[end + 1..]))) {
-                Some((value, rest)) => filled.extend([value.as_bytes(), rest].concat()),
+            let name = end.and_then(|end| str::from_utf8(&piece[..end]).ok());
+            match name.and_then(|name| self.0.get(name)).zip(end) {
+                Some((value, end)) => filled.extend([value.as_bytes(), &piece[end + 1..]].concat()),
                 None => filled.extend([b"{", piece].concat()),
             }
         }

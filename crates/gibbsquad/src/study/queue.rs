@@ -1,6 +1,5 @@
 //! Runs a program at some nodes, a few at a time.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -9,7 +8,8 @@ use super::program::Prepared;
 use crate::{Error, Monitor, NodeRows, Result};
 
 /// The pause between two looks at the runs grows from the first of these to the second while nothing happens.
-const PAUSES: (Duration, Duration) = (Duration::from_micros(300), Duration::from_millis(50));
+const SHORTEST_PAUSE: Duration = Duration::from_micros(300);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 /// The state of a study's runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,44 +44,41 @@ pub(super) struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    /// Starts the `nodes` in their order, and hands over each as it ends. Once `on_end` breaks, no more are started,
+    /// Starts the `nodes` in their order, and hands over each as it ends. Once `on_end` fails, no more are started,
     /// and its first error is returned when the others have ended.
     pub fn run(
         &self,
         rows: &NodeRows,
         nodes: &[usize],
-        mut on_end: impl FnMut(usize, Ending) -> ControlFlow<Error>,
+        mut on_end: impl FnMut(usize, Ending) -> Result<()>,
     ) -> Result<()> {
-        let (mut waiting, mut running) = (nodes.iter(), Vec::<(usize, Process)>::new());
-        let (mut error, mut last_event) = (None, Instant::now());
+        let mut waiting = nodes.iter().copied();
+        let mut running: Vec<(usize, Process)> = Vec::new();
+        let mut error = None;
+        let mut last_start = Instant::now();
         loop {
-            let mut ended = Vec::new();
-            running.retain_mut(|(node, process)| process.poll().map(|ending| ended.push((*node, ending))).is_none());
+            let mut ended = take_ended(&mut running);
             let is_cancelled = self.watcher.advance(0).is_err();
+            // What has ended is handed over first, as it may be a reason to start no more.
             let has_room = ended.is_empty() && running.len() < self.prepared.program.jobs;
             if has_room && waiting.len() > 0 && error.is_none() {
-                error = self.prepared.sources.edited().map(|name| {
-                    Error::Input(format!(
-                        "{name} was changed, so no more runs were started; the same command checks it and goes on"
-                    ))
-                });
+                error = self.check_sources().err();
             }
-            if has_room
-                && !is_cancelled
-                && error.is_none()
-                && let Some(&node) = waiting.next()
-            {
+            let may_start = has_room && !is_cancelled && error.is_none();
+            if may_start && let Some(node) = waiting.next() {
                 match Process::start(self.prepared, rows, node, self.runs) {
                     Ok(process) => running.push((node, process)),
-                    Err(cause) => ended
-                        .push((node, Err(Failure { cause: format!("it cannot start: {cause}"), is_unusable: false }))),
+                    Err(cause) => {
+                        let failure = Failure { cause: format!("it cannot start: {cause}"), is_unusable: false };
+                        ended.push((node, Err(failure)));
+                    }
                 }
-                last_event = Instant::now();
+                last_start = Instant::now();
             } else if ended.is_empty() && !running.is_empty() {
-                std::thread::sleep((last_event.elapsed() / 8).clamp(PAUSES.0, PAUSES.1));
+                std::thread::sleep((last_start.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
             }
             for (node, ending) in ended {
-                error = error.or(on_end(node, ending).break_value());
+                error = error.or(on_end(node, ending).err());
             }
             if is_cancelled {
                 end_all(running);
@@ -92,12 +89,32 @@ impl Queue<'_> {
             }
         }
     }
+
+    fn check_sources(&self) -> Result<()> {
+        let Some(name) = self.prepared.sources.edited() else { return Ok(()) };
+        let remedy = "the same command checks it and goes on";
+        Err(Error::Input(format!("{name} was changed, so no more runs were started; {remedy}")))
+    }
+}
+
+fn take_ended(running: &mut Vec<(usize, Process)>) -> Vec<(usize, Ending)> {
+    let mut ended = Vec::new();
+    running.retain_mut(|(node, process)| match process.poll() {
+        Some(ending) => {
+            ended.push((*node, ending));
+            false
+        }
+        None => true,
+    });
+    ended
 }
 
 fn end_all(mut running: Vec<(usize, Process)>) {
-    running.iter_mut().for_each(|(_, process)| process.ask_to_end());
+    for (_, process) in &mut running {
+        process.ask_to_end();
+    }
     while !running.is_empty() {
-        std::thread::sleep(PAUSES.1);
-        running.retain_mut(|(_, process)| process.poll().is_none());
+        std::thread::sleep(LONGEST_PAUSE);
+        take_ended(&mut running);
     }
 }

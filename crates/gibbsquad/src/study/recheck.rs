@@ -8,10 +8,9 @@ use super::{Ledger, Run, Signature};
 use crate::error::listed;
 use crate::{Error, Result};
 
-const REPEATS: usize = 3;
-
 /// Two results agree within this share of the output's sd, plus this share of their size.
-const AGREEMENT: (f64, f64) = (1e-6, 1e-12);
+const SHARE_OF_SD: f64 = 1e-6;
+const SHARE_OF_SIZE: f64 = 1e-12;
 
 /// Some finished runs to repeat, because the simulator may no longer be theirs.
 #[derive(Debug)]
@@ -52,18 +51,7 @@ impl Ledger {
         let Some(first) = runs.first().cloned().flatten() else { return Ok(None) };
         let outputs = columns(&runs)?;
         let scales: Vec<Standardiser> = outputs.iter().map(|(_, values)| Standardiser::uniform(values)).collect();
-        let farthest = |row: usize, sides: &[f64]| {
-            let scores = outputs.iter().zip(&scales).map(|((_, values), scale)| scale.score(values[row]));
-            scores.flat_map(|score| sides.iter().map(move |side| side * score)).fold(f64::MIN, f64::max)
-        };
-        let mut rows = Vec::new();
-        let directions: [&[f64]; REPEATS] = [&[1.0], &[-1.0], &[1.0, -1.0]];
-        for sides in directions {
-            let others = (0..runs.len()).filter(|row| !rows.contains(row));
-            let best = others.map(|row| (farthest(row, sides), row)).max_by(|a, b| a.0.total_cmp(&b.0));
-            rows.extend(best.map(|(_, row)| row));
-        }
-        rows.sort_unstable();
+        let rows = most_extreme(&outputs, &scales, runs.len());
         Ok(Some(Recheck {
             nodes: rows.iter().map(|&row| finished[row]).collect(),
             changes,
@@ -95,7 +83,11 @@ impl Recheck {
         let mut failure = None;
         for ((&node, earlier), repeat) in self.nodes.iter().zip(&self.earlier).zip(repeats) {
             match repeat {
-                Ok(run) => self.difference(earlier, run)?.map_or(Ok(()), |how| Err(refuse(node, &how)))?,
+                Ok(run) => {
+                    if let Some(how) = self.difference(earlier, run)? {
+                        return Err(refuse(node, &how));
+                    }
+                }
                 Err(cause) if self.changes.is_some() => return Err(refuse(node, &format!("fails: {cause}"))),
                 Err(cause) => failure = Some(format!("node {} now fails: {cause}", node + 1)),
             }
@@ -120,11 +112,27 @@ impl Recheck {
         let outputs = columns(&[Some(self.first.clone()), Some(earlier.to_vec()), Some(repeat)])?;
         let differs = |((name, values), sd): ((String, Vec<f64>), &f64)| {
             let (old, new) = (values[1], values[2]);
-            let agrees = (new - old).abs() <= AGREEMENT.0 * sd + AGREEMENT.1 * old.abs();
+            let agrees = (new - old).abs() <= SHARE_OF_SD * sd + SHARE_OF_SIZE * old.abs();
             (!agrees).then(|| format!("gives {} = {new}, not {old}", name.escape_debug()))
         };
         Ok(outputs.into_iter().zip(&self.sds).find_map(differs))
     }
+}
+
+/// Of `count` runs, the one with the highest score in any output, that with the lowest, and the next most extreme.
+fn most_extreme(outputs: &[(String, Vec<f64>)], scales: &[Standardiser], count: usize) -> Vec<usize> {
+    let farthest = |row: usize, sides: &[f64]| {
+        let scores = outputs.iter().zip(scales).map(|((_, values), scale)| scale.score(values[row]));
+        scores.flat_map(|score| sides.iter().map(move |side| side * score)).fold(f64::MIN, f64::max)
+    };
+    let mut rows = Vec::new();
+    for sides in [&[1.0][..], &[-1.0], &[1.0, -1.0]] {
+        let others = (0..count).filter(|row| !rows.contains(row));
+        let best = others.map(|row| (farthest(row, sides), row)).max_by(|a, b| a.0.total_cmp(&b.0));
+        rows.extend(best.map(|(_, row)| row));
+    }
+    rows.sort_unstable();
+    rows
 }
 
 /// Each output with its value in each run.

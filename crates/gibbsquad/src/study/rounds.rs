@@ -105,11 +105,14 @@ impl<'a> Study<'a> {
             return Err(Error::Input(format!("{name} has {count} nodes already: give a budget of at least that")));
         }
         let picks: Vec<Pick> = plan.rows.iter().map(|&row| Pick::Draw(row)).collect();
-        let is_sound = !picks.is_empty() && plan.rows.iter().all(|&row| row < self.sample.points().len());
-        let nodes =
-            is_sound.then(|| Nodes::of_picks(&Request::new(self.sample, 0), &picks, plan.steered)).transpose()?;
         let damaged = || Error::Input(format!("{}: its list of nodes is damaged", ledger.name()));
-        let mut nodes = nodes.filter(Nodes::is_consistent).ok_or_else(damaged)?;
+        if picks.is_empty() || plan.rows.iter().any(|&row| row >= self.sample.points().len()) {
+            return Err(damaged());
+        }
+        let mut nodes = Nodes::of_picks(&Request::new(self.sample, 0), &picks, plan.steered)?;
+        if !nodes.is_consistent() {
+            return Err(damaged());
+        }
         nodes.warnings.extend(disagreement(self.sample, &rhats(self.sample)));
         self.settings.estimate.check(&nodes)?;
         Ok(nodes)
@@ -125,11 +128,9 @@ impl<'a> Study<'a> {
             return Ok(None);
         };
         let runs = ledger.runs(nodes).ok().filter(|runs| Usable::of(runs, nodes.rows(), true).is_ok());
-        runs.iter().try_for_each(|runs| self.settings.estimate.check_names(runs))?;
-        if let (Some(runs), Some(tolerance)) = (&runs, self.settings.tolerance) {
-            let settings = EstimateSettings { allow_missing: true, drivers: false, ..self.settings.estimate.clone() };
-            if imprecision(&estimate_with(nodes, runs, &settings, monitor)?).is_some_and(|(_, error)| error < tolerance)
-            {
+        if let Some(runs) = &runs {
+            self.settings.estimate.check_names(runs)?;
+            if self.has_reached_tolerance(nodes, runs, monitor)? {
                 return Ok(None);
             }
         }
@@ -166,6 +167,13 @@ impl<'a> Study<'a> {
             nodes: nodes.clone(),
             results,
         })
+    }
+
+    fn has_reached_tolerance(&self, nodes: &Nodes, runs: &Runs, monitor: &dyn Monitor) -> Result<bool> {
+        let Some(tolerance) = self.settings.tolerance else { return Ok(false) };
+        let settings = EstimateSettings { allow_missing: true, drivers: false, ..self.settings.estimate.clone() };
+        let estimates = estimate_with(nodes, runs, &settings, monitor)?;
+        Ok(imprecision(&estimates).is_some_and(|(_, error)| error < tolerance))
     }
 
     fn totals(&self) -> Vec<usize> {

@@ -89,10 +89,11 @@ fn file_names(arguments: &[String]) -> impl Iterator<Item = String> {
 pub fn is_script(path: &Path) -> bool {
     let has_ending =
         path.extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
-    let mut start = [0; 2];
-    path.is_file()
-        && (has_ending
-            || (File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"))
+    let has_shebang = || {
+        let mut start = [0; 2];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+    };
+    path.is_file() && (has_ending || has_shebang())
 }
 
 pub(super) fn modified(path: &Path) -> Option<SystemTime> {

@@ -64,7 +64,7 @@ fn thin_and_sample_take_a_users_selector_and_its_nodes_get_intervals() {
     assert!(first_points.into_iter().all(|point| sampled.nodes.points().rows().any(|node| node == point)));
 
     for nodes in [thinned, sampled.nodes] {
-        let results = Results::new(vec![("y".into(), nodes.points().rows().map(|x| x[0].cos()).collect())]);
+        let results = Runs::new(vec![("y".into(), nodes.points().rows().map(|x| x[0].cos()).collect())]);
         let interval = estimate(&nodes, &results, &EstimateSettings::default()).unwrap().outputs.remove(0).interval;
         assert!((interval.lower..interval.upper).contains(&(-0.5_f64).exp()), "{interval:?}");
     }
@@ -93,7 +93,7 @@ fn reading_and_estimating_show_progress_and_can_be_cancelled() {
     fails(Table::read_with(&path, &stop_at("reading")).map_err(Error::from), "stopped");
 
     let nodes = thin(&read(&stop_at("never")).unwrap(), &ThinSettings::new(10), &Silent).unwrap().nodes;
-    let results = Results::new(vec![("y".into(), nodes.points().column(0))]);
+    let results = Runs::new(vec![("y".into(), nodes.points().column(0))]);
     for (estimator, first_stage) in BOTH.into_iter().zip(["learning", "fitting surrogates"]) {
         for stage in [first_stage, "estimating"] {
             fails(estimate_with(&nodes, &results, &by(estimator), &stop_at(stage)), "stopped");

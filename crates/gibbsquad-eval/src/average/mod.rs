@@ -1,14 +1,18 @@
 //! The paper's estimator: the plain average over equally weighted nodes. A surrogate gives its error.
 
+mod surrogate;
+mod variances;
+
 use std::collections::BTreeMap;
 
-use gibbsquad_core::linalg::{Mat, dot};
+use gibbsquad_core::linalg::Mat;
 use gibbsquad_core::{Error, Monitor, Silent, Standardiser};
 use rayon::prelude::*;
 
-use crate::errors::{DrawsError, rescale, satterthwaite};
+use self::surrogate::{Fit, Smoother};
+use self::variances::Variances;
+use crate::errors::{rescale, towards};
 use crate::sites::Sites;
-use crate::surrogate::{Fit, Smoother};
 use crate::{Assessment, AverageTuning, Budget, Chance, Ends, Estimand, Estimator, Outcome, Sorted, Summary};
 
 /// Means and quantiles assessed together. It bounds the memory, and keeps the matrix products efficient.
@@ -163,19 +167,19 @@ impl<'a> Average<'a> {
 
     /// The mean of a standardised output or an indicator, less its node average.
     fn correction(&self, fit: &Fit, column: &[f64], outcome: &Outcome<'_>) -> Estimand {
-        let errors = Errors::new(self, fit, column, outcome.has_clustered_gaps);
-        let total = errors.total();
-        let mut loadings = errors.loadings(self, fit);
+        let variances = Variances::new(self, fit, column, outcome.has_clustered_gaps);
+        let total = variances.total();
+        let mut loadings = variances.loadings(self, fit);
         // The third cumulant of a sum of independent terms, over its variance. The last source is not such a term.
         let seen_skew = loadings[..loadings.len() - 1].iter().map(|term| term.powi(3)).sum::<f64>() / total;
         let unseen_skew = self.unseen_tail(column) / self.count;
         rescale(&mut loadings, f64::from(total > 0.0));
         let budget = Budget {
-            node_variance: errors.rough_nodes + errors.imbalance,
-            gap_variance: if self.missing > 0.0 { errors.imbalance } else { 0.0 },
-            draws_variance: errors.smooth_draws.variance + errors.rough_draws,
+            node_variance: variances.rough_nodes + variances.imbalance,
+            gap_variance: if self.missing > 0.0 { variances.imbalance } else { 0.0 },
+            draws_variance: variances.smooth_draws.variance + variances.rough_draws,
             margin: 0.0,
-            freedom: errors.freedom(self.count),
+            freedom: variances.freedom(self.count),
             growth: (-seen_skew.min(unseen_skew).min(0.0), seen_skew.max(unseen_skew).max(0.0)),
         };
         Estimand { value: if self.missing > 0.0 { fit.gap } else { 0.0 }, budget, loadings }
@@ -189,7 +193,7 @@ impl<'a> Average<'a> {
         budget.node_variance += (least - budget.variance()).max(0.0);
         // A count of rare events is skewed; a third of the binomial growth is Cornish and Fisher's correction.
         let growth = (1.0 - 2.0 * p) / self.count / 3.0;
-        budget.growth = ((-growth).max(0.0), growth.max(0.0));
+        budget.growth = towards(growth);
         Estimand { value: p - correction, budget, loadings }
     }
 
@@ -215,60 +219,5 @@ impl<'a> Average<'a> {
         let skewness = moment(3);
         let has_tail = moment(4) > skewness * skewness + 1.01;
         if has_tail { skewness * (skewness.abs() - self.tuning.mild_skewness).clamp(0.0, 1.0) } else { 0.0 }
-    }
-}
-
-/// The variances in the error of one column's mean. The column is its surrogate plus a rough rest.
-struct Errors {
-    /// The rest, averaged over the nodes and not over all draws.
-    rough_nodes: f64,
-    /// The surrogate, likewise. It is known, so this is its square, with an allowance for missing nodes.
-    imbalance: f64,
-    /// The rest, averaged over the draws and not over the posterior.
-    rough_draws: f64,
-    /// The surrogate, likewise.
-    smooth_draws: DrawsError,
-    /// Its loadings.
-    by_batch: Vec<f64>,
-}
-
-impl Errors {
-    fn new(average: &Average<'_>, fit: &Fit, column: &[f64], has_clustered_gaps: bool) -> Self {
-        let Average { count, missing, .. } = *average;
-        let mean_square = dot(&fit.residuals, &fit.residuals) / count;
-        // Noise does not average out between nodes, and a flexible kernel takes part of it for structure.
-        let real_share = (average.tuning.between_nodes + fit.noise_share).min(1.0);
-        // The correction for missing nodes is trusted no further than its own usual size: m·(sd/(n + m))².
-        // Gaps that lie together share their error, so then m counts twice.
-        let shared = if has_clustered_gaps { missing } else { 1.0 };
-        let mut by_batch = fit.batch_sums.clone();
-        let holes = shared * missing * (Standardiser::uniform(column).sd() / (count + missing)).powi(2);
-        Self {
-            rough_nodes: mean_square * real_share * average.unsampled / count,
-            imbalance: fit.gap * fit.gap + holes,
-            rough_draws: mean_square / average.summary.effective_draws,
-            smooth_draws: DrawsError::new(&average.summary.batches, &mut by_batch),
-            by_batch,
-        }
-    }
-
-    fn total(&self) -> f64 {
-        self.rough_nodes + self.imbalance + self.rough_draws + self.smooth_draws.variance
-    }
-
-    /// All but the batches' variance rests on the nodes.
-    fn freedom(&self, nodes: f64) -> f64 {
-        let DrawsError { variance, freedom } = self.smooth_draws;
-        satterthwaite(&[(self.total() - variance, nodes - 1.0), (variance, freedom)])
-    }
-
-    /// The error as a sum of independent terms, one for each of the estimator's sources.
-    fn loadings(&self, average: &Average<'_>, fit: &Fit) -> Vec<f64> {
-        let mut by_node = vec![0.0; average.summary.nodes.len()];
-        for (&node, &residual) in average.present.iter().zip(&fit.residuals) {
-            by_node[node] = residual;
-        }
-        rescale(&mut by_node, self.rough_nodes + self.rough_draws);
-        [&by_node[..], &self.by_batch, &[self.imbalance.sqrt().copysign(fit.gap)]].concat()
     }
 }

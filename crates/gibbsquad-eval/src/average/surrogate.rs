@@ -5,7 +5,7 @@ use gibbsquad_core::{BatchLayout, Error};
 
 /// What the best surrogate says about one output.
 #[derive(Debug, Clone)]
-pub(crate) struct Fit {
+pub(super) struct Fit {
     /// The error at each node of a surrogate fitted to the others.
     pub residuals: Vec<f64>,
     /// The share of their square that the surrogate puts down to noise, and not to the spaces between nodes.
@@ -18,7 +18,7 @@ pub(crate) struct Fit {
 }
 
 /// One eigendecomposition K = U·Λ·Uᵀ, which serves every output and ridge.
-pub(crate) struct Smoother {
+pub(super) struct Smoother {
     /// The eigenvectors that sum to zero. Keeping to them leaves the intercept unpenalised.
     vectors: Mat<f64>,
     values: Vec<f64>,
