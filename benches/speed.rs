@@ -29,9 +29,11 @@ fn energy(criterion: &mut Criterion) {
     for (name, kernel) in kernels {
         let mut group = criterion.benchmark_group(format!("energy/{name}"));
         for (count, dim) in [(25, 3), (100, 3), (400, 3), (100, 10), (100, 50)] {
-            let (nodes, background) = (normal(count, dim), WeightedPoints::uniform(normal(1000, dim)));
+            let nodes = normal(count, dim);
+            let background = WeightedPoints::uniform(normal(1000, dim));
             let potential = BackgroundPotential { kernel: &kernel, background: &background };
-            let (energy, mut gradient) = (Energy::new(&kernel, &potential), vec![0.0; count * dim]);
+            let energy = Energy::new(&kernel, &potential);
+            let mut gradient = vec![0.0; count * dim];
             group.throughput(Throughput::Elements((count * (count + 1000)) as u64));
             group.bench_function(format!("n={count},d={dim}"), |bencher| {
                 bencher.iter(|| energy.value_and_gradient(dim, nodes.values(), &mut gradient));

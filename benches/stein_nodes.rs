@@ -14,13 +14,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("give the draws, their gradients and the number of nodes".into());
     };
     let [draws, gradients] = [draws, gradients].map(|path| read_draws(&[path], &ReadOptions::default())?.into_sample());
-    let (draws, gradients) = (draws?, gradients?);
+    let draws = draws?;
+    let gradients = gradients?;
 
-    let (start, dim) = (Instant::now(), draws.points().dim());
-    let (sample, space) = (with_gradients(draws, &gradients)?, Whitening::diagonal(vec![0.0; dim], vec![1.0; dim]));
+    let start = Instant::now();
+    let dim = draws.points().dim();
+    let sample = with_gradients(draws, &gradients)?;
+    let space = Whitening::diagonal(vec![0.0; dim], vec![1.0; dim]);
     let selector = SteinNodes { kernel: SteinKernel { length: 1.0 }, space: Some(&space), ..SteinNodes::default() };
     let picks = Request::new(&sample, count.parse()?).ask(&selector, &mut stream(1, 0), &Silent)?.picks;
     println!("{}", start.elapsed().as_secs_f64());
-    picks.iter().filter_map(Pick::draw).for_each(|row| println!("{row}"));
+    for row in picks.iter().filter_map(Pick::draw) {
+        println!("{row}");
+    }
     Ok(())
 }

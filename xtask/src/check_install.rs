@@ -76,13 +76,15 @@ impl Check<'_> {
     }
 
     fn fresh_clone(&self, name: &str) -> Result<Shell> {
-        let (shell, url) = (self.empty_folder(name)?, &self.url);
+        let shell = self.empty_folder(name)?;
+        let url = &self.url;
         cmd!(shell, "git clone --quiet {url} .").run()?;
         Ok(shell)
     }
 
     fn binary(&self) -> Result<()> {
-        let (shell, url) = (self.empty_folder("cargo-install")?, &self.url);
+        let shell = self.empty_folder("cargo-install")?;
+        let url = &self.url;
         cmd!(shell, "cargo install --quiet --locked --root . --git {url} gibbsquad-cli").run()?;
         let binary = shell.current_dir().join("bin/gibbsquad");
         let draws: String = (0..1000).map(|k| format!("{}\n", k * 387 % 1000)).collect();
@@ -108,9 +110,11 @@ impl Check<'_> {
     }
 
     fn distributions(&self) -> Result<()> {
-        let (shell, python) = (self.fresh_clone("maturin")?, python::environment(&["maturin"])?);
-        let (manifest, wheels, sources) =
-            (format!("{PACKAGE}/Cargo.toml"), self.scratch.join("wheels"), self.scratch.join("sources"));
+        let shell = self.fresh_clone("maturin")?;
+        let python = python::environment(&["maturin"])?;
+        let manifest = format!("{PACKAGE}/Cargo.toml");
+        let wheels = self.scratch.join("wheels");
+        let sources = self.scratch.join("sources");
         cmd!(shell, "{python} -m maturin build --quiet --release --locked -m {manifest} --out {wheels}").run()?;
         cmd!(shell, "{python} -m maturin sdist -m {manifest} --out {sources}").run()?;
         // Neither may lean on the folder that it was built in.
@@ -122,7 +126,8 @@ impl Check<'_> {
     }
 
     fn dependent_crate(&self, dependency: &str, job: &str) -> Result<()> {
-        let (shell, url) = (self.empty_folder(&format!("uses-{dependency}"))?, &self.url);
+        let shell = self.empty_folder(&format!("uses-{dependency}"))?;
+        let url = &self.url;
         cmd!(shell, "cargo init --quiet --vcs none").run()?;
         cmd!(shell, "cargo add --quiet --git {url} {dependency}").run()?;
         shell.write_file("src/main.rs", job)?;

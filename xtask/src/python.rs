@@ -18,7 +18,8 @@ const MYPY: &str = "mypy~=2.5.0";
 
 /// The interpreter of `target/venv`, with these packages installed.
 pub fn environment(extra: &[&str]) -> Result<PathBuf> {
-    let (shell, folder) = (crate::shell()?, crate::root().join("target/venv"));
+    let shell = crate::shell()?;
+    let folder = crate::root().join("target/venv");
     let python = folder.join("bin/python");
     if !python.exists() {
         cmd!(shell, "python3 -m venv {folder}").run()?;
@@ -32,7 +33,8 @@ pub fn environment(extra: &[&str]) -> Result<PathBuf> {
 
 /// Builds the extension into the package's source folder, and runs pytest on that.
 pub fn test() -> Result<()> {
-    let (shell, python) = (crate::shell()?, environment(LIBRARIES)?);
+    let shell = crate::shell()?;
+    let python = environment(LIBRARIES)?;
     // These targets give the features of `cargo test --workspace`, so its dependencies are reused. maturin's don't.
     cmd!(shell, "cargo build --workspace --lib --bins --tests --locked").run()?;
     // This program is itself in the dev profile's folder, wherever that is.
@@ -48,7 +50,8 @@ pub fn test() -> Result<()> {
 
 /// Runs ruff on all Python, and mypy on all but the tests.
 pub fn lint() -> Result<()> {
-    let (shell, python) = (crate::shell()?, environment(&[LIBRARIES, &[RUFF, MYPY]].concat())?);
+    let shell = crate::shell()?;
+    let python = environment(&[LIBRARIES, &[RUFF, MYPY]].concat())?;
     let settings = format!("{PACKAGE}/pyproject.toml");
     cmd!(shell, "{python} -m ruff check --config {settings}").run()?;
     cmd!(shell, "{python} -m ruff format --check --config {settings}").run()?;

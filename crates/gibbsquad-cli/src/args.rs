@@ -255,7 +255,8 @@ pub struct Estimating {
 impl Estimating {
     pub fn settings(&self) -> EstimateSettings {
         let Self { level, allow_missing, estimator, pointwise, drivers, .. } = *self;
-        let (probabilities, differences) = (self.probability.clone(), self.difference.clone());
+        let probabilities = self.probability.clone();
+        let differences = self.difference.clone();
         EstimateSettings {
             level,
             quantiles: self.quantiles.clone(),

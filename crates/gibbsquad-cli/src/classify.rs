@@ -12,7 +12,8 @@ const CREDIBLE_LEVEL: f64 = 0.95;
 
 pub fn fit(command: &Fit, console: &Console) -> Result<()> {
     check_outputs(&[&command.output], &[&command.train])?;
-    let (features, categories) = (split(&command.columns), split(&command.categories));
+    let features = split(&command.columns);
+    let categories = split(&command.categories);
     let roles = TableRoles { label: command.label.clone(), features, categories, weights: command.weights.clone() };
     let data = TrainingData::of_table(&Table::read_with(&command.train, console)?, &roles)?;
     let Fit { nodes, seed, method, prior_sd, radius, .. } = *command;
@@ -66,8 +67,10 @@ fn kept_columns(table: &Table, names: &[String]) -> Result<Vec<(String, Vec<Stri
 pub fn predict(command: &Predict, console: &Console) -> Result<()> {
     let files = command.output.as_deref().into_iter().collect();
     let outputs = Outputs::check(files, command.plot.as_deref(), [&command.model, &command.test])?;
-    let (classifier, table) = (Classifier::load(&command.model)?, Table::read_with(&command.test, console)?);
-    let (kept, FeatureRows { rows, notes }) = (kept_columns(&table, &command.keep)?, classifier.read_features(&table)?);
+    let classifier = Classifier::load(&command.model)?;
+    let table = Table::read_with(&command.test, console)?;
+    let kept = kept_columns(&table, &command.keep)?;
+    let FeatureRows { rows, notes } = classifier.read_features(&table)?;
     let mut predictions = classifier.predict(&rows, command.level, console)?;
     let credible = command.credible.then(|| classifier.credible_intervals(&rows, command.level, console));
     predictions.credible = credible.transpose()?;

@@ -55,7 +55,9 @@ impl Console {
 
     /// Doubts about a result are shown even when quiet.
     pub fn notes(&self, notes: &[String]) {
-        notes.iter().for_each(|note| self.tell(&format!("note: {note}")));
+        for note in notes {
+            self.tell(&format!("note: {note}"));
+        }
     }
 
     pub fn error(&self, error: &Error) {

@@ -26,7 +26,8 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
     };
     let draws = crate::draws::read(&command.draws.files, &command.draws.reading, console)?;
     crate::draws::tell_dropped(&draws, console);
-    let (folder, inputs) = (&command.output, [command.draws.inputs().cloned().collect(), program.inputs()].concat());
+    let folder = &command.output;
+    let inputs = [command.draws.inputs().cloned().collect(), program.inputs()].concat();
     // The plot may be meant to lie in it.
     std::fs::create_dir_all(folder)
         .map_err(|cause| Error::Os(format!("{}: cannot create it: {cause}", folder.display())))?;

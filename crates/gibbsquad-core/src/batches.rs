@@ -62,7 +62,9 @@ impl Batches {
 
     /// As [`new`](Self::new), from each chain's rows in the order in which they were drawn.
     pub fn of_chains(chains: &[Vec<usize>], weights: &[f64], wanted: usize) -> Self {
-        let (mut order, mut ranges, mut per_chain) = (Vec::new(), Vec::new(), Vec::new());
+        let mut order = Vec::new();
+        let mut ranges = Vec::new();
+        let mut per_chain = Vec::new();
         for chains in chains.chunks(chains.len().div_ceil(MAX_CHAINS).max(1)) {
             let start = order.len();
             order.extend(chains.iter().flatten());
@@ -131,8 +133,10 @@ impl BatchLayout {
         let covariance = |lag: usize| lagged(lag).map(|(late, early)| dot(late, early)).sum::<f64>();
         let terms = |lag: usize| lagged(lag).map(|(late, _)| late.len()).sum::<usize>() as f64;
         let count = sums.len() as f64;
-        let (independent, mut last) = (covariance(0), f64::INFINITY);
-        let (mut total, mut window) = (-independent, -count);
+        let independent = covariance(0);
+        let mut last = f64::INFINITY;
+        let mut total = -independent;
+        let mut window = -count;
         for lag in (0..).step_by(2) {
             last = last.min(covariance(lag) + covariance(lag + 1));
             if lag > 0 && (last.is_nan() || last <= 0.0) {

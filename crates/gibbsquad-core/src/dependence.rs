@@ -102,7 +102,8 @@ impl Rows<'_> {
         let lead = |column: &Vec<f64>| {
             let mut votes = (0.0, 0.0);
             for rows in column.windows(FURTHER + 1) {
-                let (near, far) = ((rows[1] - rows[0]).abs(), (rows[FURTHER] - rows[0]).abs());
+                let near = (rows[1] - rows[0]).abs();
+                let far = (rows[FURTHER] - rows[0]).abs();
                 votes.0 += f64::from(near < far);
                 votes.1 += f64::from(near > far);
             }

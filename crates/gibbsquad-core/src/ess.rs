@@ -113,7 +113,9 @@ impl Halves {
     fn new(mut halves: Vec<Vec<f64>>) -> Self {
         let means: Vec<f64> = halves.iter().map(|half| mean(half)).collect();
         for (half, mean) in halves.iter_mut().zip(&means) {
-            half.iter_mut().for_each(|value| *value -= mean);
+            for value in half.iter_mut() {
+                *value -= mean;
+            }
         }
         let grand_mean = mean(&means);
         let between = means.iter().map(|mean| (mean - grand_mean).powi(2)).sum::<f64>() / (means.len() - 1) as f64;

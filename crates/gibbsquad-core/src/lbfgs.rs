@@ -29,9 +29,12 @@ pub fn maximise(
     evaluations: usize,
     monitor: &dyn Monitor,
 ) -> Result<f64, Error> {
-    let (mut gradient, mut next_gradient) = (vec![0.0; point.len()], vec![0.0; point.len()]);
+    let mut gradient = vec![0.0; point.len()];
+    let mut next_gradient = vec![0.0; point.len()];
     let mut value = function(point, &mut gradient);
-    let (mut history, mut direction, mut length) = (VecDeque::new(), Vec::new(), 1.0);
+    let mut history = VecDeque::new();
+    let mut direction = Vec::new();
+    let mut length = 1.0;
     for _ in 0..evaluations {
         if direction.is_empty() {
             direction = ascent(&history, &gradient);
@@ -78,7 +81,9 @@ fn ascent(history: &VecDeque<Pair>, gradient: &[f64]) -> Vec<f64> {
     }
     let size =
         history.front().map_or(dot(gradient, gradient).sqrt(), |last| last.inverse * dot(&last.fall, &last.fall));
-    direction.iter_mut().for_each(|slot| *slot /= size);
+    for slot in &mut direction {
+        *slot /= size;
+    }
     for (pair, share) in history.iter().zip(shares).rev() {
         let factor = share - pair.inverse * dot(&pair.fall, &direction);
         add_scaled(&mut direction, factor, &pair.step);

@@ -7,7 +7,8 @@ use crate::Error;
 /// Σ aᵢbᵢ over the length of `a`, in a fixed order that gives the same bits on every CPU.
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_whole, a_rest), (b_whole, b_rest)) = (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
+    let (a_whole, a_rest) = a.as_chunks::<4>();
+    let (b_whole, b_rest) = b[..a.len()].as_chunks::<4>();
     let mut sums = [0.0; 4];
     for (a, b) in a_whole.iter().zip(b_whole) {
         sums = std::array::from_fn(|k| sums[k] + a[k] * b[k]);

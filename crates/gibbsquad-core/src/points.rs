@@ -146,9 +146,13 @@ pub fn normalise(mut weights: Vec<f64>) -> Result<Vec<f64>, Error> {
         return Err(Error::Settings("weights must be finite and not negative, and not all zero".into()));
     }
     // Two steps, so that the sum cannot overflow.
-    weights.iter_mut().for_each(|weight| *weight /= largest);
+    for weight in &mut weights {
+        *weight /= largest;
+    }
     let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
+    for weight in &mut weights {
+        *weight /= total;
+    }
     Ok(weights)
 }
 

@@ -64,7 +64,8 @@ impl Rhat {
             }
             squares += score * score * pile.count() as f64;
         }
-        let (length, halves) = (self.half as f64, sums.len() as f64);
+        let length = self.half as f64;
+        let halves = sums.len() as f64;
         let mean_squares: f64 = sums.iter().map(|sum| (sum / length).powi(2)).sum();
         let between = (mean_squares - (sums.iter().sum::<f64>() / length).powi(2) / halves) / (halves - 1.0);
         let within = ((squares - length * mean_squares) / (halves * (length - 1.0))).max(1e-12);

@@ -53,9 +53,11 @@ impl Sample {
     ///
     /// As [`new`](Self::new), and unless each coordinate has a name of its own.
     pub fn named(measure: WeightedPoints, names: Vec<String>, known: &[Column]) -> Result<Self, Error> {
-        let (points, weights) = (measure.points(), measure.weights());
+        let points = measure.points();
+        let weights = measure.weights();
         if let Some(at) = points.values().iter().position(|value| !value.is_finite()) {
-            let (row, name) = (at / points.dim() + 1, names.get(at % points.dim()).map_or("", String::as_str));
+            let row = at / points.dim() + 1;
+            let name = names.get(at % points.dim()).map_or("", String::as_str);
             return Err(Error::Settings(format!("row {row}, column {name:?}: the value is not finite")));
         }
         let is_probability = weights.iter().all(|&w| w >= 0.0) && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-6;

@@ -61,7 +61,8 @@ pub fn exp_lanes<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     const LN_2_HIGH: f64 = 0.693_145_751_953_125;
     const LN_2_LOW: f64 = 1.428_606_820_309_417_3e-6;
     const INVERSE_FACTORIALS: [f64; 14] = {
-        let (mut terms, mut k) = ([1.0; 14], 1);
+        let mut terms = [1.0; 14];
+        let mut k = 1;
         while k < terms.len() {
             terms[k] = terms[k - 1] / k as f64;
             k += 1;

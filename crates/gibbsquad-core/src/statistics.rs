@@ -90,7 +90,9 @@ impl Standardiser {
     /// The [`score`](Self::score) of each value, to within rounding.
     pub fn scores(&self, mut values: Vec<f64>) -> Vec<f64> {
         let inverse = if self.is_constant() { 0.0 } else { 1.0 / self.sd };
-        values.iter_mut().for_each(|value| *value = (*value / self.unit - self.mean) * inverse);
+        for value in &mut values {
+            *value = (*value / self.unit - self.mean) * inverse;
+        }
         values
     }
 

@@ -7,12 +7,15 @@ use rand_chacha::ChaCha8Rng;
 
 #[test]
 fn it_keeps_the_means_the_heavy_rows_and_the_monte_carlo_error() {
-    let (count, mut rng, mut state) = (3 * Condensed::MOST_DRAWS, ChaCha8Rng::seed_from_u64(1), 0.0);
+    let count = 3 * Condensed::MOST_DRAWS;
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut state = 0.0;
     let mut step = |_| {
         state = 0.9 * state + rng.random_range(-1.0..1.0);
         state
     };
-    let (values, mut weights): (Vec<f64>, _) = ((0..count).map(&mut step).collect(), vec![1.0; count]);
+    let values: Vec<f64> = (0..count).map(&mut step).collect();
+    let mut weights = vec![1.0; count];
     weights[1234] = 500.0;
     let whole = Sample::new(WeightedPoints::new(Points::new(1, values).unwrap(), weights).unwrap()).unwrap();
     let Condensed { sample: part, rows } = Condensed::of(&whole).unwrap().unwrap();
@@ -23,7 +26,8 @@ fn it_keeps_the_means_the_heavy_rows_and_the_monte_carlo_error() {
     assert!((part.weights()[heavy] / whole.weights()[1234] - 1.0).abs() < 1e-6);
     for power in [1, 2] {
         let mean = |of: &Sample| of.batches(256).mean(of.weights(), |row| of.points().row(row)[0].powi(power));
-        let ((ours, our_error), (exact, error)) = (mean(&part), mean(&whole));
+        let (ours, our_error) = mean(&part);
+        let (exact, error) = mean(&whole);
         assert!((ours - exact).abs() < 0.1 * error.variance.sqrt(), "{ours} against {exact}");
         assert!((our_error.variance / error.variance - 1.0).abs() < 0.1);
     }

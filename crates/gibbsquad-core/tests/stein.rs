@@ -37,7 +37,8 @@ fn the_weights_give_a_gaussians_moments_exactly() {
 
 #[test]
 fn few_effective_draws_get_few_controls() {
-    let (points, weights) = (normal(2, 2000), [1.0 / 2000.0; 2000]);
+    let points = normal(2, 2000);
+    let weights = [1.0 / 2000.0; 2000];
     let count = |effective| Controls::new(&scores(&points), &weights, effective).map(|controls| controls.count());
     assert_eq!([20.0, 50.0, 100.0].map(count), [None, Some(3), Some(9)]);
 }

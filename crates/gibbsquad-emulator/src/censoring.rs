@@ -76,7 +76,8 @@ impl Censoring {
     /// One damped sweep.
     fn refine(&mut self, factor: &Factor, means: &[f64]) {
         const DAMPING: f64 = 0.6;
-        let (coefficients, precisions) = (factor.solve(means), factor.precisions());
+        let coefficients = factor.solve(means);
+        let precisions = factor.precisions();
         for stand_in in &mut self.0 {
             // What the other sites say of this one's depth.
             let left_out = 1.0 / precisions[stand_in.place];

@@ -22,7 +22,9 @@ impl Factor {
     /// A kernel can be singular at sites that it was not learnt from, until the diagonal outweighs the rounding.
     pub fn with_jitter(mut covariance: Mat<f64>) -> Result<Self, Error> {
         let factor = [0.0, 1e-12, 1e-9, 1e-6, 1e-3].into_iter().find_map(|jitter| {
-            (0..covariance.nrows()).for_each(|i| covariance[(i, i)] *= 1.0 + jitter);
+            for i in 0..covariance.nrows() {
+                covariance[(i, i)] *= 1.0 + jitter;
+            }
             Self::new(&covariance)
         });
         factor.ok_or_else(|| Error::Unreliable("the emulator cannot be fitted to these runs".into()))
@@ -65,7 +67,9 @@ impl Factor {
         let mut sums = vec![0.0; rows.nrows()];
         vectorised!({
             for j in 0..rows.ncols() {
-                sums.iter_mut().zip(whitened.col_as_slice(j)).for_each(|(sum, entry)| *sum += entry * entry);
+                for (sum, entry) in sums.iter_mut().zip(whitened.col_as_slice(j)) {
+                    *sum += entry * entry;
+                }
             }
         });
         sums

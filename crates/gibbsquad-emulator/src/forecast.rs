@@ -52,7 +52,8 @@ impl Forecast {
             (None, None) => &[-1.0, 1.0],
             _ => &EIGHTHS,
         };
-        let (mut means, share) = (vec![0.0; self.points()], 1.0 / deviations.len() as f64);
+        let mut means = vec![0.0; self.points()];
+        let share = 1.0 / deviations.len() as f64;
         for &deviation in deviations {
             add_scaled(&mut means, share, &self.values(|_| deviation));
         }
@@ -103,7 +104,8 @@ impl Forecast {
     pub(crate) fn restrain(&mut self, seen: (f64, f64), (if_steep, if_straight): (f64, f64)) {
         let Limits { floor, ceiling, is_two_valued, .. } = self.warp.limits;
         // Beyond a limit, the latent value only says how surely the output lies on it.
-        let (least, most) = (floor.map_or(seen.0, |_| f64::MIN), ceiling.map_or(seen.1, |_| f64::MAX));
+        let least = floor.map_or(seen.0, |_| f64::MIN);
+        let most = ceiling.map_or(seen.1, |_| f64::MAX);
         let [down, up] = [-1.0, 1.0].map(|side| if_steep + (if_straight - if_steep) * self.warp.straightness(side));
         for (point, (mean, sd)) in self.means.iter_mut().zip(&mut self.sds).enumerate() {
             if *mean < least || *mean > most {
@@ -129,11 +131,15 @@ impl Forecast {
 
     /// Raises each sd to at least this, on the latent scale.
     pub fn widen_to(&mut self, least: f64) {
-        self.sds.iter_mut().for_each(|sd| *sd = sd.max(least));
+        for sd in &mut self.sds {
+            *sd = sd.max(least);
+        }
     }
 
     /// Multiplies each sd.
     pub fn widen(&mut self, factor: f64) {
-        self.sds.iter_mut().for_each(|sd| *sd *= factor);
+        for sd in &mut self.sds {
+            *sd *= factor;
+        }
     }
 }

@@ -49,7 +49,8 @@ impl Kernel {
         values.subcols_mut(0, count).copy_from(points);
         let mut squares = vec![0.0; points.nrows()];
         for (k, feature) in features.iter().enumerate() {
-            let (column, factor) = (values.col_as_slice_mut(k), self.factor(k, feature));
+            let column = values.col_as_slice_mut(k);
+            let factor = self.factor(k, feature);
             if feature.power.is_some() {
                 box_cox_of_logs(column, self.powers[k]);
             }
@@ -62,7 +63,9 @@ impl Kernel {
         }
         if !self.direction.is_empty() {
             let along = product(values.subcols(0, count), MatRef::from_column_major_slice(&self.direction, count, 1));
-            squares.iter_mut().zip(along.col_as_slice(0)).for_each(|(square, value)| *square += value * value);
+            for (square, value) in squares.iter_mut().zip(along.col_as_slice(0)) {
+                *square += value * value;
+            }
             values.subcols_mut(count, 1).copy_from(along);
         }
         Coordinates { values, squares }

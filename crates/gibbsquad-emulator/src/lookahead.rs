@@ -30,7 +30,8 @@ impl<'a> Lookahead<'a> {
         influences: &[f64],
         candidates: MatRef<'_, f64>,
     ) -> Self {
-        let (kernel, candidates) = (process.kernel, process.coordinates(candidates));
+        let kernel = process.kernel;
+        let candidates = process.coordinates(candidates);
         let mut with_candidates = Mat::zeros(1, candidates.squares.len());
         let mut with_sites = Mat::zeros(1, process.sites.squares.len());
         for (chunk, influences) in influences.chunks(POINTS_AT_ONCE).enumerate() {
@@ -70,7 +71,9 @@ impl<'a> Lookahead<'a> {
             add_scaled(&mut column, -earlier[candidate], earlier);
         }
         let sd = self.variances[candidate].max(self.least_variance).sqrt();
-        column.iter_mut().for_each(|entry| *entry /= sd);
+        for entry in &mut column {
+            *entry /= sd;
+        }
         self.explain(column, self.covariances[candidate] / sd);
     }
 

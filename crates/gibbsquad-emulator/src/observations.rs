@@ -76,7 +76,8 @@ impl Limits {
     pub fn of(values: &[f64]) -> Self {
         let mut sorted = values.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
-        let (least, most) = (sorted[0], sorted[sorted.len() - 1]);
+        let least = sorted[0];
+        let most = sorted[sorted.len() - 1];
         let is_two_valued = sorted.len() > 3 && sorted.iter().all(|&value| value == least || value == most);
         // Near zero the margin is relative, since small values are told apart by their logarithms.
         let sd = Standardiser::uniform(values).sd();

@@ -17,7 +17,8 @@ impl Pairs {
     pub fn new(kernel: &Kernel, sites: &Coordinates) -> (Self, Mat<f64>) {
         let count = sites.squares.len();
         let inners = product(sites.values.as_ref(), sites.values.transpose());
-        let (mut profiles, mut covariance) = (Mat::zeros(count, count), Mat::zeros(count, count));
+        let mut profiles = Mat::zeros(count, count);
+        let mut covariance = Mat::zeros(count, count);
         vectorised!({
             for (j, other) in sites.squares.iter().enumerate() {
                 let known = inners.col_as_slice(j)[j..].iter().zip(&sites.squares[j..]);
@@ -45,9 +46,14 @@ impl Pairs {
         let count = alpha.len();
         // It turns from C⁻¹ into the lower triangle of M, where the slopes are (M + Mᵀ)·A.
         let mut mixing = inverse;
-        let (mut weights, mut pulls, mut row_pulls) = (vec![0.0; count], vec![0.0; count], vec![0.0; count]);
+        let mut weights = vec![0.0; count];
+        let mut pulls = vec![0.0; count];
+        let mut row_pulls = vec![0.0; count];
         let mut terms = vec![0.0; count];
-        let (mut linear, mut quadratic, mut smooth, mut cubed) = (0.0, 0.0, 0.0, 0.0);
+        let mut linear = 0.0;
+        let mut quadratic = 0.0;
+        let mut smooth = 0.0;
+        let mut cubed = 0.0;
         vectorised!({
             for j in 0..count {
                 let (inners, profiles) = (&self.inners.col_as_slice(j)[j..], &self.profiles.col_as_slice(j)[j..]);

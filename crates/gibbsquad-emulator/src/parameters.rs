@@ -79,7 +79,9 @@ impl Parameters {
         let value = |k: usize| self.value(point, k).0;
         let mut relevances: Vec<f64> = self.relevances().map(|k| value(k).exp()).collect();
         let total: f64 = relevances.iter().sum();
-        relevances.iter_mut().for_each(|relevance| *relevance /= total);
+        for relevance in &mut relevances {
+            *relevance /= total;
+        }
         Kernel {
             linear: value(LINEAR).exp(),
             quadratic: value(QUADRATIC).exp(),
@@ -96,7 +98,8 @@ impl Parameters {
     pub fn add_prior(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let mut log_prior = 0.0;
         for (k, slope) in gradient.iter_mut().enumerate() {
-            let ((Prior { mean, sd }, _), (value, chain)) = (self.priors[k], self.value(point, k));
+            let (Prior { mean, sd }, _) = self.priors[k];
+            let (value, chain) = self.value(point, k);
             log_prior -= 0.5 * ((value - mean) / sd).powi(2);
             *slope = (*slope - (value - mean) / (sd * sd)) * chain;
         }

@@ -33,7 +33,8 @@ impl Posterior<'_> {
     ///
     /// With α = C⁻¹z, the kernel's part of the log likelihood is −½·z·α − ½·ln det C.
     pub fn evaluate(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
-        let (kernel, power) = (self.parameters.kernel(point), self.parameters.output_power(point));
+        let kernel = self.parameters.kernel(point);
+        let power = self.parameters.output_power(point);
         let latent = self.latent(power);
         let sites = kernel.coordinates(self.features, self.sites.as_ref());
         let (pairs, mut covariance) = Pairs::new(&kernel, &sites);
@@ -48,7 +49,8 @@ impl Posterior<'_> {
         gradient.fill(0.0);
         gradient[NUGGET] = (kernel.nugget - LEAST_NUGGET) * diagonal.iter().sum::<f64>();
         let mut slopes = pairs.slopes(&kernel, &sites, &alpha, inverse, gradient);
-        let (relevances, powers) = (self.parameters.relevances(), self.parameters.powers());
+        let relevances = self.parameters.relevances();
+        let powers = self.parameters.powers();
         chain_to_direction(&kernel.direction, &sites, &mut slopes, &mut gradient[powers.end..]);
         self.chain_to_features(&kernel, &sites, &slopes, &mut gradient[relevances.start..powers.end]);
         gradient[COMMON_POWER] = gradient[powers].iter().sum();
@@ -62,7 +64,8 @@ impl Posterior<'_> {
     fn chain_to_features(&self, kernel: &Kernel, sites: &Coordinates, slopes: &Mat<f64>, gradient: &mut [f64]) {
         let (of_relevances, of_powers) = gradient.split_at_mut(self.features.len());
         for (k, feature) in self.features.iter().enumerate() {
-            let (slopes, coordinates) = (slopes.col_as_slice(k), sites.values.col_as_slice(k));
+            let slopes = slopes.col_as_slice(k);
+            let coordinates = sites.values.col_as_slice(k);
             let along = dot(slopes, coordinates);
             of_relevances[k] = 0.5 * along;
             if feature.power.is_some() {
@@ -120,14 +123,16 @@ mod tests {
                 runs.push(site, &(0..=site % replicates).map(&mut run).collect::<Vec<_>>());
             }
             let limits = Limits::of(&runs.values);
-            let (warps, censoring) = (Warps::new(&runs, limits), Censoring::new(&runs, &limits));
+            let warps = Warps::new(&runs, limits);
+            let censoring = Censoring::new(&runs, &limits);
             assert_eq!(censoring.is_empty(), floor == 0.0);
             let parameters = Parameters::new(&features, &tuning);
             let with_direction = parameters.start().len() + features.len();
             let posterior = Posterior { parameters, features: &features, sites, runs: &runs, warps, censoring };
             let mut point: Vec<f64> = (0..with_direction).map(|_| rng.random_range(-0.5..0.5)).collect();
             point[NUGGET] = 2.0;
-            let (mut gradient, mut unused) = (point.clone(), point.clone());
+            let mut gradient = point.clone();
+            let mut unused = point.clone();
             posterior.evaluate(&point, &mut gradient);
             for (k, slope) in gradient.iter().enumerate() {
                 let mut at = |step: f64| {

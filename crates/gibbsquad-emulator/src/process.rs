@@ -72,7 +72,8 @@ impl<'a> Process<'a> {
     /// For an output that the kernel was learnt from, or else for one that borrows it.
     pub fn solve(&self, latent: &Latent, is_borrowed: bool) -> Solution {
         let coefficients = self.factor.solve(&latent.means);
-        let (count, square) = (coefficients.len() as f64, dot(&coefficients, &latent.means));
+        let count = coefficients.len() as f64;
+        let square = dot(&coefficients, &latent.means);
         let variance = if is_borrowed { (square / count).max(1e-12) } else { 1.0 };
         let misfit = square / variance + count * variance.ln() + self.log_determinant;
         let seen = extent(&latent.means);
@@ -132,9 +133,12 @@ mod tests {
             direction: vec![0.5, -0.2],
         };
         let grid = |count: usize, step: f64| Mat::from_fn(count, 2, |i, k| (step * (i * (k + 2)) as f64).sin());
-        let (sites, points) = (grid(13, 0.9), grid(POINTS_AT_ONCE + 3, 0.37));
+        let sites = grid(13, 0.9);
+        let points = grid(POINTS_AT_ONCE + 3, 0.37);
         let mut runs = Observations::default();
-        (0..13).for_each(|i| runs.push(i, &[sites[(i, 0)] - sites[(i, 1)].powi(3) + 0.1]));
+        for i in 0..13 {
+            runs.push(i, &[sites[(i, 0)] - sites[(i, 1)].powi(3) + 0.1]);
+        }
         let mut latent = Warps::new(&runs, Limits::of(runs.values())).latent(1.0);
         let design = Design { features: &[Feature::standard(0.0); 2], sites: &sites, tuning: &tuning };
         let process = Process::new(design, &kernel, &runs, Censoring::default(), &mut latent).unwrap();

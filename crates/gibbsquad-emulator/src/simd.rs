@@ -43,7 +43,8 @@ mod tests {
     fn lanes_match_scalar_functions_at_awkward_lengths() {
         for (length, power) in [(1, 0.3), (7, 1.8), (8, 1.0), (61, 0.01), (61, -0.4)] {
             let logs: Vec<f64> = (0..length).map(|k| 0.21 * f64::from(k) - 6.0).collect();
-            let (mut values, mut shares) = (logs.clone(), logs.clone());
+            let mut values = logs.clone();
+            let mut shares = logs.clone();
             box_cox_of_logs(&mut values, power);
             assert!(values.iter().zip(&logs).all(|(z, x)| (z - (power * x).exp_m1() / power).abs() < 1e-11));
             undo_box_cox(&mut values, power);

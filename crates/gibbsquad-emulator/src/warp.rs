@@ -85,14 +85,18 @@ impl<'a> Warps<'a> {
             box_cox_of_logs(&mut values, power);
             warp.power = Some((origin, power));
             warp.scale = Standardiser::uniform(&values);
-            values.iter_mut().for_each(|value| *value = origin.unit.signum() * warp.scale.score(*value));
+            for value in &mut values {
+                *value = origin.unit.signum() * warp.scale.score(*value);
+            }
             let (count, log_sum) = self.free;
             log_rest = (power - 1.0) * log_sum - (count - 1.0) * warp.scale.sd().ln();
         }
         if !self.runs.has_replicates() {
             return Latent { warp, means: values, noise: 0.0, log_rest };
         }
-        let (mut rest, mut squares, mut means) = (&values[..], 0.0, Vec::new());
+        let mut rest = &values[..];
+        let mut squares = 0.0;
+        let mut means = Vec::new();
         for replicates in self.runs.counts.iter().filter_map(|&count| rest.split_off(..count)) {
             let mean = replicates.iter().sum::<f64>() / replicates.len() as f64;
             squares += replicates.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
@@ -108,7 +112,8 @@ impl Origin {
     fn of(runs: &Observations, limits: &Limits, scale: &Standardiser) -> Option<Self> {
         /// Values that vary by less than this share are linear under any power.
         const LEAST_VARIATION: f64 = 1e-3;
-        let (values, sign) = (&runs.values, scale.mean().signum());
+        let values = &runs.values;
+        let sign = scale.mean().signum();
         let has_one_sign = values.iter().all(|value| sign * value >= 0.0);
         if !has_one_sign || limits.is_two_valued || scale.sd() <= LEAST_VARIATION * scale.mean().abs() {
             return None;
@@ -164,10 +169,15 @@ impl Warp {
         let (floor, ceiling) = self.range;
         if self.limits.is_two_valued {
             let edge = self.edge(1.0);
-            return values.iter_mut().for_each(|value| *value = if *value <= edge { floor } else { ceiling });
+            for value in values {
+                *value = if *value <= edge { floor } else { ceiling };
+            }
+            return;
         }
         let stretch = |values: &mut [f64], from: f64, by: f64| {
-            vectorised!(values.iter_mut().for_each(|value| *value = from + by * *value));
+            vectorised!(for value in values.iter_mut() {
+                *value = from + by * *value;
+            });
         };
         match self.power {
             Some((origin, power)) => {
@@ -177,6 +187,8 @@ impl Warp {
             }
             None => stretch(values, self.scale.mean(), self.scale.sd()),
         }
-        vectorised!(values.iter_mut().for_each(|value| *value = value.max(floor).min(ceiling)));
+        vectorised!(for value in values.iter_mut() {
+            *value = value.max(floor).min(ceiling);
+        });
     }
 }

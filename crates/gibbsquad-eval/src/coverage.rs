@@ -36,9 +36,11 @@ impl Coverage {
 
     /// Wilson's score interval with Bonferroni's z, which keeps a width at 0 and 1.
     pub fn wilson_band(&self, level: f64, comparisons: usize) -> (f64, f64) {
-        let (p, z) = (self.proportion(), bonferroni(level, comparisons));
+        let p = self.proportion();
+        let z = bonferroni(level, comparisons);
         let pull = z * z / self.runs as f64;
-        let (centre, half) = (p + 0.5 * pull, (pull * p * (1.0 - p) + 0.25 * pull * pull).sqrt());
+        let centre = p + 0.5 * pull;
+        let half = (pull * p * (1.0 - p) + 0.25 * pull * pull).sqrt();
         (((centre - half) / (1.0 + pull)).clamp(0.0, p), ((centre + half) / (1.0 + pull)).clamp(p, 1.0))
     }
 }

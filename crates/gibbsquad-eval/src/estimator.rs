@@ -86,7 +86,8 @@ pub struct Assessment {
 impl Assessment {
     /// Of an output that never varied. Its quantiles are as sure as those of so many random runs.
     pub(crate) fn flat(outcome: &Outcome<'_>, effective_draws: f64, quantiles: &[f64], sources: usize) -> Self {
-        let (values, trials) = (outcome.all(), (outcome.present().len() as f64).min(effective_draws));
+        let values = outcome.all();
+        let trials = (outcome.present().len() as f64).min(effective_draws);
         let estimand = |value: f64, node_variance: f64| {
             let budget = Budget { node_variance, freedom: f64::INFINITY, ..Budget::default() };
             Estimand { value, budget, loadings: vec![0.0; sources] }

@@ -53,13 +53,18 @@ fn moments(probes: &[Probe], columns: &[(usize, Standardiser)], rows: &[f64], we
         let score = |&(k, column): &(usize, Standardiser)| -> Vec<f32> {
             rows[k..].iter().step_by(dim).map(|&value| column.score(value).clamp(-1e6, 1e6) as f32).collect()
         };
-        let (scores, mut values) = (columns.iter().map(score).collect::<Vec<_>>(), vec![0.0; weights.len()]);
+        let scores = columns.iter().map(score).collect::<Vec<_>>();
+        let mut values = vec![0.0; weights.len()];
         let sums = |probe: &Probe| {
             values.fill(probe.offset);
             for &(k, coefficient) in &probe.terms {
-                values.iter_mut().zip(&scores[k]).for_each(|(value, score)| *value += coefficient * score);
+                for (value, score) in values.iter_mut().zip(&scores[k]) {
+                    *value += coefficient * score;
+                }
             }
-            values.iter_mut().for_each(|t| *t /= (1.0 + *t * *t).sqrt());
+            for t in &mut values {
+                *t /= (1.0 + *t * *t).sqrt();
+            }
             let terms = values.iter().zip(weights).map(|(&value, weight)| (f64::from(value), weight));
             terms.fold((0.0, 0.0), |(sum, square), (value, w)| (sum + w * value, square + w * value * value))
         };

@@ -136,7 +136,8 @@ impl Assessment {
     /// Either outcome may be as common as all the trials could have missed, and may fill a cluster of gaps.
     fn probability(&self, chance: &Chance, band: &Band) -> Probability {
         let Estimand { value, budget, .. } = &chance.estimand;
-        let ((below, above), unseen) = (band.reach(budget), band.unseen(chance.trials) + self.unexplored);
+        let (below, above) = band.reach(budget);
+        let unseen = band.unseen(chance.trials) + self.unexplored;
         Probability {
             estimate: *value,
             lower: (value - below).min(1.0 - unseen).max(0.0),

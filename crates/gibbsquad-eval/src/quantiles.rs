@@ -40,7 +40,8 @@ impl Sorted {
     pub(crate) fn of_weighted(mut weighted: Vec<(f64, f64)>, levels: usize) -> Self {
         weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
-        let (mut values, mut reached) = (Vec::with_capacity(levels), 0.0);
+        let mut values = Vec::with_capacity(levels);
+        let mut reached = 0.0;
         for (value, weight) in weighted {
             reached += weight * levels as f64 / total;
             values.resize(((reached + 0.5) as usize).min(levels), value);
@@ -85,17 +86,20 @@ impl Sorted {
     pub fn at(&self, share: f64) -> f64 {
         let count = self.0.len() as f64;
         let position = (share * count - 0.5).clamp(0.0, count - 1.0);
-        let (low, high) = (self.0[position.floor() as usize], self.0[position.ceil() as usize]);
+        let low = self.0[position.floor() as usize];
+        let high = self.0[position.ceil() as usize];
         (low * (1.0 - position.fract()) + high * position.fract()).clamp(low, high)
     }
 
     /// The share that lies up to `value`: the inverse of [`at`](Self::at).
     pub fn share_up_to(&self, value: f64) -> f64 {
-        let (count, [_, through]) = (self.0.len(), self.ranks_of(value));
+        let count = self.0.len();
+        let [_, through] = self.ranks_of(value);
         if through == 0 || through == count {
             return f64::from(through > 0);
         }
-        let (low, high) = (self.0[through - 1], self.0[through]);
+        let low = self.0[through - 1];
+        let high = self.0[through];
         (through as f64 - 0.5 + (value - low) / (high - low)) / count as f64
     }
 
@@ -117,9 +121,11 @@ impl Sorted {
 
     /// The quantile for `p`, given the `share` of the values that lie below it.
     pub(crate) fn quantile(&self, p: f64, share: &Estimand, band: &Band) -> Quantile {
-        let (count, (less, more)) = (self.0.len() as f64, band.reach(&share.budget));
+        let count = self.0.len() as f64;
+        let (less, more) = band.reach(&share.budget);
         let ranked = |rank: f64| (0.0..count).contains(&rank).then(|| self.0[rank as usize]);
-        let (fewest, most) = (((share.value - less) * count).ceil(), ((share.value + more) * count).floor());
+        let fewest = ((share.value - less) * count).ceil();
+        let most = ((share.value + more) * count).floor();
         Quantile {
             p,
             estimate: self.at(share.value),

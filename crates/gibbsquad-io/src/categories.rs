@@ -10,7 +10,10 @@ const MOST_CODES: usize = 20;
 
 /// Whether more of the cells are words than numbers; or there are few different ones, and over a twentieth are words.
 pub fn are_categories<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let (mut words, mut decorated, mut numbers, mut different) = (0, 0, 0, HashSet::new());
+    let mut words = 0;
+    let mut decorated = 0;
+    let mut numbers = 0;
+    let mut different = HashSet::new();
     for cell in cells {
         match kind(cell) {
             Cell::Missing => continue,
@@ -22,7 +25,8 @@ pub fn are_categories<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
             different.insert(cell);
         }
     }
-    let (texts, all) = (words + decorated, words + decorated + numbers);
+    let texts = words + decorated;
+    let all = words + decorated + numbers;
     let are_codes = different.len() <= MOST_CODES.min(all / 3) && texts > 2 && 20 * texts > all;
     2 * words > all || are_codes
 }

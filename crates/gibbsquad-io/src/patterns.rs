@@ -76,7 +76,8 @@ pub(crate) fn may_select(patterns: &[String], name: &str) -> bool {
 /// Whether a pattern with no wildcard names this column, its variable or one of its elements.
 pub(crate) fn is_named(patterns: &[String], name: &str) -> bool {
     let names_it = |pattern: &String| {
-        let (pattern, name) = (loose(pattern), loose(name));
+        let pattern = loose(pattern);
+        let name = loose(name);
         pattern == name || pattern == stem(&name) || stem(&pattern) == name
     };
     patterns.iter().any(names_it)

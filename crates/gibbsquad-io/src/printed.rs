@@ -32,7 +32,8 @@ impl Printed {
         let text = UTF_8.decode(bytes).0;
         let is_content = |line: &&str| !line.chars().all(|c| ",;|\t -=:".contains(c)) && !line.starts_with("# ");
         let mut lines = text.split(['\n', '\r']).map(|line| line.trim_matches(' ')).rev().filter(is_content);
-        let (last, before) = (lines.next().ok_or_else(|| Error::empty(source, "it is empty"))?, lines.next());
+        let last = lines.next().ok_or_else(|| Error::empty(source, "it is empty"))?;
+        let before = lines.next();
         let mut printed = Self::default();
         if last.ends_with(['}', ']'])
             && let Some(value) = last_json(source, &text)?
@@ -49,7 +50,8 @@ impl Printed {
 
     fn add_row(&mut self, source: &str, before: Option<&str>, last: &str) -> Result<()> {
         let refuse = |cause: &str| Err(Error::in_file(source, format!("it ends with {}: {cause}", quoted(last))));
-        let (cells, above) = (cells_of(last), before.map_or(Vec::new(), cells_of));
+        let cells = cells_of(last);
+        let above = before.map_or(Vec::new(), cells_of);
         let follows_numbers = above.first().is_some_and(|cell| is_number(cell));
         if !follows_numbers && !is_printed_by_r(last) && last.contains([',', ';', '\t', '|', ' ']) {
             let text = before.map(|before| format!("{before}\n{last}\n"));
@@ -76,10 +78,9 @@ impl Printed {
         if above.len() > 1 && above.len().abs_diff(cells.len()) == 1 && above.iter().all(|cell| is_name(cell)) {
             return refuse(&format!("that is {} cells, under a header of {}", cells.len(), above.len()));
         }
-        let values =
-            cells.iter().map(|cell| number::value(cell, Decimal::Point)).collect::<std::result::Result<_, _>>();
-        self.arrays
-            .push(Array::column(UNNAMED, Cells::Numbers(values.map_err(|cause| Error::in_file(source, cause))?)));
+        let number = |cell: &&str| number::value(cell, Decimal::Point).map_err(|cause| Error::in_file(source, cause));
+        let values = cells.iter().map(number).collect::<Result<_>>()?;
+        self.arrays.push(Array::column(UNNAMED, Cells::Numbers(values)));
         Ok(())
     }
 
@@ -125,20 +126,21 @@ impl Printed {
         let within = |label: String| [outer, &[Axis { length: 1, name: None, labels: Some(vec![label]) }]].concat();
         match value {
             Value::Object(entries) => {
-                entries.iter().try_for_each(|(key, value)| self.add_value(source, name, &within(key.clone()), value))
-            }
-            Value::Array(items) if items.iter().any(Value::is_object) => items
-                .iter()
-                .enumerate()
-                .try_for_each(|(k, item)| self.add_value(source, name, &within(k.to_string()), item)),
-            _ => {
-                match Array::of_json(name, value).map_err(|cause| Error::in_file(source, cause))? {
-                    Some(array) => self.arrays.push(Array { axes: [outer, &array.axes].concat(), ..array }),
-                    None => self.left_out.push(Array::left_out(name, Reason::Unselected).element(outer, 0).to_string()),
+                for (key, entry) in entries {
+                    self.add_value(source, name, &within(key.clone()), entry)?;
                 }
-                Ok(())
             }
+            Value::Array(items) if items.iter().any(Value::is_object) => {
+                for (position, item) in items.iter().enumerate() {
+                    self.add_value(source, name, &within(position.to_string()), item)?;
+                }
+            }
+            _ => match Array::of_json(name, value).map_err(|cause| Error::in_file(source, cause))? {
+                Some(array) => self.arrays.push(Array { axes: [outer, &array.axes].concat(), ..array }),
+                None => self.left_out.push(Array::left_out(name, Reason::Unselected).element(outer, 0).to_string()),
+            },
         }
+        Ok(())
     }
 }
 
@@ -149,7 +151,8 @@ impl Array {
     ///
     /// If the lists are ragged.
     pub fn of_json(name: &str, value: &Value) -> Result<Option<Self>> {
-        let (mut axes, mut level) = (Vec::new(), vec![value]);
+        let mut axes = Vec::new();
+        let mut level = vec![value];
         while let Some(Value::Array(first)) = level.first() {
             let alike = |value: &'_ Value| value.as_array().is_some_and(|items| items.len() == first.len());
             if !level.iter().copied().all(alike) {

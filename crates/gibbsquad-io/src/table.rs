@@ -15,6 +15,8 @@ use crate::text::number::{self, Decimal};
 use crate::text::{Delimited, line_ends};
 use crate::watch::Watch;
 
+const BYTES_PER_REPORT: usize = 1 << 20;
+
 /// A delimited text file: training or test data, nodes, or a simulator's results.
 ///
 /// Rows and columns count from 0, and methods panic on one that is out of range.
@@ -67,10 +69,14 @@ impl Table {
         let mut cells = String::with_capacity(source.text.len());
         let mut bounds = vec![0];
         let mut lines = Vec::new();
-        let (mut line, mut counted_to) = (1, 0);
-        let mut rows = source.watched_rows(watch);
+        let mut line = 1;
+        let mut counted_to = 0;
+        let mut rows = source.rows();
         let mut section = 0;
+        let mut reported = 0;
+        watch.begin("parsing", source.text.len());
         while let Some((offset, row)) = rows.next()? {
+            // Below a header in a comment, `rows` has restored the first order itself.
             if source.commented_headers_above(offset) > section {
                 section = source.commented_headers_above(offset);
                 order = (0..source.names.len()).collect();
@@ -78,6 +84,10 @@ impl Table {
             if let Some(new_order) = repeated_header(row, &source.names, &lookup) {
                 order = new_order;
                 continue;
+            }
+            if offset - reported > BYTES_PER_REPORT {
+                watch.advance(offset - reported)?;
+                reported = offset;
             }
             line += line_ends(&source.text[counted_to..offset]);
             counted_to = offset;

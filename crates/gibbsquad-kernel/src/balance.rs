@@ -35,14 +35,14 @@ impl MomentBalance {
 impl Balance for MomentBalance {
     fn value_and_gradient(&self, nodes: &[f64], gradient: &mut [f64]) -> f64 {
         let dim = self.moments.nrows() - 1;
-        let (points, scale) = (with_ones(nodes, dim), 1.0 / (dim * (dim + 3)) as f64);
+        let points = with_ones(nodes, dim);
+        let scale = 1.0 / (dim * (dim + 3)) as f64;
         let share = 1.0 / points.nrows() as f64;
         let excess = product(points.transpose(), points.as_ref()) * share - &self.moments;
         let slopes = product(points.as_ref(), excess.as_ref());
-        gradient
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, slot)| *slot = 2.0 * scale * share * slopes[(at / dim, at % dim)]);
+        for (at, slot) in gradient.iter_mut().enumerate() {
+            *slot = 2.0 * scale * share * slopes[(at / dim, at % dim)];
+        }
         0.5 * scale * excess.squared_norm_l2()
     }
 }

@@ -37,7 +37,8 @@ impl<'a> Energy<'a> {
         let measure = WeightedPoints::uniform(Points::from_rows(dim, nodes.chunks(dim)));
         let nodes = measure.points();
         let pairs = if self.kernel.has_constant_diagonal() { Pairs::Distinct } else { Pairs::All };
-        let (repulsion, attraction) = (self.kernel.field(nodes, &measure, pairs), self.potential.field(nodes));
+        let repulsion = self.kernel.field(nodes, &measure, pairs);
+        let attraction = self.potential.field(nodes);
         let share = 1.0 / nodes.len() as f64;
         let mut total = 0.0;
         for (index, node) in nodes.rows().enumerate() {

@@ -50,7 +50,9 @@ impl Potential for BallPotential {
                 let value = libm::pow(squared, -0.5 * order);
                 (value, -order * value / squared)
             };
-            gradient.iter_mut().zip(node).for_each(|(slot, x)| *slot = slope * x);
+            for (slot, x) in gradient.iter_mut().zip(node) {
+                *slot = slope * x;
+            }
             value
         })
     }
@@ -89,10 +91,13 @@ impl GaussianPotential {
 
 impl Potential for GaussianPotential {
     fn field(&self, nodes: &Points) -> Field {
-        let (height, variance) = (self.height(1.0, nodes.dim()), self.length * self.length + 1.0);
+        let height = self.height(1.0, nodes.dim());
+        let variance = self.length * self.length + 1.0;
         Field::of(nodes, |_, node, gradient| {
             let value = height * libm::exp(-0.5 * dot(node, node) / variance);
-            gradient.iter_mut().zip(node).for_each(|(slot, x)| *slot = -value * x / variance);
+            for (slot, x) in gradient.iter_mut().zip(node) {
+                *slot = -value * x / variance;
+            }
             value
         })
     }

@@ -116,9 +116,13 @@ impl RadialKernel {
 
 impl Kernel for RadialKernel {
     fn value_and_gradient(&self, x: &[f64], y: &[f64], gradient: &mut [f64]) -> f64 {
-        gradient.iter_mut().zip(x.iter().zip(y)).for_each(|(slot, (x, y))| *slot = x - y);
+        for (slot, (x, y)) in gradient.iter_mut().zip(x.iter().zip(y)) {
+            *slot = x - y;
+        }
         let (value, slope) = self.profile(gradient.iter().map(|gap| gap * gap).sum(), x.len());
-        gradient.iter_mut().for_each(|slot| *slot *= slope);
+        for slot in gradient.iter_mut() {
+            *slot *= slope;
+        }
         value
     }
 

@@ -28,14 +28,18 @@ impl Kernel for SteinKernel {
     /// The gradient is in x and in g, as if the two were unrelated.
     fn value_and_gradient(&self, first: &[f64], second: &[f64], gradient: &mut [f64]) -> f64 {
         let dim = first.len() / 2;
-        let ((x, g), (y, h)) = (first.split_at(dim), second.split_at(dim));
-        let (mut square, mut cross, scores) = (0.0, dim as f64, dot(g, h));
+        let (x, g) = first.split_at(dim);
+        let (y, h) = second.split_at(dim);
+        let mut square = 0.0;
+        let mut cross = dim as f64;
+        let scores = dot(g, h);
         for k in 0..dim {
             square += (x[k] - y[k]) * (x[k] - y[k]);
             cross += (g[k] - h[k]) * (x[k] - y[k]);
         }
         let inverse = 1.0 / (self.length * self.length + square);
-        let (root, cubed) = (inverse.sqrt(), inverse * inverse.sqrt());
+        let root = inverse.sqrt();
+        let cubed = inverse * inverse.sqrt();
         let radial = cubed * (inverse * (15.0 * square * inverse - 3.0 * cross - 6.0) - scores);
         for k in 0..dim {
             gradient[k] = (x[k] - y[k]) * radial + (g[k] - h[k]) * cubed;
@@ -62,8 +66,11 @@ struct SteinPool {
 
 impl SteinPool {
     fn values(&self, point: &[f32]) -> Vec<f64> {
-        let (dim, count) = (point.len() / 2, self.candidates.len());
-        let (mut squares, mut scores, mut crosses) = (vec![0.0; count], vec![0.0; count], vec![dim as f64; count]);
+        let dim = point.len() / 2;
+        let count = self.candidates.len();
+        let mut squares = vec![0.0; count];
+        let mut scores = vec![0.0; count];
+        let mut crosses = vec![dim as f64; count];
         vectorised!({
             for k in 0..dim {
                 let (y, h) = (f64::from(point[k]), f64::from(point[dim + k]));

@@ -154,7 +154,8 @@ impl TotalsBalance {
 
     /// The features, and the derivative of each in its own total.
     fn features(&self, totals: &[f64; TOTALS]) -> ([f64; FEATURES], [f64; FEATURES]) {
-        let (mut values, mut slopes) = ([0.0; FEATURES], [0.0; FEATURES]);
+        let mut values = [0.0; FEATURES];
+        let mut slopes = [0.0; FEATURES];
         for (k, &total) in totals.iter().enumerate() {
             let first = k * PER_TOTAL;
             slopes[first] = OWN_WEIGHT / self.units[k];

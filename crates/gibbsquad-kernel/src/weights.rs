@@ -7,7 +7,8 @@ use crate::Kernel;
 
 /// K between all pairs of the `points`.
 pub fn gram(kernel: &dyn Kernel, points: &Points) -> Mat<f64> {
-    let (mut gram, mut unused) = (Mat::zeros(points.len(), points.len()), vec![0.0; points.dim()]);
+    let mut gram = Mat::zeros(points.len(), points.len());
+    let mut unused = vec![0.0; points.dim()];
     for i in 0..points.len() {
         for j in 0..=i {
             gram[(i, j)] = kernel.value_and_gradient(points.row(i), points.row(j), &mut unused);
@@ -34,7 +35,9 @@ pub fn optimal_weights(
         return Err(Error::Settings("each node needs a potential and a ridge".into()));
     }
     let mut matrix = gram(kernel, nodes);
-    ridges.iter().enumerate().for_each(|(i, ridge)| matrix[(i, i)] += ridge);
+    for (i, ridge) in ridges.iter().enumerate() {
+        matrix[(i, i)] += ridge;
+    }
     let Eigen { values, vectors } = Eigen::of(matrix.as_ref())?;
     let solve = |right: &[f64]| {
         let mut solution = vec![0.0; count];
@@ -45,7 +48,8 @@ pub fn optimal_weights(
         }
         solution
     };
-    let (free, constant) = (solve(potential), solve(&vec![1.0; count]));
+    let free = solve(potential);
+    let constant = solve(&vec![1.0; count]);
     let multiplier = (1.0 - free.iter().sum::<f64>()) / constant.iter().sum::<f64>();
     Ok(free.iter().zip(constant).map(|(free, constant)| free + multiplier * constant).collect())
 }

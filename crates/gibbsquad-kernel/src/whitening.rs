@@ -84,7 +84,9 @@ impl Whitening {
     /// x from z.
     pub fn colour(&self, whitened: &[f64]) -> Vec<f64> {
         let mut point = mix(self.mixing.as_ref().map(|(_, backward)| backward), whitened.to_vec());
-        point.iter_mut().zip(&self.centre).zip(&self.scales).for_each(|((x, centre), scale)| *x = centre + *x * scale);
+        for ((x, centre), scale) in point.iter_mut().zip(&self.centre).zip(&self.scales) {
+            *x = centre + *x * scale;
+        }
         point
     }
 
@@ -97,7 +99,9 @@ impl Whitening {
     /// A function's gradient in x, from its gradient in z.
     pub fn colour_gradient(&self, gradient: &[f64]) -> Vec<f64> {
         let mut mixed = mix(self.mixing.as_ref().map(|(forward, _)| forward), gradient.to_vec());
-        mixed.iter_mut().zip(&self.scales).for_each(|(slope, scale)| *slope /= scale);
+        for (slope, scale) in mixed.iter_mut().zip(&self.scales) {
+            *slope /= scale;
+        }
         mixed
     }
 }

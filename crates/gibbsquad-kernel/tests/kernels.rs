@@ -37,7 +37,9 @@ struct Quadratic;
 
 impl Kernel for Quadratic {
     fn value_and_gradient(&self, x: &[f64], y: &[f64], gradient: &mut [f64]) -> f64 {
-        gradient.iter_mut().zip(y).for_each(|(slot, b)| *slot = 2.0 * (1.0 + dot(x, y)) * b);
+        for (slot, b) in gradient.iter_mut().zip(y) {
+            *slot = 2.0 * (1.0 + dot(x, y)) * b;
+        }
         (1.0 + dot(x, y)).powi(2)
     }
 }
@@ -55,7 +57,8 @@ fn simd_matches_naive_loops_at_awkward_sizes() {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     for (count, sources, dim) in [(1, 1, 1), (7, 9, 2), (8, 16, 3), (9, 7, 3), (17, 63, 5), (100, 701, 3), (3, 65, 31)]
     {
-        let (nodes, background) = (weighted(rng, count, dim), weighted(rng, sources, dim));
+        let nodes = weighted(rng, count, dim);
+        let background = weighted(rng, sources, dim);
         for kernel in kernels(dim) {
             for (sources, pairs) in [(&background, Pairs::All), (&nodes, Pairs::Distinct)] {
                 let fast = kernel.field(nodes.points(), sources, pairs);
@@ -72,8 +75,10 @@ fn assert_gradient_matches_differences(energy: Energy<'_>, nodes: &Points) {
     let mut gradient = vec![0.0; nodes.values().len()];
     energy.value_and_gradient(nodes.dim(), nodes.values(), &mut gradient);
     let difference = |k: usize| {
-        let (mut up, mut down) = (nodes.values().to_vec(), nodes.values().to_vec());
-        (up[k], down[k]) = (up[k] + 1e-6, down[k] - 1e-6);
+        let mut up = nodes.values().to_vec();
+        let mut down = nodes.values().to_vec();
+        up[k] += 1e-6;
+        down[k] -= 1e-6;
         (at(&up) - at(&down)) / 2e-6
     };
     assert_close(&gradient, &(0..gradient.len()).map(difference).collect::<Vec<_>>(), 1e-6, "gradient");
@@ -83,7 +88,8 @@ fn assert_gradient_matches_differences(energy: Energy<'_>, nodes: &Points) {
 fn energy_gradients_match_finite_differences() {
     let rng = &mut ChaCha8Rng::seed_from_u64(2);
     for dim in [1, 3, 4] {
-        let (nodes, background) = (uniform(rng, 11, dim), weighted(rng, 20, dim));
+        let nodes = uniform(rng, 11, dim);
+        let background = weighted(rng, 20, dim);
         let built_in = kernels(dim);
         for kernel in built_in.iter().map(|kernel| kernel as &dyn Kernel).chain([&Quadratic as &dyn Kernel]) {
             let potential = BackgroundPotential { kernel, background: &background };
@@ -94,7 +100,8 @@ fn energy_gradients_match_finite_differences() {
         let moments = MomentBalance::of(&background);
         let totals = TotalsBalance::of(&background, 11);
         for balance in [&moments as &dyn Balance, &totals] {
-            let (kernel, balances) = (normal.kernel(), [(3.0, balance)]);
+            let kernel = normal.kernel();
+            let balances = [(3.0, balance)];
             assert_gradient_matches_differences(Energy::new(&kernel, &normal).with_balances(&balances), &nodes);
         }
         let kernel = DrawKernel { axes: dim.div_ceil(2), distance: 1.0, offset: 0.3, moments: 0.1, marginals: 0.7 };
@@ -122,7 +129,8 @@ fn energy_of_two_nodes_matches_the_formula() {
 #[test]
 fn energy_differences_are_half_those_of_the_squared_mmd() {
     let rng = &mut ChaCha8Rng::seed_from_u64(3);
-    let (background, sets) = (weighted(rng, 30, 2), [uniform(rng, 5, 2), uniform(rng, 5, 2)]);
+    let background = weighted(rng, 30, 2);
+    let sets = [uniform(rng, 5, 2), uniform(rng, 5, 2)];
     for kernel in [&RadialKernel::SmoothedDistance { offset: 1.0 } as &dyn Kernel, &Quadratic] {
         let potential = BackgroundPotential { kernel, background: &background };
         let [first, second] = sets.each_ref().map(|nodes| {
@@ -138,11 +146,13 @@ fn energy_differences_are_half_those_of_the_squared_mmd() {
 #[test]
 fn closed_form_potentials_match_monte_carlo() {
     let rng = &mut ChaCha8Rng::seed_from_u64(4);
-    let (cube, nodes) = (uniform(rng, 400_000, 3), uniform(rng, 12, 3));
+    let cube = uniform(rng, 400_000, 3);
+    let nodes = uniform(rng, 12, 3);
     let ball = WeightedPoints::uniform(Points::from_rows(3, cube.rows().filter(|x| dot(x, x) < 1.0)));
     let wide = cube.map(|x| x.iter().map(|x| 4.5 * x).collect());
     let bell = wide.rows().map(|x| (-0.5 * dot(x, x)).exp()).collect();
-    let (normal, gaussian) = (WeightedPoints::new(wide, bell).unwrap(), GaussianPotential::new(1.5).unwrap());
+    let normal = WeightedPoints::new(wide, bell).unwrap();
+    let gaussian = GaussianPotential::new(1.5).unwrap();
     let cases: [(&dyn Potential, _, _); 2] =
         [(&BallPotential, RadialKernel::Coulomb, ball), (&gaussian, gaussian.kernel(), normal)];
     for (exact, kernel, sample) in cases {
@@ -200,7 +210,8 @@ fn draw_kernel_rows_and_sums_match_naive_loops() {
         let space = DrawSpace::fit(&draws, &SpaceTuning::default()).unwrap();
         assert_close(space.embed(draws.points()).to_points().values(), space.draws().to_points().values(), 1e-6, "map");
 
-        let (kernel, embedded) = (space.kernel(), space.draws().to_points());
+        let kernel = space.kernel();
+        let embedded = space.draws().to_points();
         let between = |i, j| kernel.value(embedded.row(i), embedded.row(j));
         let naive: Vec<f64> =
             (0..count).map(|i| (0..count).map(|j| draws.weights()[j] * between(i, j)).sum()).collect();
@@ -216,7 +227,8 @@ fn draw_kernel_rows_and_sums_match_naive_loops() {
         let of_draws = space.draws_with_potential(&[1, 0], draws.weights(), &Silent).unwrap().potential;
         assert_close(&of_draws, &[naive[1], naive[0]], 1e-5, "potential of draws");
 
-        let (mut row, mut lowest) = (Row::new(&vec![0.0; count], f32::INFINITY), Vec::new());
+        let mut row = Row::new(&vec![0.0; count], f32::INFINITY);
+        let mut lowest = Vec::new();
         pool.fill_row(space.draws().row(1), &mut row);
         let values: Vec<f64> = (0..count).map(|i| row.get(i).into()).collect();
         assert_close(&values, &(0..count).map(|i| between(i, 1)).collect::<Vec<_>>(), 1e-5, "row");

@@ -37,7 +37,8 @@ impl Design {
         let count = features.len() / rows;
         let mut columns = vec![Aligned([1.0; ROWS]); rows.div_ceil(ROWS) * (count + 1)];
         for (at, &value) in features.iter().enumerate() {
-            let (row, column) = (at / count, at % count);
+            let row = at / count;
+            let column = at % count;
             columns[row / ROWS * (count + 1) + column].0[row % ROWS] = value;
         }
         Ok(Self { rows, columns, weights: lines_of(&vec![1.0; rows]) })
@@ -76,7 +77,9 @@ impl Design {
                 add_products(&mut total, &terms, weights);
                 for (Aligned(weighted), plain) in residuals.iter_mut().zip(&logits) {
                     *weighted = *plain;
-                    weighted.iter_mut().zip(weights).for_each(|(residual, weight)| *residual *= weight);
+                    for (residual, weight) in weighted.iter_mut().zip(weights) {
+                        *residual *= weight;
+                    }
                 }
                 add_slopes(block, &residuals, &mut slopes);
             });

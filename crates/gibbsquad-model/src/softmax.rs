@@ -12,9 +12,13 @@ use crate::design::{Design, Line, ROWS, logit};
 /// Turns logits into probabilities in place, without overflow.
 pub fn softmax(logits: &mut [f64]) {
     let largest = logits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    logits.iter_mut().for_each(|value| *value = libm::exp(*value - largest));
+    for value in logits.iter_mut() {
+        *value = libm::exp(*value - largest);
+    }
     let sum: f64 = logits.iter().sum();
-    logits.iter_mut().for_each(|value| *value /= sum);
+    for value in logits.iter_mut() {
+        *value /= sum;
+    }
 }
 
 /// The same for many cases at once, whose logits are given class after class. Each case's `log_sums` gets ln Σ exp.
@@ -25,7 +29,9 @@ pub fn softmax_by_class(logits: &mut [f64], log_sums: &mut [f64]) {
     vectorised!({
         largest.fill(f64::MIN);
         for class in logits.chunks_exact(cases) {
-            largest.iter_mut().zip(class).for_each(|(top, &logit)| *top = if logit > *top { logit } else { *top });
+            for (top, &logit) in largest.iter_mut().zip(class) {
+                *top = if logit > *top { logit } else { *top };
+            }
         }
         for class in logits.chunks_exact_mut(cases) {
             add_scaled(class, -1.0, largest);
@@ -36,9 +42,13 @@ pub fn softmax_by_class(logits: &mut [f64], log_sums: &mut [f64]) {
         for class in logits.chunks_exact(cases) {
             add_scaled(&mut sums, 1.0, class);
         }
-        sums.iter_mut().for_each(|sum| *sum = 1.0 / *sum);
+        for sum in &mut sums {
+            *sum = 1.0 / *sum;
+        }
         for class in logits.chunks_exact_mut(cases) {
-            class.iter_mut().zip(&sums).for_each(|(odds, inverse)| *odds *= inverse);
+            for (odds, inverse) in class.iter_mut().zip(&sums) {
+                *odds *= inverse;
+            }
         }
     });
     logarithms(&mut sums);
@@ -98,13 +108,16 @@ impl Softmax {
         // Each class has a share of all later contrasts.
         let mut later = vec![0.0; width];
         for class in (1..self.classes).rev() {
-            let (unit, contrast) = (helmert_unit(class), &parameters[(class - 1) * width..]);
+            let unit = helmert_unit(class);
+            let contrast = &parameters[(class - 1) * width..];
             for (column, later) in later.iter_mut().enumerate() {
                 coefficients[class * width + column] = class as f64 * unit * contrast[column] - *later;
                 *later += unit * contrast[column];
             }
         }
-        coefficients.iter_mut().zip(&later).for_each(|(slot, later)| *slot = -later);
+        for (slot, later) in coefficients.iter_mut().zip(&later) {
+            *slot = -later;
+        }
         coefficients
     }
 
@@ -137,7 +150,8 @@ impl Softmax {
         let width = self.design.width();
         let mut earlier = per_class[..width].to_vec();
         for class in 1..self.classes {
-            let (unit, own) = (helmert_unit(class), &per_class[class * width..]);
+            let unit = helmert_unit(class);
+            let own = &per_class[class * width..];
             for (column, earlier) in earlier.iter_mut().enumerate() {
                 gradient[(class - 1) * width + column] = unit * (class as f64 * own[column] - *earlier);
                 *earlier += own[column];
@@ -148,11 +162,18 @@ impl Softmax {
     /// Each row's log likelihood. Its slope in a logit is that class's indicator less its probability.
     fn link(&self, block: usize, logits: &mut [Line]) -> Line {
         let labels = || self.labels[block * ROWS..].iter().take(ROWS).enumerate();
-        let (mut terms, mut log_sums) = ([0.0; ROWS], [0.0; ROWS]);
-        labels().for_each(|(row, &label)| terms[row] = logits[label][row]);
+        let mut terms = [0.0; ROWS];
+        let mut log_sums = [0.0; ROWS];
+        for (row, &label) in labels() {
+            terms[row] = logits[label][row];
+        }
         softmax_by_class(logits.as_flattened_mut(), &mut log_sums);
-        vectorised!(logits.as_flattened_mut().iter_mut().for_each(|probability| *probability = -*probability));
-        labels().for_each(|(row, &label)| logits[label][row] += 1.0);
+        vectorised!(for probability in logits.as_flattened_mut().iter_mut() {
+            *probability = -*probability;
+        });
+        for (row, &label) in labels() {
+            logits[label][row] += 1.0;
+        }
         std::array::from_fn(|row| terms[row] - log_sums[row])
     }
 }

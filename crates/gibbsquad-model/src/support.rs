@@ -67,7 +67,9 @@ impl Support {
             }
             Self::Ball(radius) => {
                 let map = BallMap::at(free);
-                point.iter_mut().zip(free).for_each(|(slot, u)| *slot = radius * map.shrink * u);
+                for (slot, u) in point.iter_mut().zip(free) {
+                    *slot = radius * map.shrink * u;
+                }
                 let dim = free.len() as f64;
                 dim * libm::log(*radius) + (dim - 1.0) * libm::log(map.shrink) + map.log_radial_slope
             }
@@ -108,7 +110,9 @@ impl Support {
                 let BallMap { shrink, shrink_slope_over_norm, .. } = BallMap::at(free);
                 let jacobian = (free.len() - 1) as f64 * shrink_slope_over_norm / shrink - 2.0 * shrink;
                 let radial = radius * shrink_slope_over_norm * dot(gradient, free) + jacobian;
-                gradient.iter_mut().zip(free).for_each(|(slot, u)| *slot = radius * shrink * *slot + radial * u);
+                for (slot, u) in gradient.iter_mut().zip(free) {
+                    *slot = radius * shrink * *slot + radial * u;
+                }
             }
         }
     }
@@ -127,7 +131,8 @@ impl IntervalMap {
             (true, false) => (lower + libm::exp(free), libm::exp(free), 1.0),
             (false, true) => (upper - libm::exp(free), -libm::exp(free), 1.0),
             (true, true) => {
-                let (above, below) = (sigmoid(free), sigmoid(-free));
+                let above = sigmoid(free);
+                let below = sigmoid(-free);
                 (lower * below + upper * above, (upper - lower) * above * below, below - above)
             }
         };

@@ -79,8 +79,11 @@ impl LogDensity for StudentT {
     }
 
     fn log_density_and_gradient(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
-        let (power, spread) = (self.freedom + self.dim as f64, self.freedom + dot(point, point));
-        gradient.iter_mut().zip(point).for_each(|(slot, x)| *slot = -power * x / spread);
+        let power = self.freedom + self.dim as f64;
+        let spread = self.freedom + dot(point, point);
+        for (slot, x) in gradient.iter_mut().zip(point) {
+            *slot = -power * x / spread;
+        }
         -0.5 * power * libm::log(spread)
     }
 }
@@ -126,7 +129,8 @@ impl LogDensity for TwoModes {
         let component = |index: usize, share: f64| {
             libm::log(share) - 0.5 * point.iter().zip(&self.centres[index]).map(|(x, c)| (x - c) * (x - c)).sum::<f64>()
         };
-        let (first, second) = (component(0, self.first_share), component(1, 1.0 - self.first_share));
+        let first = component(0, self.first_share);
+        let second = component(1, 1.0 - self.first_share);
         let responsibility = crate::sigmoid(first - second);
         for (k, slot) in gradient.iter_mut().enumerate() {
             *slot = responsibility * self.centres[0][k] + (1.0 - responsibility) * self.centres[1][k] - point[k];

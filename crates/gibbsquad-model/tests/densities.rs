@@ -52,7 +52,8 @@ fn gradients_match_finite_differences() {
 
 #[test]
 fn logistic_matches_the_naive_sum_and_survives_huge_logits() {
-    let (features, labels): (Vec<f64>, Vec<bool>) = (wiggle(3000, 0.0), (0..3000).map(|row| row % 2 == 0).collect());
+    let features: Vec<f64> = wiggle(3000, 0.0);
+    let labels: Vec<bool> = (0..3000).map(|row| row % 2 == 0).collect();
     let term = |(x, &y): (&f64, &bool)| -(1.0 + (if y { -1.0 } else { 1.0 } * (0.8 * x - 0.3)).exp()).ln();
     let naive: f64 = features.iter().zip(&labels).map(term).sum();
     assert!((Logistic::new(&features, &labels).unwrap().log_likelihood(&[0.8, -0.3], None) - naive).abs() < 1e-9);
@@ -106,14 +107,16 @@ fn the_prior_is_cut_at_its_radius() {
 
 #[test]
 fn a_weight_of_two_is_the_row_twice() {
-    let (features, weights) = (wiggle(70, 0.0), (0..70).map(|row| f64::from(row % 3)).collect::<Vec<_>>());
+    let features = wiggle(70, 0.0);
+    let weights = (0..70).map(|row| f64::from(row % 3)).collect::<Vec<_>>();
     let repeated: Vec<usize> = (0..70).flat_map(|row| vec![row; row % 3]).collect();
     let of_rows = |rows: &[usize]| {
         let x: Vec<f64> = rows.iter().map(|&row| features[row]).collect();
         let logistic = Logistic::new(&x, &rows.iter().map(|row| row % 2 == 0).collect::<Vec<_>>()).unwrap();
         (logistic, Softmax::new(&x, &rows.iter().map(|row| row % 4).collect::<Vec<_>>(), 4, Coding::Contrasts).unwrap())
     };
-    let (once, twice) = (of_rows(&Vec::from_iter(0..70)), of_rows(&repeated));
+    let once = of_rows(&Vec::from_iter(0..70));
+    let twice = of_rows(&repeated);
     let pairs: [[&dyn Likelihood; 2]; 2] =
         [[&once.0.weighted(&weights).unwrap(), &twice.0], [&once.1.weighted(&weights).unwrap(), &twice.1]];
     for pair in pairs {

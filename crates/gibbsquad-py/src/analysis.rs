@@ -46,7 +46,8 @@ impl Analysis {
         names: HashSet<String>,
         draws: Option<&Draws>,
     ) -> PyResult<(Vec<usize>, Columns)> {
-        let ((nodes, runs, settings), draws) = (self.parts(), draws.map(|draws| Arc::clone(&draws.0)));
+        let (nodes, runs, settings) = self.parts();
+        let draws = draws.map(|draws| Arc::clone(&draws.0));
         let mut all = run(py, move |caller| predict_draws(&nodes, &runs, &settings, draws.as_deref(), caller))?;
         all.outputs.retain(|(name, _)| names.contains(name));
         let columns = all.columns().into_iter().map(|(name, values)| (name, to_bytes(values))).collect();

@@ -48,7 +48,8 @@ impl Gatherer {
     }
 
     fn serve(&self, py: Python<'_>) -> PyResult<()> {
-        let (start, usual) = (Instant::now(), self.usual.load(Ordering::Relaxed));
+        let start = Instant::now();
+        let usual = self.usual.load(Ordering::Relaxed);
         while self.waiting().len() < usual && start.elapsed() < PATIENCE {
             std::thread::yield_now();
         }
@@ -56,7 +57,9 @@ impl Gatherer {
         self.usual.store(if usual > 0 { points.len().max(1) } else { 0 }, Ordering::Relaxed);
         if !points.is_empty() {
             let answers: Vec<Answer> = self.evaluate.call1(py, (points,))?.extract(py)?;
-            replies.iter().zip(answers).for_each(|(reply, answer)| drop(reply.send(answer)));
+            for (reply, answer) in replies.iter().zip(answers) {
+                drop(reply.send(answer));
+            }
         }
         Ok(())
     }
@@ -94,7 +97,9 @@ pub fn sample(
     run_on(py, batch, move |caller| {
         let density = FnDensity::new(dim, |point: &[f64], gradient: &mut [f64]| {
             let Some((value, slopes)) = gatherer.ask(point, caller) else { return f64::NEG_INFINITY };
-            gradient.iter_mut().zip(slopes).for_each(|(slot, slope)| *slot = slope);
+            for (slot, slope) in gradient.iter_mut().zip(slopes) {
+                *slot = slope;
+            }
             value
         });
         let sampled = gibbsquad::sample(&density.within(support).log_concave(log_concave), &settings, caller)?;

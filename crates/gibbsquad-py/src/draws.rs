@@ -60,7 +60,8 @@ impl Draws {
     }
 
     fn with_gradients(&self, py: Python<'_>, table: &Self) -> PyResult<Self> {
-        let (draws, table) = (Arc::clone(&self.0), Arc::clone(&table.0));
+        let draws = Arc::clone(&self.0);
+        let table = Arc::clone(&table.0);
         run(py, move |_| Ok(Self(Arc::new(with_gradients(Sample::clone(&draws), &table)?))))
     }
 
@@ -71,7 +72,9 @@ impl Draws {
 
     #[staticmethod]
     fn from_arrays(py: Python<'_>, arrays: Vec<Copied>, layout: &str, options: Options) -> PyResult<Self> {
-        let (mut arrays, layout, options) = (unwrapped(arrays), layout_named(layout)?, options.parse()?);
+        let mut arrays = unwrapped(arrays);
+        let layout = layout_named(layout)?;
+        let options = options.parse()?;
         let names: Vec<String> = arrays.iter().map(|array| array.name.clone()).collect();
         let reasons = if layout == Layout::Matrix { Vec::new() } else { layout.unneeded(&names, &options) };
         for ((array, name), reason) in arrays.iter_mut().zip(names).zip(reasons) {
@@ -108,7 +111,8 @@ impl Draws {
         earlier: Option<PyRef<'_, Nodes>>,
         results: Option<Outputs>,
     ) -> PyResult<(Nodes, Option<f64>, Vec<String>)> {
-        let (draws, earlier) = (Arc::clone(&self.0), earlier.map(|nodes| Arc::clone(&nodes.0)));
+        let draws = Arc::clone(&self.0);
+        let earlier = earlier.map(|nodes| Arc::clone(&nodes.0));
         let thinned = run(py, move |caller| {
             let runs = earlier.as_ref().zip(results).map(|(nodes, results)| results.runs(nodes, caller)).transpose()?;
             let earlier = earlier.map(|nodes| nodes.rows().clone());

@@ -124,7 +124,8 @@ impl Nodes {
     }
 
     fn with_draws(&self, py: Python<'_>, draws: &Draws) -> PyResult<Self> {
-        let (nodes, sample) = (Arc::clone(&self.0), Arc::clone(&draws.0));
+        let nodes = Arc::clone(&self.0);
+        let sample = Arc::clone(&draws.0);
         run(py, move |_| nodes.with_draws(&*sample).map(Self::from))
     }
 
@@ -154,7 +155,8 @@ impl Nodes {
     }
 
     fn estimate(&self, py: Python<'_>, outputs: Outputs, settings: Settings) -> PyResult<(Estimates, Analysis)> {
-        let (nodes, settings) = (Arc::clone(&self.0), settings.parse()?);
+        let nodes = Arc::clone(&self.0);
+        let settings = settings.parse()?;
         run(py, move |caller| {
             let runs = Arc::new(outputs.runs(&nodes, caller)?);
             Ok((estimate_with(&nodes, &runs, &settings, caller)?.into(), Analysis { nodes, runs, settings }))

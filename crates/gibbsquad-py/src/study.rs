@@ -27,7 +27,8 @@ impl Study {
         ledger: Ledger,
         work: impl FnOnce(&study::Study<'_>, &mut study::Ledger, &Caller) -> gibbsquad::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (sample, settings) = (Arc::clone(&self.sample), self.settings.clone());
+        let sample = Arc::clone(&self.sample);
+        let settings = self.settings.clone();
         run(py, move |caller| work(&study::Study::new(&sample, &settings)?, &mut ledger.lock(), caller))
     }
 }
@@ -61,7 +62,9 @@ impl Study {
     fn report(&self, py: Python<'_>, nodes: &Nodes, ledger: Ledger) -> PyResult<(Estimates, Analysis, Option<bool>)> {
         let nodes = Arc::clone(&nodes.0);
         let report = self.step(py, ledger, move |study, ledger, caller| study.report(&nodes, ledger, caller))?;
-        let (nodes, runs, settings) = (report.nodes.into(), report.results.into(), self.settings.estimate.clone());
+        let nodes = report.nodes.into();
+        let runs = report.results.into();
+        let settings = self.settings.estimate.clone();
         Ok((report.estimates.into(), Analysis { nodes, runs, settings }, report.tolerance_reached))
     }
 }

@@ -57,7 +57,8 @@ pub fn run_on<T: Send + 'static>(
         .num_threads(threads)
         .build()
         .map_err(|error| PyOSError::new_err(error.to_string()))?;
-    let ((errands, inbox), has_left) = (channel::<Errand>(), Arc::new(AtomicBool::new(false)));
+    let (errands, inbox) = channel::<Errand>();
+    let has_left = Arc::new(AtomicBool::new(false));
     let caller = Caller { errands, has_left: Arc::clone(&has_left) };
     let worker = std::thread::Builder::new().spawn(move || pool.install(|| work(&caller)))?;
     py.detach(move || {

@@ -72,7 +72,10 @@ pub fn run(
     }
     tune(chain, schedule, rng, monitor)?;
     let start = chain.state().position.clone();
-    let (mut states, mut energies, mut accepted, mut has_moved) = (Vec::new(), Vec::new(), 0, false);
+    let mut states = Vec::new();
+    let mut energies = Vec::new();
+    let mut accepted = 0;
+    let mut has_moved = false;
     let trace_every = schedule.steps.div_ceil(TRACE_LENGTH);
     for done in 1..=schedule.steps {
         accepted += usize::from(chain.propose(rng).1);
@@ -100,7 +103,9 @@ pub fn run(
 /// The gain falls only when the error changes sign (Kesten's rule), so a start that is far off is left quickly.
 fn tune(chain: &mut dyn Transition, schedule: &Schedule, rng: &mut Stream, monitor: &dyn Monitor) -> Result<(), Error> {
     let mut log_step = libm::log(chain.state().step);
-    let (mut turns, mut last_error, mut total) = (0.0, 0.0, 0.0);
+    let mut turns = 0.0;
+    let mut last_error = 0.0;
+    let mut total = 0.0;
     for done in 0..schedule.tune {
         let error = chain.propose(rng).0 - schedule.acceptance;
         turns += f64::from(error * last_error < 0.0);

@@ -24,7 +24,9 @@ impl LogDensity for GibbsMeasure<'_> {
 
     fn log_density_and_gradient(&self, nodes: &[f64], gradient: &mut [f64]) -> f64 {
         let energy = self.energy.value_and_gradient(self.node_dim, nodes, gradient);
-        gradient.iter_mut().for_each(|slot| *slot *= -self.beta);
+        for slot in gradient.iter_mut() {
+            *slot *= -self.beta;
+        }
         -self.beta * energy
     }
 }

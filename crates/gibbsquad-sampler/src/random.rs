@@ -29,7 +29,9 @@ pub fn fill_normal(rng: &mut Stream, values: &mut [f64]) {
             }
         };
         let scale = (-2.0 * libm::log(squared) / squared).sqrt();
-        pair.iter_mut().zip(point).for_each(|(slot, x)| *slot = scale * x);
+        for (slot, x) in pair.iter_mut().zip(point) {
+            *slot = scale * x;
+        }
     }
 }
 
@@ -37,7 +39,8 @@ pub fn fill_normal(rng: &mut Stream, values: &mut [f64]) {
 pub fn resample(weights: &[f64], count: usize, rng: &mut Stream) -> Vec<usize> {
     let step = weights.iter().sum::<f64>() / count as f64;
     let last = weights.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
-    let (mut position, mut passed) = (0, 0.0);
+    let mut position = 0;
+    let mut passed = 0.0;
     let pick = |slice: usize| {
         let point = (slice as f64 + rng.random::<f64>()) * step;
         while position < last && passed + weights[position] <= point {

@@ -59,7 +59,9 @@ impl Transition for Metropolis<'_> {
 
     fn propose(&mut self, rng: &mut Stream) -> (f64, bool) {
         fill_normal(rng, &mut self.proposal);
-        self.proposal.iter_mut().zip(&self.state.position).for_each(|(slot, x)| *slot = x + self.state.step * *slot);
+        for (slot, x) in self.proposal.iter_mut().zip(&self.state.position) {
+            *slot = x + self.state.step * *slot;
+        }
         let log_density = self.target.log_density(&self.proposal);
         let (probability, accepted) = decide(log_density - self.state.log_density, rng);
         if accepted {
@@ -84,7 +86,9 @@ impl Drift {
         let log_density = target.log_density_and_gradient(point, drift);
         if self == Self::Tamed {
             let factor = 1.0 / (1.0 + dot(drift, drift).sqrt());
-            drift.iter_mut().for_each(|slot| *slot *= factor);
+            for slot in drift.iter_mut() {
+                *slot *= factor;
+            }
         }
         log_density
     }
@@ -125,7 +129,8 @@ impl Transition for Mala<'_> {
     fn propose(&mut self, rng: &mut Stream) -> (f64, bool) {
         let State { position, step, .. } = &self.state;
         fill_normal(rng, &mut self.proposal);
-        let (forward, spread) = (0.5 * dot(&self.proposal, &self.proposal), (2.0 * step).sqrt());
+        let forward = 0.5 * dot(&self.proposal, &self.proposal);
+        let spread = (2.0 * step).sqrt();
         for ((slot, x), drift) in self.proposal.iter_mut().zip(position).zip(&self.drift) {
             *slot = x + step * drift + spread * *slot;
         }

@@ -26,7 +26,8 @@ fn rows(selector: &dyn Selector, request: &Request<'_>, rng: &mut Stream) -> Vec
 #[test]
 fn volume_sampling_has_its_law_also_beside_a_fixed_node() {
     const TRIALS: usize = 20_000;
-    let ((sample, k), rng) = (tiny(), &mut stream(1, 0));
+    let (sample, k) = tiny();
+    let rng = &mut stream(1, 0);
     let mass = |&[a, b, c]: &[usize; 3]| {
         let determinant = 1.0 + 2.0 * k(a, b) * k(b, c) * k(a, c) - k(a, b).powi(2) - k(b, c).powi(2) - k(a, c).powi(2);
         determinant * WEIGHTS[a] * WEIGHTS[b] * WEIGHTS[c]
@@ -44,7 +45,8 @@ fn volume_sampling_has_its_law_also_beside_a_fixed_node() {
         let sets: Vec<[usize; 3]> = all.filter(|set| fixed.iter().all(|row| set.contains(row))).collect();
         let total: f64 = sets.iter().map(mass).sum();
         for set in &sets {
-            let (expected, seen) = (TRIALS as f64 * mass(set) / total, *counts.get(&set[..]).unwrap_or(&0) as f64);
+            let expected = TRIALS as f64 * mass(set) / total;
+            let seen = *counts.get(&set[..]).unwrap_or(&0) as f64;
             assert!((seen - expected).abs() < 4.0 * expected.sqrt(), "{set:?}: {seen} against {expected}");
         }
     }
@@ -80,7 +82,9 @@ fn the_stein_kernel_has_the_mean_zero_and_the_right_gradient() {
     let mean: f64 = grid.map(|y| kernel.value(&[0.7, -0.7], &[y, -y]) * (-0.5 * y * y).exp() / 100.0).sum();
     assert!(mean.abs() < 1e-10);
 
-    let (first, second, mut gradient) = ([0.3, -1.0, 0.8, 0.1], [1.1, 0.2, -0.5, 2.0], [0.0; 4]);
+    let first = [0.3, -1.0, 0.8, 0.1];
+    let second = [1.1, 0.2, -0.5, 2.0];
+    let mut gradient = [0.0; 4];
     let value = kernel.value_and_gradient(&first, &second, &mut gradient);
     for (k, slope) in gradient.into_iter().enumerate() {
         let [up, down] = [1e-6, -1e-6].map(|step| {
@@ -96,7 +100,8 @@ fn the_stein_kernel_has_the_mean_zero_and_the_right_gradient() {
 
 #[test]
 fn stein_nodes_need_no_background() {
-    let (target, none) = (Banana { bend: 0.3 }, Points::new(2, Vec::new()).unwrap());
+    let target = Banana { bend: 0.3 };
+    let none = Points::new(2, Vec::new()).unwrap();
     let nodes = SteinNodes::default().of_density(&target, &[1.0, 1.0], 60, &none, &mut stream(3, 0), &Silent).unwrap();
     // Sixty random draws would err by 0.06 and by 0.14.
     assert!((nodes.average(|x| x[0].cos()) - (-0.5_f64).exp()).abs() < 0.01);

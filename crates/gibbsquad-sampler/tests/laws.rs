@@ -119,12 +119,18 @@ fn the_heat_bath_matches_enumeration() {
     let kernel = DrawKernel { axes: 1, distance: 1.0, offset: 0.3, moments: 0.1, marginals: 0.3 };
     let points = embedding.to_points();
     let between = |i, j| kernel.value(points.row(i), points.row(j));
-    let (pool, fixed, temperature) = ([0, 1, 2, 3, 4, 5, 6], 7, 0.6);
+    let pool = [0, 1, 2, 3, 4, 5, 6];
+    let fixed = 7;
+    let temperature = 0.6;
     let means = pool.map(|i| (0..8).map(|j| weights[j] * between(i, j)).sum::<f64>());
 
     let mut bath = HeatBath::new(&kernel, embedding.select(&pool), &means, &embedding.select(&[fixed]));
-    (0..3).for_each(|_| bath.add_best());
-    let (rng, sweeps, mut seen) = (&mut stream(1, 0), 100_000, HashMap::new());
+    for _ in 0..3 {
+        bath.add_best();
+    }
+    let rng = &mut stream(1, 0);
+    let sweeps = 100_000;
+    let mut seen = HashMap::new();
     for sweep in 0..sweeps {
         bath.sweep(temperature as f32, rng);
         if sweep % 16 == 0 {
@@ -157,7 +163,9 @@ fn lbfgs_climbs_rosenbrocks_valley() {
     });
     let mut point = [-1.2, 1.0];
     maximise(&valley, &mut point, 150, &Silent).unwrap();
-    point.iter().for_each(|&x| close(x, 1.0, 1e-5));
+    for &x in &point {
+        close(x, 1.0, 1e-5);
+    }
 }
 
 #[test]

@@ -7,7 +7,8 @@ use crate::error::named;
 
 /// Each column's R-hat, if it has one.
 pub(crate) fn rhats(sample: &Sample) -> Vec<Option<f64>> {
-    let (test, points) = (sample.rhat(), sample.points());
+    let test = sample.rhat();
+    let points = sample.points();
     (0..points.dim()).into_par_iter().map(|k| test.as_ref()?.of(|row| points.row(row)[k])).collect()
 }
 

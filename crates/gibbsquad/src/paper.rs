@@ -76,7 +76,8 @@ impl Recipe {
             let states = metropolis(target, start, CHAIN_LENGTH, rng, monitor)?.states;
             Ok(states.select((0..count).map(|_| rng.random_range(0..CHAIN_LENGTH as u32) as usize)))
         };
-        let (background, nodes) = (merge_repeats(&redraw(BACKGROUND_SIZE)?)?, redraw(count)?);
+        let background = merge_repeats(&redraw(BACKGROUND_SIZE)?)?;
+        let nodes = redraw(count)?;
         let kernel = RadialKernel::Riesz { exponent: 1.0, epsilon: self.epsilon };
         let potential = BackgroundPotential { kernel: &kernel, background: &background };
         let beta = self.beta_factor * (count * count) as f64;

@@ -108,7 +108,8 @@ impl<'a> Round<'a> {
 
     /// Rows with a weight, which differ from each other and from the nodes.
     fn candidates(&self) -> Vec<usize> {
-        let (points, weights) = (self.sample.points(), self.sample.weights());
+        let points = self.sample.points();
+        let weights = self.sample.weights();
         let key = |row: usize| bits_of(points.row(row));
         let mut seen: HashSet<Vec<u64>> = self.picks.iter().filter_map(Pick::draw).map(key).collect();
         let rows: Vec<usize> = (0..points.len()).filter(|&row| weights[row] > 0.0).collect();

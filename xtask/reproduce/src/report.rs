@@ -26,7 +26,8 @@ pub fn write(only: &[Study], folder: &Path, quick: bool) -> Result<()> {
             "\n**This is a `--quick` run. Its sizes are too small for its figures or verdicts to mean anything.**\n";
     }
     for study in Study::value_variants().iter().filter(|study| only.is_empty() || only.contains(study)) {
-        let (start, name) = (Instant::now(), study.to_possible_value().context("a hidden study")?);
+        let start = Instant::now();
+        let name = study.to_possible_value().context("a hidden study")?;
         text = text + "\n" + &study.run(&Context { folder, quick })?;
         eprintln!("{} took {:.0} s", name.get_name(), start.elapsed().as_secs_f64());
     }

@@ -80,7 +80,8 @@ fn rates() {
     for name in ["rates", "rates-slopes", "rates-tail"] {
         insta::assert_snapshot!(name, output.text(&format!("{name}.csv")));
     }
-    let (rates, tail) = (output.csv("rates.csv"), output.csv("rates-tail.csv"));
+    let rates = output.csv("rates.csv");
+    let tail = output.csv("rates-tail.csv");
     // No 64 points are closer to the ball than 0.75/4.
     assert!(rates.error(&["lipschitz", "gibbs", "64"]) > 0.1875);
     for (study, lead) in [("lipschitz", 1.2), ("rkhs", 3.0)] {
@@ -111,7 +112,8 @@ fn potential() {
 #[test]
 fn equal_cost() {
     let output = Output::of("equal-cost", &["equal-cost-paper.png", "equal-cost-synthetic.png"]);
-    let (best, all) = (output.csv("equal-cost.csv"), output.csv("equal-cost-tunings.csv"));
+    let best = output.csv("equal-cost.csv");
+    let all = output.csv("equal-cost-tunings.csv");
     insta::assert_snapshot!("equal-cost", best.layout(&["problem", "method", "integrand_seconds"]));
     insta::assert_snapshot!("equal-cost-tunings", all.layout(&["problem", "method", "tuning", "n"]));
 
@@ -138,7 +140,8 @@ fn figure1_is_the_same_to_the_last_bit_at_any_simd_level_and_thread_count() {
     for (level, threads) in [("best", "2"), ("avx2", "1"), ("baseline", "5")] {
         let environment = [("GIBBSQUAD_SIMD", level), ("RAYON_NUM_THREADS", threads)];
         let output = Output::under("figure1", &["figure1.png", "figure1-log.png", "figure1-nodes.png"], &environment);
-        let (curves, errors) = (output.text("figure1.csv"), output.text("figure1-errors.csv"));
+        let curves = output.text("figure1.csv");
+        let errors = output.text("figure1-errors.csv");
         // The default method passes through faer, whose last bits depend on the CPU.
         let (default, portable): (Vec<&str>, Vec<&str>) = errors.lines().partition(|line| line.starts_with("gibbs,"));
         assert!(
@@ -173,7 +176,8 @@ fn intervals_from_gibbs_nodes_are_the_narrowest() {
 #[test]
 fn the_emulator_beats_the_average_and_its_constants_matter() {
     let output = Output::of("emulator", &["emulator.png"]);
-    let (worths, constants) = (output.csv("emulator.csv"), output.csv("emulator-constants.csv"));
+    let worths = output.csv("emulator.csv");
+    let constants = output.csv("emulator-constants.csv");
     let worth = |column: &str| worths.numbers(&["all", "30"], column)[0];
     assert!(worth("means") > 1.5 * worth("average_means") && worth("quantiles") > 5.0 * worth("average_quantiles"));
     let by_trust = constants.numbers(&["trust"], "means");

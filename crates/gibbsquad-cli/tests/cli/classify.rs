@@ -136,8 +136,9 @@ fn a_table_with_categories_gaps_identifiers_and_weights_is_fitted_as_it_stands()
 fn codes_are_categories_and_dates_and_numbered_rows_are_left_out() {
     let folder = Folder::new();
     let line = |row: usize| {
-        let (children, gene, label) =
-            (["0", "1", "3+"][row % 3], ["AA", "Aa", "aa"][row / 3 % 3], ["a", "b", "N/A"][row / 9 % 3]);
+        let children = ["0", "1", "3+"][row % 3];
+        let gene = ["AA", "Aa", "aa"][row / 3 % 3];
+        let label = ["a", "b", "N/A"][row / 9 % 3];
         format!("{},{children},{gene},{},2026-{:02}-{:02},{label}\n", 7 * row + 3, row % 4, 1 + row % 12, 1 + row % 5)
     };
     folder

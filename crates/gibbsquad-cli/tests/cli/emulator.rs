@@ -78,7 +78,8 @@ fn drivers_and_predictions() {
     folder
         .write("results.csv", for_each_node(&folder, ".node,mu,y", |row| format!("{},{},{}", row[0], row[3], row[4])));
     let report = json(&folder, "estimate nodes.csv results.csv --drivers --json --predictions all.csv");
-    let (draws, first) = (folder.rows("draws.csv"), &report["outputs"][0]["drivers"][0]);
+    let draws = folder.rows("draws.csv");
+    let first = &report["outputs"][0]["drivers"][0];
     assert!(first["name"] == draws[0][3].as_str() && first["share"].as_f64().unwrap() > 0.99, "{report}");
     let predictions = folder.rows("all.csv");
     assert_eq!((predictions.len(), predictions[0].join(",")), (601, ".draw,y,y_sd".into()));

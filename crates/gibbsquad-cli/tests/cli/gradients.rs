@@ -7,9 +7,11 @@ use crate::Folder;
 
 /// Two chains of a standard normal `mu` and a log-normal `tau`, as CmdStan writes them and their diagnostics.
 fn stan_files() -> Folder {
-    let (folder, mut rng) = (Folder::new(), gibbsquad::sampler::stream(1, 0));
+    let folder = Folder::new();
+    let mut rng = gibbsquad::sampler::stream(1, 0);
     for chain in 1..=2 {
-        let (mut output, mut table) = (String::from("# method = sample\nlp__,mu,tau\n"), String::from("tau,mu\n"));
+        let mut output = String::from("# method = sample\nlp__,mu,tau\n");
+        let mut table = String::from("tau,mu\n");
         let mut diagnostics = String::from("# method = sample\nlp__,mu,tau,p_mu,p_tau,g_mu,g_tau\n");
         for _ in 0..500 {
             let [mu, free] = [(); 2].map(|()| normal_quantile(rng.sample(Open01)));

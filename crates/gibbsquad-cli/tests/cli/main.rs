@@ -63,7 +63,8 @@ impl Folder {
     #[track_caller]
     fn run(&self, line: &str) -> (String, String) {
         let Output { status, stdout, stderr } = self.output(line);
-        let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
+        let stdout = String::from_utf8(stdout).unwrap();
+        let stderr = String::from_utf8(stderr).unwrap();
         assert!(status.success(), "{line}: {stderr}");
         (stdout, stderr)
     }

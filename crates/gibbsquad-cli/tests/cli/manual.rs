@@ -13,12 +13,15 @@ fn run_page(page: &str, products: &[&str]) {
     let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let script: String =
         blocks.filter(|block| !["cargo ", "pip ", "benches/"].iter().any(|tool| block.contains(tool))).collect();
-    let (folder, binary) = (Folder::new(), Path::new(env!("CARGO_BIN_EXE_gibbsquad")));
+    let folder = Folder::new();
+    let binary = Path::new(env!("CARGO_BIN_EXE_gibbsquad"));
     std::os::unix::fs::symlink(Path::new(ROOT).join("fixtures"), folder.0.path().join("fixtures")).unwrap();
     let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let output = Command::new("sh").args(["-ec", &script]).env("PATH", path).current_dir(&folder.0).output().unwrap();
     assert!(output.status.success(), "{page}: {}", String::from_utf8_lossy(&output.stderr));
-    products.iter().for_each(|name| assert!(folder.0.path().join(name).exists(), "{page} made no {name}"));
+    for name in products {
+        assert!(folder.0.path().join(name).exists(), "{page} made no {name}");
+    }
 }
 
 #[test]

@@ -7,7 +7,8 @@ use crate::Folder;
 
 /// Two chains of 300 draws, and 30 nodes from them.
 pub fn thinned() -> Folder {
-    let (folder, mut values) = (Folder::new(), [0.0; 1200]);
+    let folder = Folder::new();
+    let mut values = [0.0; 1200];
     fill_normal(&mut stream(1, 0), &mut values);
     let lines = values.chunks(2).enumerate().map(|(row, x)| format!("{},-1,{},{}\n", row / 300 + 1, x[0], x[1].exp()));
     folder.write("draws.csv", ".chain,lp__,mu,sigma\n".to_owned() + &lines.collect::<String>());
@@ -39,7 +40,8 @@ fn inspect_applies_weights_and_shows_what_was_dropped() {
 #[test]
 fn nodes_are_rows_of_the_file_whatever_the_threads() {
     let folder = thinned();
-    let (draws, nodes) = (folder.rows("draws.csv"), folder.rows("nodes.csv"));
+    let draws = folder.rows("draws.csv");
+    let nodes = folder.rows("nodes.csv");
     assert_eq!(nodes[0], [".node", ".draw", ".chain", "mu", "sigma"]);
     for node in &nodes[1..] {
         let draw = &draws[node[1].parse::<usize>().unwrap()];
@@ -121,7 +123,8 @@ fn results_and_records_of_other_nodes_are_refused() {
 
 #[test]
 fn inspect_marks_the_columns_that_need_attention() {
-    let (folder, mut noise) = (Folder::new(), [0.0; 2000]);
+    let folder = Folder::new();
+    let mut noise = [0.0; 2000];
     fill_normal(&mut stream(1, 0), &mut noise);
     let lines = noise.iter().enumerate().map(|(row, x)| format!("{},{x},{}\n", row / 1000, noise[row / 50]));
     folder.write("d.csv", "chain,good,sticky\n".to_owned() + &lines.collect::<String>());

@@ -36,7 +36,8 @@ impl Controls {
 
     /// For draws whose `weights` sum to 1, and which are worth so many `effective` ones. `None` if they are too few.
     pub fn new(scores: &Scores, weights: &[f64], effective: f64) -> Option<Self> {
-        let (dim, effective) = (scores.gradients.dim(), effective.min(1.0 / dot(weights, weights)));
+        let dim = scores.gradients.dim();
+        let effective = effective.min(1.0 / dot(weights, weights));
         let most = (MOST_VALUES / weights.len()).min(MOST_CONTROLS).max(dim).min(Self::most_coordinates(effective));
         let families = families(dim, most);
         let values = values(scores, weights, families.last()?);
@@ -88,7 +89,9 @@ impl Controls {
 /// Ever larger sets of at most `most` monomials, each of which begins with the one before: for each degree the pure
 /// powers, and then all.
 fn families(dim: usize, most: usize) -> Vec<Vec<Monomial>> {
-    let (mut families, mut all, mut highest) = (Vec::new(), Vec::new(), vec![Monomial::new()]);
+    let mut families = Vec::new();
+    let mut all = Vec::new();
+    let mut highest = vec![Monomial::new()];
     for degree in 1..=HIGHEST_DEGREE {
         let raised = |lower: &Monomial| {
             let lower = lower.clone();
@@ -113,7 +116,9 @@ fn values(scores: &Scores, weights: &[f64], monomials: &[Monomial]) -> Mat<f64> 
     let scales: Vec<Standardiser> = (0..scores.coordinates.dim()).map(scale).collect();
     let standard = scores.coordinates.map(|x| x.iter().zip(&scales).map(|(&x, scale)| scale.score(x)).collect());
     Mat::from_fn(weights.len(), monomials.len(), |row, column| {
-        let (z, g, factors) = (standard.row(row), scores.gradients.row(row), &monomials[column]);
+        let z = standard.row(row);
+        let g = scores.gradients.row(row);
+        let factors = &monomials[column];
         let without = |a: usize, b: usize| {
             factors.iter().enumerate().filter(|&(at, _)| at != a && at != b).map(|(_, &k)| z[k]).product::<f64>()
         };
@@ -130,12 +135,15 @@ fn values(scores: &Scores, weights: &[f64], monomials: &[Monomial]) -> Mat<f64> 
 ///
 /// λ maximises λ·targets − ln Σ wᵢ·exp(λ·qᵢ), whose curvature at zero is the identity.
 fn tilt(functions: &Mat<f64>, targets: &[f64], weights: &[f64]) -> Result<Option<Vec<f64>>, Error> {
-    let (mut tilted, mut misses) = (Vec::new(), vec![0.0; targets.len()]);
+    let mut tilted = Vec::new();
+    let mut misses = vec![0.0; targets.len()];
     let mut objective = |slopes: &[f64], gradient: &mut [f64]| {
         let exponents = product(functions.as_ref(), MatRef::from_column_major_slice(slopes, slopes.len(), 1));
         tilted = exponents.col_as_slice(0).iter().zip(weights).map(|(x, w)| w * libm::exp(x.max(-30.0))).collect();
         let total: f64 = tilted.iter().sum();
-        tilted.iter_mut().for_each(|weight| *weight /= total);
+        for weight in &mut tilted {
+            *weight /= total;
+        }
         for (k, slot) in gradient.iter_mut().enumerate() {
             *slot = targets[k] - dot(functions.col_as_slice(k), &tilted);
         }

@@ -33,7 +33,8 @@ impl Scores {
     pub fn check_shape(&self, draws: usize) -> Result<(), Error> {
         let Self { coordinates, gradients } = self;
         if (coordinates.len(), gradients.len(), coordinates.dim()) != (draws, draws, gradients.dim()) {
-            let (rows, columns) = (gradients.len(), gradients.dim());
+            let rows = gradients.len();
+            let columns = gradients.dim();
             let wanted = format!("{draws} draws of {} coordinates", coordinates.dim());
             return Err(Error::Settings(format!("there are {rows} rows of {columns} gradients, but {wanted}")));
         }

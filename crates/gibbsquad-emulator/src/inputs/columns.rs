@@ -21,7 +21,8 @@ pub(super) struct Scaled {
 impl Scaled {
     /// `None` if the column is constant.
     pub fn fit(draws: &WeightedPoints, sites: &Points, column: usize, tuning: &ProcessTuning) -> Option<Self> {
-        let (mut values, weights) = (draws.points().column(column), draws.weights());
+        let mut values = draws.points().column(column);
+        let weights = draws.weights();
         let scale_of = |values: &[f64]| Standardiser::weighted(values, weights);
         let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
         let all = || values.iter().copied().chain(sites.rows().map(|site| site[column]));
@@ -31,7 +32,9 @@ impl Scaled {
         }
         logarithms(&mut values);
         let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
-        values.iter_mut().for_each(|value| *value -= scale.mean());
+        for value in &mut values {
+            *value -= scale.mean();
+        }
         let (if_logs_are_even, if_values_are) = tuning.input_powers;
         let power = if_logs_are_even + (if_values_are - if_logs_are_even) * least_skewed_power(&values, weights);
         Some(Self { column, feature: Feature { power: Some(power), spread: scale.sd(), relevance: 0.0 }, scale })
@@ -45,7 +48,9 @@ pub(super) fn features(columns: &[Scaled], points: &Points, spare: usize) -> Mat
         let mut values = points.column(*column);
         if feature.power.is_some() {
             logarithms(&mut values);
-            values.iter_mut().for_each(|value| *value -= scale.mean());
+            for value in &mut values {
+                *value -= scale.mean();
+            }
         } else {
             values = scale.scores(values);
         }
@@ -57,7 +62,9 @@ pub(super) fn features(columns: &[Scaled], points: &Points, spare: usize) -> Mat
 /// The [features], each with sd 1.
 pub(super) fn scores(columns: &[Scaled], mut features: Mat<f64>) -> Mat<f64> {
     for (k, scaled) in columns.iter().enumerate() {
-        features.col_as_slice_mut(k).iter_mut().for_each(|value| *value /= scaled.feature.spread);
+        for value in features.col_as_slice_mut(k).iter_mut() {
+            *value /= scaled.feature.spread;
+        }
     }
     features
 }
@@ -74,7 +81,8 @@ fn least_skewed_power(logs: &[f64], weights: &[f64]) -> f64 {
         moment(mean, 3) / moment(mean, 2).powf(1.5)
     };
     // Skewness rises with the power, and nearly in a line.
-    let (at_zero, at_half) = (skewness(0.0), skewness(0.5));
+    let at_zero = skewness(0.0);
+    let at_half = skewness(0.5);
     let root = 0.5 * at_zero / (at_zero - at_half);
     if root.is_finite() { root.clamp(0.0, 1.0) } else { 0.0 }
 }

@@ -18,7 +18,8 @@ const LEAST_VARIANCE: f64 = 1e-6;
 ///
 /// With P the inverse of the correlations, column j's residual is (P·z)ⱼ/Pⱼⱼ, and has the variance 1/Pⱼⱼ.
 pub(super) fn map(scores: &Mat<f64>, weights: &[f64]) -> Mat<f64> {
-    let (draws, columns) = (scores.nrows(), scores.ncols());
+    let draws = scores.nrows();
+    let columns = scores.ncols();
     if !(2..=MOST_COLUMNS).contains(&columns) {
         return Mat::zeros(columns, 0);
     }

@@ -55,7 +55,8 @@ impl Statistic {
             let [means, squares] = [1, 2].map(|power| Self::Moment(power).of(members, scores));
             return means.iter().zip(squares).map(|(mean, square)| (square - mean * mean).max(0.0).sqrt()).collect();
         };
-        let (mut means, share) = (vec![0.0; scores.nrows()], 1.0 / members.len() as f64);
+        let mut means = vec![0.0; scores.nrows()];
+        let share = 1.0 / members.len() as f64;
         for &member in members {
             for (mean, score) in means.iter_mut().zip(scores.col_as_slice(member)) {
                 *mean += (0..power).fold(share, |product, _| product * score);

@@ -99,7 +99,8 @@ impl<'a> Average<'a> {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         monitor.begin("fitting surrogates", tuning.marginal_shares.len());
-        let (smooth, marginal) = (summary.at(&summary.smooth, &present), summary.at(&summary.marginal, &present));
+        let smooth = summary.at(&summary.smooth, &present);
+        let marginal = summary.at(&summary.marginal, &present);
         let smoother = |&share: &f64| {
             monitor.advance(0)?;
             let gram = &smooth.gram + &marginal.gram * share;
@@ -128,7 +129,8 @@ impl<'a> Average<'a> {
             // Each node counts alike, however often it was run.
             let most = self.present.iter().map(|&node| outcome.at(node).count()).max().unwrap_or(1);
             let values: Vec<f64> = self.present.iter().flat_map(|&node| outcome.at(node).cycle().take(most)).collect();
-            let (scale, sorted) = (Standardiser::uniform(&values), Sorted::new(&values));
+            let scale = Standardiser::uniform(&values);
+            let sorted = Sorted::new(&values);
             let column = |function: &dyn Fn(f64) -> f64| {
                 self.present.iter().map(|&node| outcome.mean_at(node, function)).collect()
             };

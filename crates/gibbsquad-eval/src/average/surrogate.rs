@@ -113,7 +113,8 @@ mod tests {
     #[test]
     fn residuals_and_gap_match_refitting_by_hand() {
         // With K = xy the surrogate is a straight line, shrunk by the ridge.
-        let (x, y) = ([0.0, 1.0, 2.5, 4.0, 7.0], [1.0, 2.9, 6.2, 8.7, 15.1]);
+        let x = [0.0, 1.0, 2.5, 4.0, 7.0];
+        let y = [1.0, 2.9, 6.2, 8.7, 15.1];
         let draws_mean = 3.5;
         let gram = Mat::from_fn(5, 5, |i, j| x[i] * x[j]);
         let batch_sums = Mat::from_fn(1, 5, |_, j| draws_mean * x[j]);

@@ -47,7 +47,8 @@ pub(crate) struct Explainer {
 
 impl Explainer {
     pub fn new(draws: &WeightedPoints, columns: &[Column], effective_draws: f64) -> Result<Self, Error> {
-        let (points, weights) = (draws.points(), draws.weights());
+        let points = draws.points();
+        let weights = draws.weights();
         let effective = effective_draws.min(1.0 / dot(weights, weights));
         let of_array = |array: Variable| {
             let elements: Vec<Vec<f64>> = array.columns.iter().map(|&column| points.column(column)).collect();

@@ -22,7 +22,9 @@ impl Pieces {
         // 4,000 effective draws get 16 pieces, which follow four waves.
         let wanted = (effective.sqrt() / 4.0).ceil();
         let mut pieces = Self { draws: vec![(0, 0.0); values.len()], levels: Vec::new() };
-        let (mut rows, mut weight, mut below) = (Vec::new(), 0.0, 0.0_f64);
+        let mut rows = Vec::new();
+        let mut weight = 0.0;
+        let mut below = 0.0_f64;
         // Equal values stay together, and a common one gets a piece of its own.
         for pile in Ranking::of(values).piles() {
             let more = pile.weight(weights);

@@ -40,7 +40,8 @@ fn terms(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Vec<Vec<f64>
     let sum = |part: &[Vec<f64>]| (0..weights.len()).map(|row| part.iter().map(|x| x[row]).sum()).collect();
     let linear: Vec<Vec<f64>> = scores.chunks(in_a_sum).map(sum).collect();
 
-    let (count, most) = (linear.len(), ((effective / DRAWS_FOR_A_TERM) as usize).min(MOST_TERMS));
+    let count = linear.len();
+    let most = ((effective / DRAWS_FOR_A_TERM) as usize).min(MOST_TERMS);
     let times = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).collect::<Vec<f64>>();
     let mut terms = linear.clone();
     if terms.len() + count <= most {

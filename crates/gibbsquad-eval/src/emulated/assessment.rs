@@ -96,7 +96,8 @@ impl Evidence<'_> {
     fn decay(&self, mean: &Integral<'_>) -> f64 {
         /// Two points on a curve show little, and a steep fall does not last.
         const STEEPEST: f64 = 1.5;
-        let (mut of_half, mut of_folds) = (0.0, 0.0);
+        let mut of_half = 0.0;
+        let mut of_folds = 0.0;
         for (&place, expected) in self.half.places.iter().zip(Functional::Score.expected(self, &self.half.at_places)) {
             if self.is_typical[self.runs[place].0] {
                 of_half += (mean.observed[place] - expected).powi(2);

@@ -18,7 +18,9 @@ const DECIMALS: i32 = 6;
 pub(super) fn respect(values: &mut [f64], of_nodes: &Sorted, of_sites: &Sorted) {
     let piles: Vec<&[f64]> = of_sites.values().chunk_by(|a, b| a == b).collect();
     if let Some(lattice) = Lattice::of(&piles) {
-        values.iter_mut().for_each(|value| *value = lattice.nearest(*value));
+        for value in values.iter_mut() {
+            *value = lattice.nearest(*value);
+        }
         if lattice.explains_ties(&piles) {
             return;
         }
@@ -27,9 +29,13 @@ pub(super) fn respect(values: &mut [f64], of_nodes: &Sorted, of_sites: &Sorted) 
     let atoms = piles.iter().filter(|pile| pile.len() >= ATOM).map(|pile| pile[0]);
     for atom in atoms.filter(|&atom| floor != Some(atom) && ceiling != Some(atom)) {
         let [from, to] = of_nodes.ranks_of(atom).map(|rank| rank * values.len() / of_nodes.values().len());
-        values[..from].iter_mut().for_each(|value| *value = value.min(atom));
+        for value in &mut values[..from] {
+            *value = value.min(atom);
+        }
         values[from..to].fill(atom);
-        values[to..].iter_mut().for_each(|value| *value = value.max(atom));
+        for value in &mut values[to..] {
+            *value = value.max(atom);
+        }
     }
 }
 

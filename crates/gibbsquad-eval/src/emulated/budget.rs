@@ -94,7 +94,8 @@ impl Integral<'_> {
         let sites = self.balanced_sites();
         let guesses: Vec<f64> =
             sites.iter().filter(|&&site| places[site].is_none()).map(|&site| self.at_sites[site]).collect();
-        let (missing, square) = (guesses.len() as f64, self.held_out_square());
+        let missing = guesses.len() as f64;
+        let square = self.held_out_square();
         let variance = if outcome.has_clustered_gaps {
             let usual = self.observed.iter().sum::<f64>() / self.observed.len() as f64;
             let stray: f64 = guesses.iter().map(|guess| guess - usual).sum();

@@ -77,9 +77,11 @@ fn mixture(evidence: &Evidence<'_>) -> Sorted {
 /// The i-th of n results should have about the share p = i/(n + 1) below it. The statistic is the mean square of the
 /// departures from that, over their variances p·(1 − p)/(n + 2) for random runs.
 fn towards_nodes(mixture: Sorted, of_nodes: &Sorted, most: f64) -> (Sorted, f64) {
-    let (levels, count) = (mixture.values().len() as f64, of_nodes.values().len() as f64);
+    let levels = mixture.values().len() as f64;
+    let count = of_nodes.values().len() as f64;
     let shares = |(&value, rank): (&f64, u32)| {
-        let (due, [below, through]) = (f64::from(rank) / (count + 1.0), mixture.ranks_of(value));
+        let due = f64::from(rank) / (count + 1.0);
+        let [below, through] = mixture.ranks_of(value);
         (due, due.clamp(below as f64 / levels, through as f64 / levels))
     };
     let shares: Vec<(f64, f64)> = of_nodes.values().iter().zip(1..).map(shares).collect();
@@ -94,7 +96,8 @@ fn towards_nodes(mixture: Sorted, of_nodes: &Sorted, most: f64) -> (Sorted, f64)
     let moved = |level: usize| {
         let share = (level as f64 + 0.5) / levels;
         let after = knots.partition_point(|&(new, _)| new <= share);
-        let ((from_new, from_old), (to_new, to_old)) = (knots[after - 1], knots[after]);
+        let (from_new, from_old) = knots[after - 1];
+        let (to_new, to_old) = knots[after];
         let old = from_old + (to_old - from_old) * (share - from_new) / (to_new - from_new);
         mixture.values()[(old * levels).min(levels - 1.0) as usize]
     };

@@ -49,9 +49,13 @@ impl<'a> Evidence<'a> {
             places[site] = Some(place);
         }
         let mut is_typical = vec![false; places.len()];
-        outcome.typical().into_iter().for_each(|node| is_typical[estimator.sites.of_nodes[node]] = true);
-        let (scale, half) = (outcome.scale(), folds.remove(0));
-        let (limits, runs) = (Limits::of(observations.values()), observations.iter().collect());
+        for node in outcome.typical() {
+            is_typical[estimator.sites.of_nodes[node]] = true;
+        }
+        let scale = outcome.scale();
+        let half = folds.remove(0);
+        let limits = Limits::of(observations.values());
+        let runs = observations.iter().collect();
         let mut evidence = Self {
             estimator,
             outcome,
@@ -77,7 +81,8 @@ impl<'a> Evidence<'a> {
         /// So many runs' worth of belief that the sds are right, and the most that one wild run may count.
         const PRIOR_RUNS: f64 = 4.0;
         const WILDEST: f64 = 5.0;
-        let (mut squares, mut count) = (PRIOR_RUNS, PRIOR_RUNS);
+        let mut squares = PRIOR_RUNS;
+        let mut count = PRIOR_RUNS;
         for surprise in self.surprises() {
             squares += surprise.abs().min(WILDEST).powi(2);
             count += 1.0;

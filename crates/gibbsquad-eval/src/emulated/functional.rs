@@ -66,7 +66,9 @@ impl<'a> Integral<'a> {
         let observed: Vec<f64> = evidence.runs.iter().map(mean_of).collect();
         let weights = &evidence.estimator.probe_weights;
         let whole = dot(weights, &functional.expected(evidence, &evidence.at_probes));
-        let (mut residuals, mut shifts, mut doubt) = (observed.clone(), Vec::new(), 0.0);
+        let mut residuals = observed.clone();
+        let mut shifts = Vec::new();
+        let mut doubt = 0.0;
         for fold in &evidence.folds {
             for (&place, expected) in fold.places.iter().zip(functional.expected(evidence, &fold.at_places)) {
                 residuals[place] -= expected;
@@ -150,7 +152,8 @@ impl<'a> Integral<'a> {
     /// The share of the output's distribution that lies below the true `p` quantile, where the nodes' own has the weight
     /// `of_nodes` in it. The `misfit` is n times the share of the variance that the emulator leaves.
     pub fn share(&self, p: f64, of_nodes: f64, misfit: f64) -> Estimand {
-        let (count, unsampled) = (self.observed.len() as f64, self.unsampled());
+        let count = self.observed.len() as f64;
+        let unsampled = self.unsampled();
         // Runs that the emulator does not rest on show its bias.
         let unused =
             self.evidence.runs.iter().zip(&self.observed).skip(self.evidence.estimator.tuning.process.sites_to_predict);

@@ -68,7 +68,8 @@ impl<'a> Voice<'a> {
 
     /// At each point, the output's slope in its latent value, in its own sds.
     fn slopes(&self, forecast: &Forecast) -> Vec<f64> {
-        let (low, high) = (forecast.values(|_| -1.0), forecast.values(|_| 1.0));
+        let low = forecast.values(|_| -1.0);
+        let high = forecast.values(|_| 1.0);
         let slope = |((low, high), sd): ((f64, f64), &f64)| (high / self.sd - low / self.sd) / (2.0 * sd);
         low.into_iter().zip(high).zip(forecast.sds()).map(slope).collect()
     }
@@ -81,7 +82,8 @@ impl<'a> Voice<'a> {
 
 /// The folds' mean squared error on the latent scale, where a skewed output's few large runs do not rule it.
 fn latent_misfit(evidence: &Evidence<'_>) -> f64 {
-    let (mut squares, mut count) = (0.0, 0.0);
+    let mut squares = 0.0;
+    let mut count = 0.0;
     for fold in &evidence.folds {
         for (point, &place) in fold.places.iter().enumerate() {
             let (site, values) = evidence.runs[place];
@@ -104,11 +106,15 @@ impl<'a> Steering<'a> {
 
     /// Up to `count` of the `candidates`, each the best once the `planned` runs and those before it are done.
     pub fn choose(&self, candidates: &Points, planned: &Points, count: usize) -> Vec<usize> {
-        let (inputs, draws) = (self.estimator.emulator.inputs(), self.estimator.draws.compressed_to(DRAWS));
+        let inputs = self.estimator.emulator.inputs();
+        let draws = self.estimator.draws.compressed_to(DRAWS);
         let shortlist = self.shortlist(candidates, SHORTLIST.max(count));
         let mut points = candidates.select(shortlist.iter().copied());
-        planned.rows().for_each(|point| points.push(point));
-        let (features, at_draws) = (inputs.features_of(&points), inputs.features_of(&draws.points));
+        for point in planned.rows() {
+            points.push(point);
+        }
+        let features = inputs.features_of(&points);
+        let at_draws = inputs.features_of(&draws.points);
         let look_ahead = |voice: &Voice<'a>| {
             let slopes = voice.slopes(&voice.fitted.forecast(at_draws.as_ref())[0]);
             let influences: Vec<f64> =
@@ -118,14 +124,19 @@ impl<'a> Steering<'a> {
         let trusted = self.voices.par_iter().filter(|voice| voice.trust > 0.0);
         let mut lookaheads: Vec<(f64, Lookahead<'_>)> = trusted.map(look_ahead).collect();
         for (_, lookahead) in &mut lookaheads {
-            (shortlist.len()..points.len()).for_each(|place| lookahead.plan(place));
+            for place in shortlist.len()..points.len() {
+                lookahead.plan(place);
+            }
         }
-        let (mut open, mut chosen): (Vec<usize>, _) = ((0..shortlist.len()).collect(), Vec::new());
+        let mut open: Vec<usize> = (0..shortlist.len()).collect();
+        let mut chosen = Vec::new();
         while chosen.len() < count.min(shortlist.len()) {
             let gain = |&place: &usize| lookaheads.iter().map(|(weight, ahead)| weight * ahead.gain(place)).sum();
             let gains: Vec<f64> = open.iter().map(gain).collect();
             let best = open.remove((0..open.len()).max_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0));
-            lookaheads.iter_mut().for_each(|(_, lookahead)| lookahead.plan(best));
+            for (_, lookahead) in &mut lookaheads {
+                lookahead.plan(best);
+            }
             chosen.push(shortlist[best]);
         }
         chosen

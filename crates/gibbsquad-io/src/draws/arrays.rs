@@ -66,9 +66,11 @@ pub(super) struct ArrayDraws {
 
 impl ArrayDraws {
     pub fn new(file: &str, mut arrays: Vec<Array>, layout: Layout, chain_axis: Option<usize>) -> Result<Self> {
-        arrays.iter().try_for_each(|array| array.check(file))?;
-        if layout == Layout::Matrix {
-            arrays.iter().try_for_each(|array| check_matrix(file, &array.shape(), chain_axis))?;
+        for array in &arrays {
+            array.check(file)?;
+            if layout == Layout::Matrix {
+                check_matrix(file, &array.shape(), chain_axis)?;
+            }
         }
         match (chain_axis, layout) {
             (Some(_), Layout::Table(_) | Layout::Posterior) => return Err(no_chain_axis(file)),
@@ -76,7 +78,9 @@ impl ArrayDraws {
             (None, Layout::Dict | Layout::Archive) => check_not_grouped(file, &arrays)?,
             (None, _) => {}
         }
-        arrays.iter_mut().for_each(|array| flatten_weights(array, layout));
+        for array in &mut arrays {
+            flatten_weights(array, layout);
+        }
         let frame = Frame::new(file, arrays)?;
         let numbered = (layout == Layout::Matrix).then(|| {
             let chain = &frame.names()[..usize::from(chain_axis.is_some())];
@@ -142,7 +146,8 @@ fn join_chains(file: &str, arrays: Vec<Array>, chain_axis: usize) -> Result<Vec<
             joined.push(array);
             continue;
         }
-        let (name, shape) = (array.name.clone(), array.shape());
+        let name = array.name.clone();
+        let shape = array.shape();
         let refuse = |fault: String| {
             let which = if name.is_empty() { "the array".to_owned() } else { quoted(&name) };
             Err(Error::in_file(file, format!("{which} has the shape {shape:?}, {fault}")))
@@ -199,12 +204,17 @@ impl Source for ArrayDraws {
     }
 
     fn content(&self, column: usize) -> Content {
+        let cells = self.frame.cells(column);
+        if let Cells::LeftOut(reason) = cells {
+            return Content::LeftOut(*reason);
+        }
         let mut tally = Tally::default();
-        let preview = 0..self.frame.rows().min(PREVIEW_ROWS);
-        match self.frame.cells(column) {
-            Cells::LeftOut(reason) => return Content::LeftOut(*reason),
-            Cells::Text(_) => preview.for_each(|row| tally.add_cell(&self.frame.spelling(row, column))),
-            _ => preview.flat_map(|row| self.frame.number(row, column)).for_each(|value| tally.add_number(value)),
+        for row in 0..self.frame.rows().min(PREVIEW_ROWS) {
+            if matches!(cells, Cells::Text(_)) {
+                tally.add_cell(&self.frame.spelling(row, column));
+            } else if let Ok(value) = self.frame.number(row, column) {
+                tally.add_number(value);
+            }
         }
         tally.content()
     }

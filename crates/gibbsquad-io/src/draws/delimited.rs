@@ -23,7 +23,8 @@ pub(super) struct TextDraws<'a> {
 
 impl<'a> TextDraws<'a> {
     pub fn parse(input: Input<'a>) -> Result<Self> {
-        let (path, watch) = (input.path.clone(), input.watch);
+        let path = input.path.clone();
+        let watch = input.watch;
         let mut source = Delimited::parse(input.name.clone(), input.bytes()?)?;
         if source.lacks_header
             && let Some(names) = getdist::names(&path, source.names.len(), watch)?
@@ -36,7 +37,9 @@ impl<'a> TextDraws<'a> {
         let mut rows = source.rows();
         for _ in 0..(PREVIEW_CELLS / tallies.len()).clamp(10, PREVIEW_ROWS) {
             let Some((_, cells)) = rows.next()? else { break };
-            tallies.iter_mut().zip(cells).for_each(|(tally, cell)| tally.add_cell(cell));
+            for (tally, cell) in tallies.iter_mut().zip(cells) {
+                tally.add_cell(cell);
+            }
         }
         Ok(Self { watch, source, tallies, stan, is_named_like_a_chain: getdist::stem_of(&path).is_some() })
     }
@@ -72,11 +75,15 @@ impl Source for TextDraws<'_> {
     }
 
     fn numbers(&self, columns: &[usize]) -> Result<Block<'_>> {
-        let (source, mut values, mut may_be_whole) = (&self.source, Vec::new(), vec![true; columns.len()]);
+        let source = &self.source;
+        let mut values = Vec::new();
+        let mut may_be_whole = vec![true; columns.len()];
         let take = |piece: Block<'_>| {
             check_shape(self.file(), (values.len() + piece.values.len()) / columns.len().max(1), columns.len())?;
             values.extend_from_slice(&piece.values);
-            may_be_whole.iter_mut().zip(piece.may_be_whole).for_each(|(all, here)| *all &= here);
+            for (all, here) in may_be_whole.iter_mut().zip(piece.may_be_whole) {
+                *all &= here;
+            }
             Ok(())
         };
         source.read_in_pieces(self.watch, |rows| numbers_in(source, rows, columns), take)?;
@@ -117,12 +124,13 @@ impl Source for TextDraws<'_> {
 }
 
 fn numbers_in(source: &Delimited, rows: &mut Rows<'_>, columns: &[usize]) -> Result<Block<'static>> {
-    let (mut values, mut may_be_whole) = (Vec::new(), vec![true; columns.len()]);
+    let mut values = Vec::new();
+    let mut may_be_whole = vec![true; columns.len()];
     while let Some((offset, cells)) = rows.next()? {
         for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
             *may_be_whole = *may_be_whole && number::is_spelled_whole(&cells[column]);
             values.push(number::value(&cells[column], source.decimal).map_err(|message| {
-                source.error_at(Some(offset), Some(column), message + hint(source, (offset, cells), column, columns))
+                source.error_at(Some(offset), Some(column), message + hint(source, offset, cells, column, columns))
             })?);
         }
     }
@@ -130,12 +138,7 @@ fn numbers_in(source: &Delimited, rows: &mut Rows<'_>, columns: &[usize]) -> Res
 }
 
 /// Why a row may have text in a `column` of numbers.
-fn hint(
-    source: &Delimited,
-    (offset, cells): (usize, &[Cow<'_, str>]),
-    column: usize,
-    columns: &[usize],
-) -> &'static str {
+fn hint(source: &Delimited, offset: usize, cells: &[Cow<'_, str>], column: usize, columns: &[usize]) -> &'static str {
     let is_first = matches!(source.rows().next(), Ok(Some((first, _))) if first == offset);
     if source.names.iter().any(|name| !name.is_empty() && *name == cells[column]) {
         "; the header is repeated, so give each chain as its own file"

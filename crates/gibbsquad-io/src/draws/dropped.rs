@@ -1,5 +1,6 @@
 //! The account of what reading left out.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 
 use crate::error::{counted, listed};
@@ -62,6 +63,20 @@ impl Display for Reason {
     }
 }
 
+impl Dropped {
+    fn reason(&self) -> Reason {
+        let (Self::Rows(reason, _) | Self::Columns(reason, _)) = self;
+        *reason
+    }
+
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Rows(_, rows) => *rows == 0,
+            Self::Columns(_, names) => names.is_empty(),
+        }
+    }
+}
+
 impl Display for Dropped {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -75,17 +90,14 @@ impl Display for Dropped {
 
 /// Adds to the account, which has one entry for each reason.
 pub(super) fn record(account: &mut Vec<Dropped>, new: Dropped) {
-    for entry in account.iter_mut() {
-        match (entry, &new) {
-            (Dropped::Rows(reason, rows), Dropped::Rows(same, more)) if reason == same => return *rows += more,
-            (Dropped::Columns(reason, names), Dropped::Columns(same, more)) if reason == same => {
-                let known: std::collections::HashSet<String> = names.iter().cloned().collect();
-                return names.extend(more.iter().filter(|name| !known.contains(*name)).cloned());
-            }
-            _ => {}
+    let has_its_reason = |entry: &&mut Dropped| entry.reason() == new.reason();
+    match (account.iter_mut().find(has_its_reason), new) {
+        (Some(Dropped::Rows(_, rows)), Dropped::Rows(_, more)) => *rows += more,
+        (Some(Dropped::Columns(_, names)), Dropped::Columns(_, more)) => {
+            let known: HashSet<String> = names.iter().cloned().collect();
+            names.extend(more.into_iter().filter(|name| !known.contains(name)));
         }
-    }
-    if !matches!(&new, Dropped::Rows(_, 0)) && !matches!(&new, Dropped::Columns(_, names) if names.is_empty()) {
-        account.push(new);
+        (_, new) if new.is_empty() => {}
+        (_, new) => account.push(new),
     }
 }

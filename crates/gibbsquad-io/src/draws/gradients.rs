@@ -19,24 +19,23 @@ pub const NUTPIE_VARIABLES: [&str; 2] = ["unconstrained_draw", "gradient"];
 ///
 /// If the rows differ in number, no column matches, or the scores are not those of the draws.
 pub fn with_gradients(mut draws: Sample, table: &Sample) -> Result<Sample> {
-    let (rows, own) = (draws.points().len(), table.points().len());
+    let rows = draws.points().len();
+    let own = table.points().len();
     if rows != own {
         return Err(Error::new(format!("there are gradients for {own} draws, but {rows} draws")));
     }
-    let columns = |from: &Sample, columns: &[usize], sign: f64| {
-        let rows = from.points().rows().map(|row| columns.iter().map(|&k| sign * row[k]).collect::<Vec<_>>());
-        Points::from_rows(columns.len(), rows)
+    let of_variable = |name: &str| -> Vec<usize> {
+        (0..table.names().len()).filter(|&k| table.columns()[k].variable == name).collect()
     };
-    let of_variable = |name: &str| (0..table.names().len()).filter(|&k| table.columns()[k].variable == name).collect();
-    let (source, coordinates, gradients, sign): (_, Vec<usize>, Vec<usize>, _) =
-        match (stan_coordinates(table.names()), NUTPIE_VARIABLES.map::<_, Vec<usize>>(of_variable)) {
-            (Some(count), _) => (table, (0..count).collect(), (2 * count..3 * count).collect(), -1.0),
-            (_, [coordinates, gradients]) if !coordinates.is_empty() => (table, coordinates, gradients, 1.0),
-            _ => {
-                let (coordinates, gradients) = matching_columns(&mut draws, table)?;
-                (&draws, coordinates, gradients, 1.0)
-            }
-        };
+    let [nutpie_coordinates, nutpie_gradients] = NUTPIE_VARIABLES.map(of_variable);
+    let (source, coordinates, gradients, sign) = if let Some(count) = stan_coordinates(table.names()) {
+        (table, (0..count).collect(), (2 * count..3 * count).collect(), -1.0)
+    } else if !nutpie_coordinates.is_empty() {
+        (table, nutpie_coordinates, nutpie_gradients, 1.0)
+    } else {
+        let (coordinates, gradients) = matching_columns(&mut draws, table)?;
+        (&draws, coordinates, gradients, 1.0)
+    };
     if gradients.len() != coordinates.len() {
         return Err(Error::new("each unconstrained coordinate needs a gradient"));
     }
@@ -51,6 +50,12 @@ pub fn with_gradients(mut draws: Sample, table: &Sample) -> Result<Sample> {
     Ok(draws.with_scores(scores, &names)?)
 }
 
+/// Some columns, times a `sign`.
+fn columns(from: &Sample, columns: &[usize], sign: f64) -> Points {
+    let rows = from.points().rows().map(|row| columns.iter().map(|&k| sign * row[k]).collect::<Vec<_>>());
+    Points::from_rows(columns.len(), rows)
+}
+
 /// The number of parameters, if these are the model columns of Stan's diagnostic file.
 pub(super) fn stan_coordinates(names: &[String]) -> Option<usize> {
     let count = names.len() / 3;
@@ -62,13 +67,15 @@ pub(super) fn stan_coordinates(names: &[String]) -> Option<usize> {
 
 /// The draws' columns that have a gradient, and where that is. The identities hold for any part of the parameters.
 fn matching_columns(draws: &mut Sample, table: &Sample) -> Result<(Vec<usize>, Vec<usize>)> {
-    let (names, lookup) = (draws.names(), Lookup::new(table.names()));
+    let names = draws.names();
+    let lookup = Lookup::new(table.names());
     if table.names() == numbered_names(names.len()) && names.iter().all(|name| lookup.find(name).is_none()) {
         return Ok((0..names.len()).map(|k| (k, k)).unzip());
     }
     let lacking: Vec<&String> = names.iter().filter(|name| lookup.find(name).is_none()).collect();
     if lacking.len() == names.len() {
-        let (wanted, found) = (listed(names), listed(table.names()));
+        let wanted = listed(names);
+        let found = listed(table.names());
         return Err(Error::new(format!("the gradients need the draws' column names, {wanted}, but have {found}")));
     }
     let note = (!lacking.is_empty()).then(|| format!("there is no gradient for {}", listed(&lacking)));

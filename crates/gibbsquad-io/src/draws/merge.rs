@@ -40,7 +40,9 @@ fn label_chains(parts: &mut [Part]) {
             (Some(lowest), Some(highest)) if !own.is_disjoint(&taken) => highest + 1 - lowest,
             _ => 0,
         };
-        chains.iter_mut().for_each(|chain| *chain += shift);
+        for chain in chains.iter_mut() {
+            *chain += shift;
+        }
         taken.extend(own.iter().map(|chain| chain + shift));
     }
 }
@@ -62,7 +64,8 @@ fn append(all: &mut Part, part: Part) -> Result<()> {
             format!("its draws are not weighted in the same way as those of {}", all.file),
         ));
     }
-    let (all, new) = (&mut all.draws, part.draws);
+    let all = &mut all.draws;
+    let new = part.draws;
     check_shape(&part.file, all.rows() + new.rows(), all.dim())?;
     all.values.reserve(new.values.len());
     for row in new.values.chunks_exact(order.len()) {
@@ -85,7 +88,9 @@ fn append(all: &mut Part, part: Part) -> Result<()> {
     if let (Some(weights), Some(more)) = (&mut all.weights, new.weights) {
         weights.extend(more);
     }
-    new.dropped.into_iter().for_each(|entry| dropped::record(&mut all.dropped, entry));
+    for entry in new.dropped {
+        dropped::record(&mut all.dropped, entry);
+    }
     for note in new.notes {
         if !all.notes.contains(&note) {
             all.notes.push(note);
@@ -97,10 +102,12 @@ fn append(all: &mut Part, part: Part) -> Result<()> {
 
 /// Where each of the first file's columns is in `part`.
 fn column_order(first: &Part, part: &Part) -> Result<Vec<usize>> {
-    let (wanted, found) = (&first.draws.names, &part.draws.names);
+    let wanted = &first.draws.names;
+    let found = &part.draws.names;
     let lookup = Lookup::new(found);
     let mut unmatched = vec![true; found.len()];
-    let (mut order, mut lacking) = (Vec::new(), Vec::new());
+    let mut order = Vec::new();
+    let mut lacking = Vec::new();
     for name in wanted {
         match lookup.find(name).filter(|&column| std::mem::take(&mut unmatched[column])) {
             Some(column) => order.push(column),
@@ -121,9 +128,13 @@ fn finish_weights(weights: &mut [f64], are_logs: bool) -> std::result::Result<()
         return Err("the weights are all zero");
     }
     if are_logs {
-        weights.iter_mut().for_each(|weight| *weight = libm::exp(*weight - largest));
+        for weight in weights.iter_mut() {
+            *weight = libm::exp(*weight - largest);
+        }
     } else if weights.iter().sum::<f64>().is_infinite() {
-        weights.iter_mut().for_each(|weight| *weight /= largest);
+        for weight in weights.iter_mut() {
+            *weight /= largest;
+        }
     }
     Ok(())
 }

@@ -20,7 +20,8 @@ pub(super) fn decode_gradients(input: Input, options: &ReadOptions) -> Decoded<V
 
 /// All of a group's variables, or the `only` ones if there are any.
 fn decode_group(input: Input, options: &ReadOptions, group_name: &str, only: &[&str]) -> Decoded<Vec<Array>> {
-    let (file, watch) = (input.name.clone(), input.watch);
+    let file = input.name.clone();
+    let watch = input.watch;
     let refuse = |message: String| Err(Error::in_file(&file, message).into());
     let data = if input.is_seekable() { NcFile::open(&input.path)? } else { NcFile::from_vec(input.bytes()?)? };
     let groups = &data.root_group()?.groups;

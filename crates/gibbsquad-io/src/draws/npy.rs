@@ -21,7 +21,8 @@ pub(super) fn decode_npy(input: Input, options: &ReadOptions) -> Decoded<Vec<Arr
 }
 
 pub(super) fn decode_npz(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
-    let (name, watch) = (input.name.clone(), input.watch);
+    let name = input.name.clone();
+    let watch = input.watch;
     if input.is_seekable() {
         read_archive(&name, BufReader::new(File::open(&input.path)?), options, watch)
     } else {

@@ -16,7 +16,8 @@ use crate::error::Error;
 use crate::input::{Input, check_shape};
 
 pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
-    let (file, watch) = (input.name.clone(), input.watch);
+    let file = input.name.clone();
+    let watch = input.watch;
     let reader: Box<dyn FileReader> = if input.is_seekable() {
         Box::new(SerializedFileReader::new(File::open(&input.path)?)?)
     } else {
@@ -136,7 +137,8 @@ impl Chunk<'_> {
         null: V,
         convert: impl Fn(T::T) -> V,
     ) -> Result<Vec<V>, ParquetError> {
-        let (mut levels, mut stored) = (Vec::new(), Vec::new());
+        let mut levels = Vec::new();
+        let mut stored = Vec::new();
         let (rows, _, _) = reader.read_records(self.rows, Some(&mut levels), None, &mut stored)?;
         if rows != self.rows {
             return Err(ParquetError::EOF("a column ends early".to_owned()));

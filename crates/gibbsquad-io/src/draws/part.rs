@@ -50,33 +50,26 @@ impl Part {
             notes,
             ..Draws::default()
         };
-        let (file, is_one_chain) = (source.file().to_owned(), provenance.is_one_chain);
+        let file = source.file().to_owned();
+        let is_one_chain = provenance.is_one_chain;
         let is_labelled = draws.chains.is_some() || is_one_chain;
         let likelihood = header.first_of(|tool| tool.likelihood, |_| !is_labelled);
-        let (likelihood, start) = (likelihood.and_then(|column| header.values(column)), header.tools.start());
+        let likelihood = likelihood.and_then(|column| header.values(column));
+        let has_burn_in = match header.tools.start() {
+            Start::Clean => false,
+            Start::Unknown => likelihood.as_deref().is_some_and(ordering::shows_burn_in),
+            Start::Unmarked => true,
+        };
         let (width, values) = rows.into_values();
-        draws.values = compacted(values.unwrap_or_else(|| source.into_lent()), (draws.dim(), width), &kept);
+        draws.values = compacted(values.unwrap_or_else(|| source.into_lent()), width, draws.dim(), &kept);
 
-        let mut part = Self { file, draws, weights_are_logs, is_one_chain };
-        part.judge_order(likelihood.as_deref(), start, options, is_alone);
-        Ok(part)
-    }
-
-    /// Settles how the rows depend on each other, and whether they may start with a burn-in.
-    fn judge_order(&mut self, likelihood: Option<&[f64]>, start: Start, options: &ReadOptions, is_alone: bool) {
-        let draws = &mut self.draws;
-        let is_labelled = draws.chains.is_some() || self.is_one_chain;
         if options.independent {
             draws.dependence = Dependence::Independent;
         } else if !is_labelled {
-            draws.dependence = ordering::dependence(draws, self.weights_are_logs, likelihood, is_alone);
+            draws.dependence = ordering::dependence(&draws, weights_are_logs, likelihood.as_deref(), is_alone);
         }
-        let has_burn_in = match start {
-            Start::Clean => false,
-            Start::Unknown => likelihood.is_some_and(ordering::shows_burn_in),
-            Start::Unmarked => true,
-        };
         draws.unmarked_burn_in =
             has_burn_in && options.burn_in.is_none() && draws.dependence != Dependence::Independent;
+        Ok(Self { file, draws, weights_are_logs, is_one_chain })
     }
 }

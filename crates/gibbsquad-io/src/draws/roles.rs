@@ -20,7 +20,8 @@ pub(super) struct Roles {
 
 impl Roles {
     pub fn assign(header: &Header, options: &ReadOptions) -> Result<Self> {
-        let (source, names) = (header.source, &header.names);
+        let source = header.source;
+        let names = &header.names;
         let is_unread = |column| matches!(source.content(column), Content::LeftOut(_));
         let selection = select_among(names, &options.columns, is_unread);
         let mut is_selected = vec![false; names.len()];
@@ -52,7 +53,9 @@ impl Roles {
             match reason.or((!is_selected[column]).then_some(Reason::Unselected)) {
                 None => roles.model.push(column),
                 Some(reason) => {
-                    left_out.iter_mut().filter(|list| list.0 == reason).for_each(|list| list.1.push(name.clone()));
+                    for list in left_out.iter_mut().filter(|list| list.0 == reason) {
+                        list.1.push(name.clone());
+                    }
                     unusable.extend((reason == Reason::Text && is_selected[column]).then_some(name));
                 }
             }
@@ -73,7 +76,9 @@ impl Roles {
 
     /// Why a column is no parameter, whether or not a pattern selects it.
     fn reason_to_drop(&self, header: &Header, column: usize, is_asked_for: bool) -> Option<Reason> {
-        let (source, name, key) = (header.source, &header.names[column], header.keys[column].as_str());
+        let source = header.source;
+        let name = &header.names[column];
+        let key = header.keys[column].as_str();
         let content = source.content(column);
         let is_row_label = || {
             // `draw` may also be the chance of a tie.

@@ -97,7 +97,8 @@ impl<'a> AllRows<'a> {
         let mut kept = Vec::new();
         for mut rows in Dependence::Chains.chain_rows(self.chains.as_deref(), self.iterations.as_deref(), self.count) {
             rows.retain(|&row| row >= leading);
-            let (burnt, length) = (burn_in.rows_of(rows.len())?, rows.len());
+            let burnt = burn_in.rows_of(rows.len())?;
+            let length = rows.len();
             if burnt >= length {
                 return refuse(format!("a burn-in of {} leaves nothing of a chain of {length}", counted(burnt, "row")));
             }
@@ -148,12 +149,16 @@ impl<'a> AllRows<'a> {
 
     /// The length of a row, and all rows unless the source has only lent them.
     pub fn into_values(self) -> (usize, Option<Vec<f64>>) {
-        (self.columns.len(), if let Cow::Owned(values) = self.block.values { Some(values) } else { None })
+        let owned = match self.block.values {
+            Cow::Owned(values) => Some(values),
+            Cow::Borrowed(_) => None,
+        };
+        (self.columns.len(), owned)
     }
 }
 
 /// The first `dim` of the `width` values in each kept row, in the same memory.
-pub(super) fn compacted(mut values: Vec<f64>, (dim, width): (usize, usize), kept: &[usize]) -> Vec<f64> {
+pub(super) fn compacted(mut values: Vec<f64>, width: usize, dim: usize, kept: &[usize]) -> Vec<f64> {
     for (to, &row) in kept.iter().enumerate() {
         values.copy_within(row * width..row * width + dim, to * dim);
     }

@@ -6,6 +6,7 @@ use gibbsquad_core::Column;
 
 use super::dropped::Reason;
 use crate::error::{Error, Result};
+use crate::text::number::{Cell, Decimal, classify, is_decorated_number};
 
 /// How many rows decide whether a column holds text, counts or other numbers.
 pub(super) const PREVIEW_ROWS: usize = 100;
@@ -110,7 +111,6 @@ impl Tally {
     }
 
     pub fn add_cell(&mut self, cell: &str) {
-        use crate::text::number::{Cell, Decimal, classify, is_decorated_number};
         match classify(cell, Decimal::Comma) {
             Cell::Number(value) => self.add_number(value),
             Cell::Ambiguous => self.add_number(cell.parse().unwrap_or(0.5)),

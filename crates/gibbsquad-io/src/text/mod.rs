@@ -14,7 +14,6 @@ use encoding_rs::UTF_8;
 
 use crate::error::{Error, Place, Result, counted, quoted};
 use crate::input::check_shape;
-use crate::watch::Watch;
 use number::Decimal;
 use split::{Records, Separator};
 
@@ -51,7 +50,8 @@ impl Delimited {
         let header = header::find(&text, &sample);
         let orders = header::commented_orders(&text, &sample, &header);
         let header::Header { names, body, title_lines, is_missing: lacks_header } = header;
-        let (separator, decimal) = (sample.separator, sample.decimal());
+        let separator = sample.separator;
+        let decimal = sample.decimal();
         let parsed = Self { file, text, names, decimal, body, title_lines, lacks_header, separator, orders };
         if parsed.rows().next()?.is_none() {
             return Err(Error::empty(&parsed.file, "there is a header but no rows"));
@@ -66,13 +66,7 @@ impl Delimited {
     /// The rows that start within some bytes, the first of which starts a line.
     fn rows_within(&self, bytes: Range<usize>) -> Rows<'_> {
         let records = Records::new(&self.text, bytes.start, self.separator).before(bytes.end);
-        Rows { source: self, records, cells: Vec::new(), progress: None }
-    }
-
-    /// The rows, as a stage whose steps are bytes.
-    pub fn watched_rows<'a>(&'a self, watch: &'a Watch<'a>) -> Rows<'a> {
-        watch.begin("parsing", self.text.len());
-        Rows { progress: Some((watch, 0)), ..self.rows() }
+        Rows { source: self, records, cells: Vec::new() }
     }
 
     /// How many more headers in comments stand above byte `offset`. The rows come in the first header's order.
@@ -95,17 +89,10 @@ pub(crate) struct Rows<'a> {
     source: &'a Delimited,
     records: Records<'a>,
     cells: Vec<Cow<'a, str>>,
-    /// Who is told, and of how many bytes so far.
-    progress: Option<(&'a Watch<'a>, usize)>,
 }
 
 impl Rows<'_> {
     pub fn next(&mut self) -> Result<Option<Row<'_>>> {
-        const BYTES_PER_REPORT: usize = 1 << 20;
-        let position = self.records.position();
-        if let Some((watch, told)) = self.progress.as_mut().filter(|(_, told)| position - told > BYTES_PER_REPORT) {
-            watch.advance(position - std::mem::replace(told, position))?;
-        }
         let source = self.source;
         let width = source.names.len();
         loop {
@@ -127,19 +114,25 @@ impl Rows<'_> {
             if source.text[offset..].starts_with('#') {
                 continue;
             }
-            let lone = if found == 1 { format!(" ({})", quoted(&self.cells[0])) } else { String::new() };
-            let cause = if found > width {
-                "; a cell that holds the separator needs quotes"
-            } else if Records::new(&source.text, self.records.position(), source.separator).next(&mut self.cells)
-                == Ok(None)
-            {
-                "; the last row is cut short"
-            } else {
-                ""
-            };
-            let message = format!("{}{lone} instead of {width}{cause}", counted(found, "cell"));
-            return Err(source.error_at(Some(offset), None, message));
+            return Err(self.misshapen(offset));
         }
+    }
+
+    /// The row at `offset`, which was read last, has too many cells or too few.
+    fn misshapen(&self, offset: usize) -> Error {
+        let Delimited { text, names, separator, .. } = self.source;
+        let found = self.cells.len();
+        let is_last = || Records::new(text, self.records.position(), *separator).next(&mut Vec::new()) == Ok(None);
+        let cause = if found > names.len() {
+            "; a cell that holds the separator needs quotes"
+        } else if is_last() {
+            "; the last row is cut short"
+        } else {
+            ""
+        };
+        let lone = if found == 1 { format!(" ({})", quoted(&self.cells[0])) } else { String::new() };
+        let message = format!("{}{lone} instead of {}{cause}", counted(found, "cell"), names.len());
+        self.source.error_at(Some(offset), None, message)
     }
 }
 

@@ -41,7 +41,9 @@ impl Delimited {
 
     /// The body, cut after line ends.
     fn pieces(&self) -> Vec<Range<usize>> {
-        let (bytes, mut pieces, mut start) = (self.text.as_bytes(), Vec::new(), self.body);
+        let bytes = self.text.as_bytes();
+        let mut pieces = Vec::new();
+        let mut start = self.body;
         while start < bytes.len() {
             let least = (start + PIECE_BYTES).min(bytes.len());
             let end = memchr::memchr2(b'\n', b'\r', &bytes[least..]).map_or(bytes.len(), |at| least + at + 1);

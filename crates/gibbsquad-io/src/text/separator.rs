@@ -144,7 +144,8 @@ impl<'a> Sample<'a> {
             return Decimal::Point;
         }
         let proofs = |mark| self.cells().filter(|cell| number::proven_mark(cell) == Some(mark)).count();
-        let (commas, points) = (proofs(Decimal::Comma), proofs(Decimal::Point));
+        let commas = proofs(Decimal::Comma);
+        let points = proofs(Decimal::Point);
         // Semicolons are what decimal-comma locales write.
         if commas > points || points == 0 && self.separator == SEMICOLON { Decimal::Comma } else { Decimal::Point }
     }

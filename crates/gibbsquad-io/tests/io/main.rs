@@ -23,7 +23,9 @@ use proptest::test_runner::{Config, RngSeed};
 fn with_files<T>(contents: &[impl AsRef<[u8]>], call: impl FnOnce(&[PathBuf]) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<PathBuf> = (1..=contents.len()).map(|number| folder.path().join(format!("{number}.csv"))).collect();
-    paths.iter().zip(contents).for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
+    for (path, bytes) in paths.iter().zip(contents) {
+        std::fs::write(path, bytes).unwrap();
+    }
     call(&paths)
 }
 

@@ -46,7 +46,8 @@ fn a_failure_leaves_every_file_as_it_was() {
 #[test]
 fn an_output_is_never_an_input_or_another_output() {
     with_files(&["draws"], |paths| {
-        let (input, folder) = (&paths[0], paths[0].parent().unwrap());
+        let input = &paths[0];
+        let folder = paths[0].parent().unwrap();
         fs::hard_link(input, folder.join("linked.csv")).unwrap();
         for spelling in ["1.csv", "./1.csv", "linked.csv"] {
             assert_refused(check_outputs(&[&folder.join(spelling)], &[input]), "would overwrite the input");
@@ -60,7 +61,8 @@ fn an_output_is_never_an_input_or_another_output() {
 fn links_and_permissions_survive() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     with_files(&["old"], |paths| {
-        let (file, link) = (&paths[0], paths[0].with_extension("link"));
+        let file = &paths[0];
+        let link = paths[0].with_extension("link");
         symlink(file, &link).unwrap();
         fs::set_permissions(file, fs::Permissions::from_mode(0o640)).unwrap();
         assert_refused(check_outputs(&[&link], &[file]), "would overwrite the input");

@@ -25,7 +25,9 @@ fn a_number_is_found_below_a_log() {
         "[INFO] ok: 1\n2.5",
         "\u{feff}2.5",
     ];
-    forms.iter().for_each(|text| assert_eq!(read(text), "value=2.5", "{text}"));
+    for text in &forms {
+        assert_eq!(read(text), "value=2.5", "{text}");
+    }
     assert_eq!(read("\"peak load\"\n2.5"), "peak load=2.5");
     assert_eq!([read("Writing to runs/7\n2.5"), read("[1] \"go\"\n[1] 2.5")], ["value=2.5"; 2]);
     assert_eq!(read("peak\n2,5"), "peak=2.5");
@@ -42,7 +44,9 @@ fn a_header_and_a_row_in_any_dialect() {
         "  a   b\n 1.5  2",
         "\"\",\"a\",\"b\"\n\"1\",1.5,2",
     ];
-    tables.iter().for_each(|text| assert_eq!(read(text), "a=1.5 b=2", "{text}"));
+    for text in &tables {
+        assert_eq!(read(text), "a=1.5 b=2", "{text}");
+    }
     let utf16: Vec<u8> = "\u{feff}a,b\r\n1.5,2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(read(utf16), "a=1.5 b=2");
     let printed = Printed::parse("out", b"status,error,flood,y\nok,,TRUE,NA").unwrap();

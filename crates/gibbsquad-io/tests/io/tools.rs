@@ -64,8 +64,8 @@ fn a_statistic_is_kept_when_it_is_asked_for_by_name() {
 
 #[test]
 fn getdist_chains_take_their_names_from_beside_them() {
-    let (chain, names) =
-        ("3 -4.2 0.5 7.5\n1 -2.6 1.5 8.5\n1 -2.9 2.5 9.5\n", "omega  \\Omega_m\nH0*\tH_0 # derived\n\n");
+    let chain = "3 -4.2 0.5 7.5\n1 -2.6 1.5 8.5\n1 -2.9 2.5 9.5\n";
+    let names = "omega  \\Omega_m\nH0*\tH_0 # derived\n\n";
     for name in ["run_1.txt", "run.12.txt", "run.txt", "run_equal_weights.txt"] {
         let draws = read_beside(&[(name, chain), ("run.paramnames", names)]).unwrap();
         assert_eq!((draws.names.join(" "), draws.row(0)), ("omega H0".to_owned(), &[0.5, 7.5][..]));

@@ -100,7 +100,8 @@ fn a_tempered_cobaya_chain_is_reweighted_to_the_posterior() {
     // A grid over N(0, 1), with each row's weight its density at the temperature.
     let chain = |temperature: f64| {
         let row = |a: f64| {
-            let (prior, chi2) = (3.0, a * a);
+            let prior = 3.0;
+            let chi2 = a * a;
             let tempered = (prior + 0.5 * chi2) / temperature;
             format!("{:e} {tempered:.7} {a} {prior} {chi2:.7}\n", (-tempered).exp())
         };

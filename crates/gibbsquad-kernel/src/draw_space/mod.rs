@@ -79,7 +79,8 @@ impl DrawSpace {
     fn fit_and_embed(&mut self, sample: &Sample) {
         /// It bounds the memory.
         const COLUMNS_AT_ONCE: usize = 4;
-        let (points, weights) = (sample.points(), sample.weights());
+        let points = sample.points();
+        let weights = sample.weights();
         let mut rows = self.projected(points);
         let scale =
             |k: usize| Standardiser::of(rows.totals.iter().map(|totals| totals[k]).zip(weights.iter().copied()));
@@ -170,13 +171,16 @@ impl DrawSpace {
 
     /// The points with their principal axes filled in, and their totals.
     fn projected(&self, points: &Points) -> Rows {
-        let (width, block_length) = (self.width(), self.scores.block_length());
+        let width = self.width();
+        let block_length = self.scores.block_length();
         let mut coordinates = vec![0.0; points.len() * width];
         let project = |(slots, values): (&mut [f32], &[f64])| {
             let scores = self.scores.of_block(values, |_| 1.0);
             let projected = product(scores.as_ref(), self.to_axes.as_ref());
             for (i, slot) in slots.chunks_exact_mut(width).enumerate() {
-                (0..projected.ncols()).for_each(|k| slot[k] = projected[(i, k)] as f32);
+                for k in 0..projected.ncols() {
+                    slot[k] = projected[(i, k)] as f32;
+                }
             }
             let rows = if self.total_count == 0 { 0 } else { scores.nrows() };
             (0..rows).map(move |i| totals(scores.row(i).iter().copied()))

@@ -63,7 +63,8 @@ impl Ranks {
         if above == 0 || self.values[above] <= value {
             return self.ranks[above];
         }
-        let (low, high) = (self.ranks[above - 1], self.ranks[above]);
+        let low = self.ranks[above - 1];
+        let high = self.ranks[above];
         // Halved, so that the difference of two huge values cannot overflow.
         let [from, at, to] = [self.values[above - 1], value, self.values[above]].map(|x| 0.5 * x);
         let share = if to > from { ((at - from) / (to - from)) as f32 } else { 0.5 };

@@ -42,7 +42,9 @@ impl Scores {
 
     /// The matrix that takes scores to y: each principal axis over √(λ + ridge), all scaled so that E‖y‖² = 1.
     pub fn map_to_axes(&self, sample: &WeightedPoints, tuning: &SpaceTuning) -> Result<Mat<f64>, Error> {
-        let (count, most, ridge) = (self.columns.len(), tuning.most_coordinates, tuning.ridge);
+        let count = self.columns.len();
+        let most = tuning.most_coordinates;
+        let ridge = tuning.ridge;
         if count == 0 {
             return Ok(Mat::zeros(0, 0));
         }

@@ -14,8 +14,11 @@ const PARALLEL_WORK: usize = 200_000;
 pub fn field<P: Profile>(profile: P, nodes: &Points, sources: &WeightedPoints, pairs: Pairs) -> Field {
     let dim = nodes.dim();
     assert_eq!(dim, sources.points().dim(), "nodes and sources of different dimensions");
-    let (node_tiles, source_tiles, level) = (tiles_of(dim, nodes.values()), sources.tiles(), super::level());
-    let (mut values, mut slopes) = (vec![0.0; nodes.len()], vec![Line([0.0; LANES]); node_tiles.len()]);
+    let node_tiles = tiles_of(dim, nodes.values());
+    let source_tiles = sources.tiles();
+    let level = super::level();
+    let mut values = vec![0.0; nodes.len()];
+    let mut slopes = vec![Line([0.0; LANES]); node_tiles.len()];
     let fill = |(index, (values, slopes)): (usize, (&mut [f64], &mut [Line]))| {
         let job = Job {
             nodes: &node_tiles[index * dim..][..dim],
@@ -90,7 +93,8 @@ impl Job<'_> {
     #[inline(always)]
     fn sum<S: Simd, P: Profile>(self, simd: S, profile: P, nodes: &[Line], gradients: &mut [Line]) -> [f64; LANES] {
         let zero = f64x8::splat(simd, 0.0);
-        let (mut total, mut total_slope) = (zero, zero);
+        let mut total = zero;
+        let mut total_slope = zero;
         let (whole, rest) = self.weights.as_chunks::<LANES>();
         let last: [f64; LANES] = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&0.0));
         let mut tiles = self.sources.chunks_exact(nodes.len());

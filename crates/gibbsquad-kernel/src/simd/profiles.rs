@@ -30,7 +30,8 @@ impl<P: Pointwise> Profile for P {
 
     #[inline(always)]
     fn tile<S: Simd>(self, simd: S, squared: Tile<S>) -> (Tile<S>, Tile<S>) {
-        let (mut values, mut slopes) = (squared, squared);
+        let mut values = squared;
+        let mut slopes = squared;
         for j in 0..LANES {
             (values[j], slopes[j]) = self.at(simd, squared[j]);
         }
@@ -41,11 +42,14 @@ impl<P: Pointwise> Profile for P {
 /// 1/a and 1/b for each pair of square roots, from one division: the divider is the loop's bottleneck.
 #[inline(always)]
 fn roots_and_inverses<S: Simd>(squared: Tile<S>, offset: f64) -> (Tile<S>, Tile<S>) {
-    let (mut roots, mut inverses) = (squared, squared);
+    let mut roots = squared;
+    let mut inverses = squared;
     for j in (0..LANES).step_by(2) {
-        (roots[j], roots[j + 1]) = ((squared[j] + offset).sqrt(), (squared[j + 1] + offset).sqrt());
+        roots[j] = (squared[j] + offset).sqrt();
+        roots[j + 1] = (squared[j + 1] + offset).sqrt();
         let shared = 1.0 / (roots[j] * roots[j + 1]);
-        (inverses[j], inverses[j + 1]) = (shared * roots[j + 1], shared * roots[j]);
+        inverses[j] = shared * roots[j + 1];
+        inverses[j + 1] = shared * roots[j];
     }
     (roots, inverses)
 }

@@ -56,7 +56,9 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn against<S: Simd>(&self, simd: S, kernel: &DrawKernel, group: &[Line]) -> Vectors<S> {
         let zeros = [f32x16::splat(simd, 0.0); VECTORS];
-        let (mut dots, mut gaps, mut values) = (zeros, zeros, zeros);
+        let mut dots = zeros;
+        let mut gaps = zeros;
+        let mut values = zeros;
         let (y_lines, u_lines) = group[1..].split_at(self.y.len());
         for (line, &y) in y_lines.iter().zip(self.y) {
             for (v, dot) in dots.iter_mut().enumerate() {
@@ -70,7 +72,8 @@ impl<'a> Source<'a> {
         }
         for (v, value) in values.iter_mut().enumerate() {
             let squared = dots[v].mul_add(-2.0, group[0].load(simd, v) + (self.squared_norm + kernel.offset));
-            let (distance, base) = (squared.max(kernel.offset).sqrt(), dots[v] + 1.0);
+            let distance = squared.max(kernel.offset).sqrt();
+            let base = dots[v] + 1.0;
             let smooth = distance.mul_add(-kernel.distance, base * base * kernel.moments);
             *value = gaps[v].mul_add(-self.rank_factor, smooth);
         }
@@ -79,7 +82,8 @@ impl<'a> Source<'a> {
 }
 
 pub fn fill(kernel: &DrawKernel, candidates: &[Line], point: &[f32], row: &mut [Line]) {
-    let (source, height) = (Source::new(kernel, point), 1 + point.len());
+    let source = Source::new(kernel, point);
+    let height = 1 + point.len();
     dispatch!(super::level(), simd => {
         for (group, line) in candidates.chunks_exact(height).zip(row) {
             for (value, slot) in source.against(simd, kernel, group).into_iter().zip(&mut line.0) {
@@ -110,7 +114,9 @@ pub fn weighted_sums(
             let sources: Vec<_> = rows.iter().copied().filter(|&row| weights[row] > 0.0).map(source).collect();
             for (group, sums) in candidates.chunks_exact(height).zip(sums.chunks_exact_mut(WIDTH)) {
                 let part = dispatch!(super::level(), simd => weighted_sum(simd, kernel, group, &sources));
-                sums.iter_mut().zip(part.values()).for_each(|(sum, &part)| *sum += unit * f64::from(part));
+                for (sum, &part) in sums.iter_mut().zip(part.values()) {
+                    *sum += unit * f64::from(part);
+                }
             }
         }
     });

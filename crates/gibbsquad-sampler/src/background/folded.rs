@@ -19,8 +19,8 @@ impl Folded<'_> {
     /// A rough mode, which is enough to start from.
     pub fn mode(&self) -> Mode {
         let point = vec![0.0; self.dim()];
-        let (log_density, frame) =
-            (self.log_density(&point), Whitening::diagonal(point.clone(), vec![1.0; point.len()]));
+        let log_density = self.log_density(&point);
+        let frame = Whitening::diagonal(point.clone(), vec![1.0; point.len()]);
         Mode { point, log_density, frame, log_mass: log_density }
     }
 
@@ -38,7 +38,8 @@ impl Folded<'_> {
         let whitened: Vec<Vec<f64>> = self.modes.iter().map(|mode| mode.frame.whiten(&point)).collect();
         let mut shares: Vec<f64> =
             self.modes.iter().zip(&whitened).map(|(mode, z)| mode.log_density - 0.5 * dot(z, z)).collect();
-        let (log_share, log_jacobian) = (shares[own] - log_sum(&shares), mode.log_mass - mode.log_density);
+        let log_share = shares[own] - log_sum(&shares);
+        let log_jacobian = mode.log_mass - mode.log_density;
         let Some(gradient) = gradient else {
             return or_zero_density(self.target.log_density(&point)) + log_share + log_jacobian;
         };
@@ -93,7 +94,9 @@ mod tests {
         let target = TwoModes { centres: [vec![-2.0], vec![2.0]], first_share: 0.3 };
         let modes = [-2.0, 2.0].map(|start| Mode::climb(&target, &[start], &Silent).unwrap());
         let folded = Folded { target: &target, modes: &modes };
-        let (mut mass, mut moment, mut gradient) = (0.0, 0.0, [0.0]);
+        let mut mass = 0.0;
+        let mut moment = 0.0;
+        let mut gradient = [0.0];
         for z in (-1200..1200).map(|step| f64::from(step) / 100.0) {
             let density = folded.log_density_and_gradient(&[z], &mut gradient).exp() / 100.0;
             let slope = (folded.log_density(&[z + 1e-6]) - folded.log_density(&[z - 1e-6])) / 2e-6;

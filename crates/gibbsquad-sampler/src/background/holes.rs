@@ -36,7 +36,8 @@ impl<'a> Watched<'a> {
     pub fn check(&self, support: &Support) -> Result<(), Error> {
         let nearest = self.nearest.lock().unwrap_or_else(PoisonError::into_inner);
         for (mode, (_, hole)) in self.modes.iter().zip(nearest.iter()).filter(|(_, (_, hole))| !hole.is_empty()) {
-            let (mut inside, mut outside) = (mode.point.clone(), hole.clone());
+            let mut inside = mode.point.clone();
+            let mut outside = hole.clone();
             let mut gradient = inside.clone();
             for _ in 0..50 {
                 let middle: Vec<f64> = inside.iter().zip(&outside).map(|(a, b)| a.midpoint(*b)).collect();

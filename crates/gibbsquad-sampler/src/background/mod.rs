@@ -66,7 +66,9 @@ impl Background {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let (dim, support, free) = (target.dim(), target.support(), Unconstrained::new(target));
+        let dim = target.dim();
+        let support = target.support();
+        let free = Unconstrained::new(target);
         support.validate(dim)?;
         if dim == 0 || settings.size.is_some_and(|size| !(128..=1 << 20).contains(&size)) {
             return Err(Error::Settings("a background needs a dimension, and 128 to 1,048,576 points".into()));

@@ -83,13 +83,16 @@ impl Mode {
     /// then, so most of them must fail.
     pub(crate) fn check_gradient(&self, target: &dyn LogDensity, rng: &mut Stream) -> Result<(), Error> {
         const STEP: f64 = 0.01;
-        let (whitened, dim) = (Whitened { target, frame: &self.frame }, self.point.len());
+        let whitened = Whitened { target, frame: &self.frame };
+        let dim = self.point.len();
         let mut is_wrong = || {
-            let (mut point, mut gradient) = (vec![0.0; dim], vec![0.0; dim]);
+            let mut point = vec![0.0; dim];
+            let mut gradient = vec![0.0; dim];
             fill_normal(rng, &mut point);
             whitened.log_density_and_gradient(&point, &mut gradient);
             let at = |factor: f64| whitened.log_density(&point.iter().map(|x| factor * x).collect::<Vec<_>>());
-            let (claimed, measured) = (dot(&gradient, &point), (at(1.0 + STEP) - at(1.0 - STEP)) / (2.0 * STEP));
+            let claimed = dot(&gradient, &point);
+            let measured = (at(1.0 + STEP) - at(1.0 - STEP)) / (2.0 * STEP);
             (claimed - measured).abs() > 0.25 * measured.abs() + 0.01
         };
         if (0..9).filter(|_| is_wrong()).count() < 6 {
@@ -104,7 +107,9 @@ impl Mode {
             if self.log_density - target.log_density(&self.frame.colour(&whitened)) < drop {
                 break;
             }
-            whitened.iter_mut().for_each(|x| *x *= 0.5);
+            for x in &mut whitened {
+                *x *= 0.5;
+            }
         }
         whitened
     }
@@ -146,7 +151,8 @@ fn width(target: &dyn LogDensity, point: &[f64], top: f64, k: usize) -> Result<f
             target.log_density(&moved) > top - 0.5
         })
     };
-    let (mut step, grows) = (1.0, is_within(1.0));
+    let mut step = 1.0;
+    let grows = is_within(1.0);
     let factor = if grows { 2.0 } else { 0.5 };
     while is_within(step * factor) == grows {
         step *= factor;
@@ -180,7 +186,8 @@ fn curvature(target: &dyn LogDensity) -> Option<Eigen> {
     }
     let column = |k: usize| {
         let [up, down] = [STEP, -STEP].map(|step| {
-            let (mut point, mut gradient) = (vec![0.0; dim], vec![0.0; dim]);
+            let mut point = vec![0.0; dim];
+            let mut gradient = vec![0.0; dim];
             point[k] = step;
             target.log_density_and_gradient(&point, &mut gradient).is_finite().then_some(gradient)
         });

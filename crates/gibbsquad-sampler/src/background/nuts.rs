@@ -69,7 +69,8 @@ impl Chains {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let (rhat, Counts { steps, divergences, deepest, .. }) = (self.rhat, self.counts);
+        let rhat = self.rhat;
+        let Counts { steps, divergences, deepest, .. } = self.counts;
         let mut fault = if rhat > MAX_RHAT {
             format!("the chains disagree (R-hat {rhat:.2}, above {MAX_RHAT})")
         } else if divergences as f64 > MAX_DIVERGENT_SHARE * steps as f64
@@ -93,7 +94,8 @@ impl Chains {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let (dim, length) = (target.dim(), plan.size.div_ceil(CHAINS) * plan.thinning);
+        let dim = target.dim();
+        let length = plan.size.div_ceil(CHAINS) * plan.thinning;
         let tune = (length / 5).clamp(TUNE.0, TUNE.1);
         monitor.begin("NUTS", CHAINS * (tune + length));
         let mut settings = DiagNutsSettings {
@@ -140,14 +142,16 @@ fn chain(
     monitor: &dyn Monitor,
 ) -> Result<(Vec<f64>, Counts), Error> {
     let failed = |error: &dyn std::fmt::Display| Error::Unreliable(format!("NUTS failed: {error:#}"));
-    let (whitened, hit_wall) = (Whitened { target, frame: &mode.frame }, Cell::new(false));
+    let whitened = Whitened { target, frame: &mode.frame };
+    let hit_wall = Cell::new(false);
     let density = Density { target: &whitened, hit_wall: &hit_wall };
     let mut sampler = settings.new_chain(0, CpuMath::new(density), rng).map_err(|error| failed(&error))?;
     let mut start = vec![0.0; target.dim()];
     fill_normal(rng, &mut start);
     let start = mode.approach(target, start.iter().map(|x| 2.0 * x).collect(), 4.0 * start.len() as f64 + 10.0);
     sampler.set_position(&start).map_err(|error| failed(&error))?;
-    let (mut draws, mut counts) = (Vec::new(), Counts::default());
+    let mut draws = Vec::new();
+    let mut counts = Counts::default();
     for done in 0..settings.num_tune + settings.num_draws {
         hit_wall.set(false);
         let (draw, progress) = sampler.draw().map_err(|error| failed(&error))?;
@@ -197,7 +201,9 @@ impl CpuLogpFunc for Density<'_> {
         let log_density = self.target.log_density_and_gradient(position, gradient);
         self.hit_wall.set(self.hit_wall.get() || !log_density.is_finite());
         // nuts-rs refuses to start where a slope is exactly zero, as it is everywhere along a uniform coordinate.
-        gradient.iter_mut().filter(|slope| **slope == 0.0).for_each(|slope| *slope = 1e-10);
+        for slope in gradient.iter_mut().filter(|slope| **slope == 0.0) {
+            *slope = 1e-10;
+        }
         let is_finite = log_density.is_finite() && gradient.iter().all(|slope| slope.is_finite());
         is_finite.then_some(log_density).ok_or(NotFinite)
     }

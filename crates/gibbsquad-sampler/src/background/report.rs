@@ -56,7 +56,8 @@ impl fmt::Display for BackgroundReport {
 
 /// The lower of the median effective sizes of the coordinates and of their squared deviations.
 pub(super) fn effective_draws(sample: &Sample) -> f64 {
-    let (points, weights) = (sample.points(), sample.weights());
+    let points = sample.points();
+    let weights = sample.weights();
     let batches = sample.batches(Batches::USUAL);
     let sizes = |k: usize| {
         let column = points.column(k);

@@ -31,7 +31,8 @@ pub(super) fn all_modes(
     rng: &mut Stream,
     monitor: &dyn Monitor,
 ) -> Result<Vec<Mode>, Error> {
-    let (mut modes, mut searched) = (vec![first], 0);
+    let mut modes = vec![first];
+    let mut searched = 0;
     let least = |modes: &[Mode]| modes.iter().map(|mode| mode.log_mass).fold(f64::MIN, f64::max) - NEGLIGIBLE;
     let has_room = |modes: &[Mode]| modes.iter().filter(|mode| mode.log_mass >= least(modes)).count() <= MAX_MODES;
     while searched < modes.len().min(4 * MAX_MODES) && has_room(&modes) {
@@ -116,7 +117,8 @@ fn tops_around(
 
 /// In opposite pairs, so that no side of any direction is left out.
 fn scatter(frame: &Whitening, dim: usize, spread: f64, pairs: usize, rng: &mut Stream) -> Vec<Vec<f64>> {
-    let (mut points, mut offset) = (Vec::new(), vec![0.0; dim]);
+    let mut points = Vec::new();
+    let mut offset = vec![0.0; dim];
     for _ in 0..pairs {
         fill_normal(rng, &mut offset);
         points.extend([spread, -spread].map(|s| frame.colour(&offset.iter().map(|x| s * x).collect::<Vec<_>>())));

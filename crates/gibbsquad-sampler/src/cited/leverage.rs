@@ -34,7 +34,9 @@ impl LeverageSampling<'_> {
         let mut scores = vec![0.0; rows.len()];
         for (k, value) in values.iter().enumerate().filter(|(_, value)| **value > 0.0) {
             let kept = value / (value + self.regularisation);
-            scores.iter_mut().zip(vectors.col_as_slice(k)).for_each(|(score, entry)| *score += kept * entry * entry);
+            for (score, entry) in scores.iter_mut().zip(vectors.col_as_slice(k)) {
+                *score += kept * entry * entry;
+            }
         }
         let scale = request.count as f64 * self.regularisation / scores.iter().sum::<f64>();
         let places = (0..request.count).map(|_| resample(&scores, 1, rng)[0]);

@@ -27,14 +27,17 @@ struct Operator {
 impl Operator {
     /// On at most `pool` rows, since its eigenvectors take time cubic in their number.
     fn new(kernel: &dyn Kernel, pool: usize, request: &Request<'_>, rng: &mut Stream) -> Result<Self, Error> {
-        let (sample, fixed, pool) = (request.sample, request.fixed.len(), pool.max(1));
+        let sample = request.sample;
+        let fixed = request.fixed.len();
+        let pool = pool.max(1);
         let (rows, weights): (Vec<usize>, Vec<f64>) = if sample.weights().len() <= pool {
             sample.weights().iter().copied().enumerate().filter(|&(_, weight)| weight > 0.0).unzip()
         } else {
             let picks = resample(sample.weights(), pool, rng);
             picks.chunk_by(|a, b| a == b).map(|copies| (copies[0], copies.len() as f64 / pool as f64)).unzip()
         };
-        let (frame, nodes) = (Whitening::of(sample)?, request.points_of(request.fixed));
+        let frame = Whitening::of(sample)?;
+        let nodes = request.points_of(request.fixed);
         let points = nodes.rows().chain(rows.iter().map(|&row| sample.points().row(row)));
         let mut all = gram(kernel, &Points::from_rows(nodes.dim(), points.map(|point| frame.whiten(point))));
         let least = 1e-12 * all[(0, 0)];

@@ -46,7 +46,8 @@ impl SteinNodes<'_> {
         rng: &mut Stream,
         monitor: &dyn Monitor,
     ) -> Result<Points, Error> {
-        let (dim, mode) = (target.dim(), Mode::climb(target, start, monitor)?);
+        let dim = target.dim();
+        let mode = Mode::climb(target, start, monitor)?;
         let frame = self.space.unwrap_or(&mode.frame);
         let target = Whitened { target, frame };
         let beta = BETA * (count * count) as f64;
@@ -110,7 +111,8 @@ impl Selector for SteinNodes<'_> {
         let Some(density) = request.density else {
             return Ok(self.of_draws(request, rng, monitor)?.into_iter().map(Pick::Draw).collect());
         };
-        let (start, fixed) = (request.sample.points().row(0), request.points_of(request.fixed));
+        let start = request.sample.points().row(0);
+        let fixed = request.points_of(request.fixed);
         let nodes = self.of_density(density, start, request.count, &fixed, rng, monitor)?;
         Ok(nodes.rows().map(|node| Pick::Point(node.to_vec())).collect())
     }
@@ -118,7 +120,8 @@ impl Selector for SteinNodes<'_> {
 
 /// Each point followed by its score, and whether the density is positive at all of them.
 fn stacked(target: &dyn LogDensity, points: &Points) -> (Points, bool) {
-    let (mut stacked, mut are_inside) = (Points::empty(2 * points.dim()), true);
+    let mut stacked = Points::empty(2 * points.dim());
+    let mut are_inside = true;
     for point in points.rows() {
         let mut score = vec![0.0; point.len()];
         are_inside &= target.log_density_and_gradient(point, &mut score).is_finite();

@@ -44,7 +44,8 @@ fn choose_eigenvalues(values: &[f64], count: usize, rng: &mut Stream) -> Vec<usi
     for (m, log) in logs.iter().enumerate() {
         sums[m + 1][0] = 0.0;
         for k in 1..=count.min(m + 1) {
-            let (without, with) = (sums[m][k], log + sums[m][k - 1]);
+            let without = sums[m][k];
+            let with = log + sums[m][k - 1];
             sums[m + 1][k] = with.max(without) + libm::log1p(libm::exp(-(with - without).abs()));
         }
     }

@@ -70,7 +70,8 @@ impl<'a> FreeNodes<'a> {
 
 impl Selector for FreeNodes<'_> {
     fn select(&self, request: &Request<'_>, rng: &mut Stream, monitor: &dyn Monitor) -> Result<Selection, Error> {
-        let (count, dim) = (request.count, request.sample.points().dim());
+        let count = request.count;
+        let dim = request.sample.points().dim();
         let beta = self.settings.beta.unwrap_or(self.tuning.beta * (count * count) as f64);
         let steps = self.settings.steps.unwrap_or(self.tuning.steps);
         if count == 0 || !(beta.is_finite() && beta > 0.0) || steps < 20 {

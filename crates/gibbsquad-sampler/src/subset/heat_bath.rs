@@ -75,12 +75,14 @@ impl<'a> HeatBath<'a> {
 
     /// Redraws each node in turn, and returns the mean chance that a node had of moving.
     pub fn sweep(&mut self, temperature: f32, rng: &mut Stream) -> f32 {
-        let (mut mobility, coldness) = (0.0, temperature.recip());
+        let mut mobility = 0.0;
+        let coldness = temperature.recip();
         for index in 0..self.nodes.len() {
             let node = &self.nodes[index];
             self.field.set(node.candidate, node.field);
             self.field.lowest_without(&node.row, node.candidate, CUTOFF * temperature, &mut self.lowest);
-            let (mut total, mut staying) = (0.0, 0.0);
+            let mut total = 0.0;
+            let mut staying = 0.0;
             for (candidate, height) in &mut self.lowest {
                 let weight = boltzmann(*height * coldness);
                 staying += if *candidate == node.candidate { weight } else { 0.0 };
@@ -102,7 +104,9 @@ impl<'a> HeatBath<'a> {
     /// Sums the field afresh, which clears the rounding errors that moves leave in it.
     pub fn refresh(&mut self) {
         self.field.clone_from(&self.base);
-        self.nodes.iter().for_each(|node| self.field.add(1.0, &node.row));
+        for node in &self.nodes {
+            self.field.add(1.0, &node.row);
+        }
         for node in &mut self.nodes {
             node.field = self.field.get(node.candidate);
             self.field.set(node.candidate, f32::INFINITY);
@@ -120,7 +124,9 @@ impl<'a> HeatBath<'a> {
         // The spare row becomes the old row less the new.
         self.spare.add(-1.0, &node.row);
         self.field.add(-1.0, &self.spare);
-        self.nodes.iter_mut().for_each(|node| node.field -= self.spare.get(node.candidate));
+        for node in &mut self.nodes {
+            node.field -= self.spare.get(node.candidate);
+        }
     }
 }
 

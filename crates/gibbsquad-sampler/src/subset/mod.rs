@@ -51,8 +51,8 @@ impl Selector for Subset<'_> {
         for state in chosen {
             *counts.entry(state).or_insert(0) += 1;
         }
-        let (rows, part) =
-            (counts.into_iter().flat_map(|(state, count)| states.spread(state, count)), request.condensed()?);
+        let rows = counts.into_iter().flat_map(|(state, count)| states.spread(state, count));
+        let part = request.condensed()?;
         Ok(rows.map(|row| Pick::Draw(part.map_or(row, |part| part.rows[row]))).collect())
     }
 }

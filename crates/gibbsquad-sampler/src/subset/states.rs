@@ -25,7 +25,8 @@ pub struct States<'a> {
 
 impl<'a> States<'a> {
     pub fn new(request: &'a Request<'a>) -> Result<Self, Error> {
-        let (points, weights) = (request.measure()?.points(), request.measure()?.weights());
+        let points = request.measure()?.points();
+        let weights = request.measure()?.weights();
         let mut rows: Vec<usize> = (0..points.len()).collect();
         let by_value = |a: usize, b: usize| points.row(a).partial_cmp(points.row(b)).unwrap_or(Ordering::Equal);
         rows.par_sort_unstable_by(|&a, &b| by_value(a, b).then(a.cmp(&b)));

@@ -33,7 +33,8 @@ impl Classifier {
         let in_own_units = |points: &Points| {
             points.map(|all| all.chunks(terms.len()).flat_map(|own| self.encoding.in_own_units(own)).collect())
         };
-        let (nodes, check) = (in_own_units(&self.nodes), in_own_units(&self.check));
+        let nodes = in_own_units(&self.nodes);
+        let check = in_own_units(&self.check);
         let classes = &self.classes[usize::from(self.classes.len() == 2)..];
         let coefficient = |k: usize| {
             let draws = Sorted::new(&check.column(k));

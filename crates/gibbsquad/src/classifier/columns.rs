@@ -72,7 +72,8 @@ impl FeatureColumn {
 
     pub(super) fn is_identifier(&self) -> bool {
         let Self::Texts(texts) = self else { return false };
-        let (different, cells) = (texts.iter().flatten().collect::<HashSet<_>>().len(), texts.iter().flatten().count());
+        let different = texts.iter().flatten().collect::<HashSet<_>>().len();
+        let cells = texts.iter().flatten().count();
         (different > 1 && different as f64 > IDENTIFIER_SHARE * cells as f64) || different > MANY_VALUES.max(cells / 2)
     }
 
@@ -135,7 +136,8 @@ impl Classifier {
         if columns.len() != self.features.len() || columns.iter().any(|column| column.len() != columns[0].len()) {
             return Err(Error::Input(format!("each row needs {} features", self.features.len())));
         }
-        let (mut all, mut notes) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut notes = Vec::new();
         for (k, (column, name)) in columns.into_iter().zip(&self.features).enumerate() {
             all.push(match (column, self.categories(k)) {
                 (FeatureColumn::Numbers(numbers), []) => numbers,

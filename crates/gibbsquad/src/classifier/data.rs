@@ -130,7 +130,8 @@ impl TrainingData {
         if columns.is_empty() {
             return Err(Error::Input([&["there is no feature to use".into()], &self.notes[..]].concat().join("; ")));
         }
-        (self.names, self.categories) = (Vec::new(), Vec::new());
+        self.names = Vec::new();
+        self.categories = Vec::new();
         let mut values = Vec::new();
         for (name, column) in columns {
             let (numbers, categories) = column.learn(&name, &mut self.notes);

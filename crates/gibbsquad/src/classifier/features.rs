@@ -33,7 +33,8 @@ impl Feature {
 impl Encoding {
     pub fn fit(rows: &Points, weights: &[f64], categories: &[Vec<String>], is_standardised: bool) -> Self {
         let feature = |k: usize| {
-            let (column, categories) = (rows.column(k), categories.get(k).cloned().unwrap_or_default());
+            let column = rows.column(k);
+            let categories = categories.get(k).cloned().unwrap_or_default();
             let known: Vec<(f64, f64)> =
                 column.iter().copied().zip(weights.iter().copied()).filter(|(x, _)| !x.is_nan()).collect();
             let scale = categories.is_empty().then(|| standardiser(&known));
@@ -69,7 +70,8 @@ impl Encoding {
 
     /// A row's terms, and how many of its values are of a kind that training never saw.
     pub fn encode(&self, row: &[f64]) -> (Vec<f64>, usize) {
-        let (mut terms, mut unseen) = (Vec::with_capacity(row.len()), 0);
+        let mut terms = Vec::with_capacity(row.len());
+        let mut unseen = 0;
         for (feature, &value) in self.features.iter().zip(row) {
             if feature.categories.is_empty() {
                 terms.push(self.number(feature, value));
@@ -96,7 +98,8 @@ impl Encoding {
 
     /// One vector of coefficients, which ends in its intercept, for the features in their own units.
     pub fn in_own_units(&self, coefficients: &[f64]) -> Vec<f64> {
-        let (mut own, mut term) = (coefficients.to_vec(), 0);
+        let mut own = coefficients.to_vec();
+        let mut term = 0;
         for feature in &self.features {
             if let Some(scale) = feature.scale.filter(|_| self.is_standardised) {
                 own[coefficients.len() - 1] += coefficients[term] * scale.score(0.0);

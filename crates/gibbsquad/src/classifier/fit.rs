@@ -201,7 +201,8 @@ impl Job<'_> {
         let background = Background::build(posterior, &settings, &mut stream(seed, 1), self.monitor)?;
         let sample = &background.sample;
         // Weights that only balance control variates would repeat some draws, and gain the check nothing.
-        let (equal, is_balanced) = (vec![1.0; sample.weights().len()], background.report.controls > 0);
+        let equal = vec![1.0; sample.weights().len()];
+        let is_balanced = background.report.controls > 0;
         let weights = if is_balanced { &equal } else { sample.weights() };
         let check_rows = resample(weights, tuning::check_size(posterior.dim()), &mut stream(seed, 2));
         let check = sample.points().select(check_rows);

@@ -25,7 +25,9 @@ pub fn logit_frame(
     background: &WeightedPoints,
     rng: &mut Stream,
 ) -> Result<Whitening> {
-    let (frame, dim, width) = (Whitening::of(background)?, background.points().dim(), features.dim() + 1);
+    let frame = Whitening::of(background)?;
+    let dim = background.points().dim();
+    let width = features.dim() + 1;
     if dim > Whitening::MAX_DENSE {
         return Ok(frame);
     }
@@ -125,40 +127,49 @@ impl Model<'_> {
         let logits = product(self.inputs.as_ref(), coefficients.as_ref());
         let mut values = (0..logits.ncols()).map(|column| logits.col_as_slice(column)).collect::<Vec<_>>().concat();
         let mut log_sums = vec![0.0; inputs];
-        values.chunks_exact_mut(classes * inputs).for_each(|own| softmax_by_class(own, &mut log_sums));
+        for own in values.chunks_exact_mut(classes * inputs) {
+            softmax_by_class(own, &mut log_sums);
+        }
         values
     }
 
     /// The gradient of Σ `factors`·probabilities for each parameter vector.
     fn pull_back(&self, mut probabilities: Vec<f64>, factors: &[f64]) -> Vec<f64> {
-        let ((inputs, width), classes) = (self.inputs.shape(), self.coding.nrows());
+        let (inputs, width) = self.inputs.shape();
+        let classes = self.coding.nrows();
         for own in probabilities.chunks_exact_mut(classes * inputs) {
             let mut means = vec![0.0; inputs];
             for (class, factors) in own.chunks(inputs).zip(factors.chunks(inputs)) {
-                means.iter_mut().zip(class).zip(factors).for_each(|((mean, p), factor)| *mean += p * factor);
+                for ((mean, p), factor) in means.iter_mut().zip(class).zip(factors) {
+                    *mean += p * factor;
+                }
             }
             for (class, factors) in own.chunks_mut(inputs).zip(factors.chunks(inputs)) {
-                class.iter_mut().zip(factors).zip(&means).for_each(|((p, factor), mean)| *p *= factor - mean);
+                for ((p, factor), mean) in class.iter_mut().zip(factors).zip(&means) {
+                    *p *= factor - mean;
+                }
             }
         }
         let by_logit = MatRef::from_column_major_slice(&probabilities, inputs, probabilities.len() / inputs);
         let by_class = product(self.inputs.transpose(), by_logit);
         let slope = |at: usize| {
-            let (vector, block, k) = (at / self.dim(), at % self.dim() / width, at % width);
+            let vector = at / self.dim();
+            let block = at % self.dim() / width;
+            let k = at % width;
             (0..classes).map(|class| self.coding[(class, block)] * by_class[(k, vector * classes + class)]).sum()
         };
         (0..by_class.ncols() / classes * self.dim()).map(slope).collect()
     }
 
     fn means(&self, sample: &WeightedPoints) -> Vec<f64> {
-        let (length, per_task) = (self.inputs.nrows() * self.coding.nrows(), 64 * BLOCK);
+        let length = self.inputs.nrows() * self.coding.nrows();
+        let per_task = 64 * BLOCK;
         let part = |(points, weights): (&[f64], &[f64])| {
             let mut sums = vec![0.0; length];
             for (points, weights) in points.chunks(BLOCK * self.dim()).zip(weights.chunks(BLOCK)) {
-                self.probabilities(points)
-                    .chunks(length)
-                    .zip(weights)
-                    .for_each(|(own, &weight)| add_scaled(&mut sums, weight, own));
+                for (own, &weight) in self.probabilities(points).chunks(length).zip(weights) {
+                    add_scaled(&mut sums, weight, own);
+                }
             }
             sums
         };
@@ -173,15 +184,13 @@ impl Model<'_> {
 
     /// For each input, the variance of the probabilities over the draws, summed over the classes.
     fn variances(&self, draws: &Points) -> Vec<f64> {
-        let (means, mut variances) =
-            (self.means(&WeightedPoints::uniform(draws.clone())), vec![0.0; self.inputs.nrows()]);
+        let means = self.means(&WeightedPoints::uniform(draws.clone()));
+        let mut variances = vec![0.0; self.inputs.nrows()];
         for draw in draws.rows() {
             for (class, means) in self.probabilities(draw).chunks(variances.len()).zip(means.chunks(variances.len())) {
-                variances
-                    .iter_mut()
-                    .zip(class)
-                    .zip(means)
-                    .for_each(|((sum, p), mean)| *sum += (p - mean).powi(2) / draws.len() as f64);
+                for ((sum, p), mean) in variances.iter_mut().zip(class).zip(means) {
+                    *sum += (p - mean).powi(2) / draws.len() as f64;
+                }
             }
         }
         variances
@@ -191,14 +200,17 @@ impl Model<'_> {
 /// A training row moved by a random multiple of the difference of two others, which keeps their shape and tails.
 fn invent(features: &Points, count: usize, rng: &mut Stream) -> Mat<f64> {
     let dim = features.dim();
-    let (mut inputs, mut noise) = (Mat::full(count, dim + 1, 1.0), vec![0.0; dim]);
+    let mut inputs = Mat::full(count, dim + 1, 1.0);
+    let mut noise = vec![0.0; dim];
     for i in 0..count {
         let mut row = || features.row(rng.random_range(0..features.len() as u64) as usize);
         let [base, from, to] = [row(), row(), row()];
         let step = rng.random::<f64>();
         // Uneven steps reach the directions that no training row spans.
         fill_normal(rng, &mut noise);
-        (0..dim).for_each(|k| inputs[(i, k)] = base[k] + step * (1.0 + 0.3 * noise[k]) * (to[k] - from[k]));
+        for k in 0..dim {
+            inputs[(i, k)] = base[k] + step * (1.0 + 0.3 * noise[k]) * (to[k] - from[k]);
+        }
     }
     inputs
 }
@@ -218,7 +230,8 @@ mod tests {
 
     #[test]
     fn probabilities_and_gradient_match_the_model_and_finite_differences() {
-        let (coding, frame) = (Mat::identity(3, 3), Whitening::diagonal(vec![0.1; 9], vec![2.0; 9]));
+        let coding = Mat::identity(3, 3);
+        let frame = Whitening::diagonal(vec![0.1; 9], vec![2.0; 9]);
         let background = WeightedPoints::uniform(normal(50, 9));
         let balance =
             PredictionBalance::new(&normal(10, 2), coding.as_ref(), &background, &frame, 19, &mut stream(1, 0))
@@ -230,7 +243,8 @@ mod tests {
         };
         assert!((balance.targets[balance.model.inputs.nrows() + 5] - background.integrate(second_class)).abs() < 1e-12);
 
-        let (nodes, mut gradient) = (normal(19, 9), vec![0.0; 19 * 9]);
+        let nodes = normal(19, 9);
+        let mut gradient = vec![0.0; 19 * 9];
         balance.value_and_gradient(nodes.values(), &mut gradient);
         for (at, slope) in gradient.iter().enumerate().step_by(7) {
             let [up, down] = [1e-5, -1e-5].map(|step| {

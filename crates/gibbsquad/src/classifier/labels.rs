@@ -28,7 +28,9 @@ impl Classes {
     /// Spellings whose letter case may carry meaning are kept apart.
     pub fn of(texts: &[Option<String>]) -> Self {
         let mut counts = Spellings::new();
-        texts.iter().flatten().for_each(|text| *counts.entry(text).or_default() += 1);
+        for text in texts.iter().flatten() {
+            *counts.entry(text).or_default() += 1;
+        }
         let mut classes: BTreeMap<String, Spellings> = BTreeMap::new();
         for (text, count) in counts {
             classes.entry(class_key(text)).or_default().insert(text, count);
@@ -56,7 +58,8 @@ impl Classes {
 
     /// Checks that they could be a classifier's.
     pub fn check(&self) -> Result<(), String> {
-        let (count, rows) = (self.names.len(), self.of_rows.iter().flatten().count());
+        let count = self.names.len();
+        let rows = self.of_rows.iter().flatten().count();
         let is_measurement = count > 20 && self.names.iter().all(|name| as_number(name).is_some()) && 2 * count > rows;
         if let Some([one, other]) = &self.ambiguity {
             return Err(format!("{one:?} and {other:?} may be one class or two: spell them alike, or rename one"));

@@ -55,7 +55,8 @@ fn logit_count(classes: usize) -> usize {
 impl Classifier {
     /// Whether the parts fit together, so that using them cannot panic.
     pub(crate) fn is_consistent(&self) -> bool {
-        let (classes, features) = (self.classes.len(), self.features.len());
+        let classes = self.classes.len();
+        let features = self.features.len();
         let dim = (self.encoding.terms() + 1) * logit_count(classes);
         let has_points = [&self.nodes, &self.check].iter().all(|points| points.dim() == dim && !points.is_empty());
         classes >= 2 && features > 0 && self.encoding.features.len() == features && has_points

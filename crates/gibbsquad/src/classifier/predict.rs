@@ -108,7 +108,8 @@ impl Classifier {
                 ends.values().iter().zip(probabilities.values()).map(|(&a, &b)| towards(a, b)).collect(),
             )
         };
-        let (lower, upper) = (stretched(lower, f64::min)?, stretched(upper, f64::max)?);
+        let lower = stretched(lower, f64::min)?;
+        let upper = stretched(upper, f64::max)?;
         let likeliest =
             |row: &[f64]| (1..classes).fold(0, |best, class| if row[class] > row[best] { class } else { best });
         let predicted: Vec<usize> = probabilities.rows().map(likeliest).collect();
@@ -132,8 +133,8 @@ impl Classifier {
         let sum = |range: &Range<usize>| draws[range.clone()].iter().sum::<f64>() / draws.len() as f64;
         let mut sums: Vec<f64> = batches.ranges.iter().map(sum).collect();
         let mean = batches.layout.centre(&mut sums).clamp(0.0, 1.0);
-        let (error, effective) =
-            (batches.layout.error(&sums), self.background.effective_draws.clamp(1.0, draws.len() as f64));
+        let error = batches.layout.error(&sums);
+        let effective = self.background.effective_draws.clamp(1.0, draws.len() as f64);
         let (below, above) = band.reach(&Budget {
             draws_variance: error.variance,
             freedom: error.freedom.max(tuning::least_freedom(effective)),

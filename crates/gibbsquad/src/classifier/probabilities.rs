@@ -37,7 +37,8 @@ impl<'a> Predictor<'a> {
     /// The normal quantiles, in another fixed order for each logit.
     fn effects(&self) -> &[f64] {
         self.effects.get_or_init(|| {
-            let (count, sd) = (self.classifier.check.len(), self.classifier.prior_sd);
+            let count = self.classifier.check.len();
+            let sd = self.classifier.prior_sd;
             let mut values: Vec<f64> =
                 (0..count).map(|k| sd * normal_quantile((k as f64 + 0.5) / count as f64)).collect();
             let shuffled = |logit: usize| {
@@ -83,7 +84,8 @@ impl<'a> Predictor<'a> {
     /// second's.
     pub fn at_draws(&self, rows: &[&[f64]]) -> Mat<f64> {
         let Classifier { encoding, check, .. } = self.classifier;
-        let (draws, width) = (check.len(), check.dim() / self.logits);
+        let draws = check.len();
+        let width = check.dim() / self.logits;
         let coefficients = self.check.get_or_init(|| {
             Mat::from_fn(self.logits * draws, width, |at, term| check.row(at % draws)[at / draws * width + term])
         });

@@ -21,9 +21,12 @@ pub struct Score {
 impl Classifier {
     /// Scores the predictions for a table, if it has the label column and any labels in it.
     pub fn score(&self, table: &Table, predictions: &Predictions) -> Option<Score> {
-        let (column, keys) =
-            (table.find(&self.label)?, self.classes.iter().map(|class| class_key(class)).collect::<Vec<_>>());
-        let (mut rows, mut right, mut unknown, mut loss) = (0, 0, 0, 0.0);
+        let column = table.find(&self.label)?;
+        let keys = self.classes.iter().map(|class| class_key(class)).collect::<Vec<_>>();
+        let mut rows = 0;
+        let mut right = 0;
+        let mut unknown = 0;
+        let mut loss = 0.0;
         for (row, &predicted) in predictions.predicted.iter().enumerate().take(table.rows()) {
             let label = table.text(row, column);
             let key = class_key(label);

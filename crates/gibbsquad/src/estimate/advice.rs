@@ -53,7 +53,8 @@ pub(super) fn advise(outputs: &[Output], effort: &Effort) -> String {
         lines.push(format!("Repeat {runs} first: gaps cause up to {:.0}% of an error's variance.", 100.0 * worst));
     }
     if !by_nodes.is_empty() {
-        let (share, plan) = (share(by_nodes.len()), plan(&by_nodes, effort));
+        let share = share(by_nodes.len());
+        let plan = plan(&by_nodes, effort);
         lines.push(format!("More runs would help {share}, where the nodes' error is the larger: {plan}."));
     }
     if !by_draws.is_empty() {

@@ -52,7 +52,8 @@ impl FromStr for Event {
         let text = given.replace('≥', ">=").replace('≤', "<=");
         let (output, rest) = text.split_at(text.rfind(['<', '>']).ok_or_else(unclear)?);
         let (sign, number) = rest.split_at(if rest[1..].starts_with('=') { 2 } else { 1 });
-        let (output, number) = (output.trim(), number.trim());
+        let output = output.trim();
+        let number = number.trim();
         let value =
             number.parse::<f64>().ok().filter(|value| value.is_finite() && !output.is_empty()).ok_or_else(unclear)?;
         Ok(Self {
@@ -74,7 +75,8 @@ pub(super) struct Events<'a> {
 
 impl<'a> Events<'a> {
     pub fn find(events: &'a [Event], runs: &Runs) -> Result<Self> {
-        let (mut asked, mut thresholds) = (Vec::new(), vec![Vec::new(); runs.names.len()]);
+        let mut asked = Vec::new();
+        let mut thresholds = vec![Vec::new(); runs.names.len()];
         for event in events {
             for output in runs.select(&event.output)? {
                 asked.push((output, thresholds[output].len(), event));
@@ -89,7 +91,8 @@ impl<'a> Events<'a> {
         let answer = |&(output, place, event): &(usize, usize, &Event)| {
             let at_most = intervals[outputs.binary_search(&output).ok()?].at_most[place];
             let probability = if event.is_opposite { at_most.complement() } else { at_most };
-            let (output, threshold) = (runs.names[output].clone(), event.threshold);
+            let output = runs.names[output].clone();
+            let threshold = event.threshold;
             Some(EventProbability { event: format!("{output}{}", event.condition), output, threshold, probability })
         };
         self.asked.iter().filter_map(answer).collect()

@@ -57,7 +57,8 @@ impl Gaps {
         let Some(Cluster { column, is_above, edge, failed, nodes, .. }) = &self.cluster else {
             return note + ". The estimates correct for the gaps, but failures that depend on the result can bias them";
         };
-        let (name, relation) = (rows.names[*column].escape_debug(), if *is_above { '≥' } else { '≤' });
+        let name = rows.names[*column].escape_debug();
+        let relation = if *is_above { '≥' } else { '≤' };
         let edge: f64 = format!("{edge:.3e}").parse().unwrap_or(*edge);
         format!(
             "{note}. They cluster where {name} {relation} {edge}: {failed} of the {nodes} runs there failed. The \
@@ -103,7 +104,8 @@ fn log_chance_of_at_least(hits: usize, chosen: usize, failures: usize, total: us
     let log_factorial = |n: usize| libm::lgamma(n as f64 + 1.0);
     let log_choose = |n: usize, k: usize| log_factorial(n) - log_factorial(k) - log_factorial(n - k);
     let first = log_choose(failures, hits) + log_choose(total - failures, chosen - hits) - log_choose(total, chosen);
-    let (mut term, mut sum) = (1.0, 1.0);
+    let mut term = 1.0;
+    let mut sum = 1.0;
     for k in hits..failures.min(chosen) {
         term *= ((failures - k) * (chosen - k)) as f64 / ((k + 1) * (total + k + 1 - failures - chosen)) as f64;
         sum += term;

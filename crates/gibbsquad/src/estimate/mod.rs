@@ -103,7 +103,8 @@ pub fn estimate_with(
     }
     let Answers { estimator, intervals, drivers } = answer(nodes, &usable.outcomes, settings, monitor)?;
     let probabilities = events.probabilities(runs, &usable.outputs, &intervals);
-    let (columns, mut drivers) = (runs.all_columns(), drivers.into_iter());
+    let columns = runs.all_columns();
+    let mut drivers = drivers.into_iter();
     let output = |(&k, interval): (&usize, Interval)| Output {
         name: runs.names[k].clone(),
         column: columns[k].clone(),

@@ -90,7 +90,8 @@ impl DrawPredictions {
 
     /// One row for each draw, numbered from 1 as in the nodes' file.
     pub fn to_csv(&self) -> Vec<u8> {
-        let (mut csv, columns) = (CsvWriter::new(), self.columns());
+        let mut csv = CsvWriter::new();
+        let columns = self.columns();
         csv.text(DRAW).texts(columns.iter().map(|(name, _)| name));
         for (row, &draw) in self.draws.iter().enumerate() {
             csv.end_row().integer(draw as i64 + 1);

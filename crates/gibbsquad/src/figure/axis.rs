@@ -34,7 +34,8 @@ impl<'a> Axis<'a> {
         let can_show = |value: &f64| value.is_finite() && (!options.is_log || *value > 0.0);
         let shown = || values.iter().copied().filter(can_show);
         let (first, last) = options.range.unwrap_or((f64::NAN, f64::NAN));
-        let (first, last) = (Some(first).filter(can_show), Some(last).filter(can_show));
+        let first = Some(first).filter(can_show);
+        let last = Some(last).filter(can_show);
         let low = first.or(shown().reduce(f64::min)).or(last).unwrap_or(1.0);
         let high = last.or(shown().reduce(f64::max)).unwrap_or(low).max(low);
         let padding = [first, last].map(|end| if low < high && (is_flush || end.is_some()) { 0.0 } else { PADDING });
@@ -56,7 +57,8 @@ impl<'a> Axis<'a> {
         if !options.is_time && largest > 0.0 && !(1e-3..1e6).contains(&largest) {
             axis.exponent = 3 * (largest.log10() / 3.0).floor() as i32;
         }
-        let (low, high) = (axis.scaled(low), axis.scaled(high));
+        let low = axis.scaled(low);
+        let high = axis.scaled(high);
         let span = if low < high { high - low } else { low.abs().max(1.0) };
         Self { ends: (low - below * span, high + above * span), ..axis }
     }
@@ -66,7 +68,8 @@ impl<'a> Axis<'a> {
         let low = low.max(high * 1e-100);
         let exponent = if low < 1e-9 || high > 1e100 { low.log10().floor() as i32 } else { 0 };
         let axis = Self { options, origin: 0.0, exponent, ends: (low, high) };
-        let (low, high) = (axis.scaled(low), axis.scaled(high));
+        let low = axis.scaled(low);
+        let high = axis.scaled(high);
         // Narrower than this, there might be no tick.
         let spare = (5.0 * low / high).max(1.0).sqrt();
         Self { ends: (low / spare / (high / low).powf(below), high * spare * (high / low).powf(above)), ..axis }

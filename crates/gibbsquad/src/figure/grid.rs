@@ -25,7 +25,9 @@ pub(super) fn draw(figure: &Figure) -> Scene {
     let height_of = |panel: &Panel| (CATEGORY * panel.y.categories.len() as f64).clamp(usual_height, TALLEST);
     let (plots, mut layouts): (Vec<_>, Vec<_>) =
         panels.iter().map(|panel| layout::of(panel, (width, height_of(panel)))).unzip();
-    layouts.iter_mut().for_each(|layout| layout.width = Some(width + MARGINS));
+    for layout in &mut layouts {
+        layout.width = Some(width + MARGINS);
+    }
 
     let mut grid = Grid::new(panels.len().div_ceil(*columns).max(1), *columns).with_cell_size(width + MARGINS, 0.0);
     let legends: Vec<Vec<LegendEntry>> = panels.iter().map(|panel| marks::legend(&panel.series)).collect();
@@ -40,7 +42,8 @@ pub(super) fn draw(figure: &Figure) -> Scene {
         for layout in layouts {
             // It would stay at the foot of the cell.
             layout.x_label_offset = (0.0, ComputedLayout::from_layout(layout).margin_bottom - bottom - 4.0);
-            (layout.force_margin_top, layout.force_margin_bottom) = (Some(top), Some(bottom));
+            layout.force_margin_top = Some(top);
+            layout.force_margin_bottom = Some(bottom);
         }
         grid = grid.with_row_height(row, top + panels.iter().map(height_of).fold(0.0, f64::max) + bottom);
     }
@@ -74,7 +77,9 @@ fn with_own_numbers(mut scene: Scene) -> Scene {
     for (number, element) in scene.elements.iter_mut().enumerate() {
         if let Primitive::ClipStart { id, .. } = element {
             let old = format!("\"{}\"", std::mem::replace(id, format!("clip{number}")));
-            scene.defs.iter_mut().for_each(|def| *def = def.replace(&old, &format!("\"{id}\"")));
+            for def in &mut scene.defs {
+                *def = def.replace(&old, &format!("\"{id}\""));
+            }
         }
     }
     scene

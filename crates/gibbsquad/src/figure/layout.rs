@@ -21,7 +21,8 @@ pub(super) fn of(panel: &Panel, (width, height): (f64, f64)) -> (Vec<Plot>, Layo
     let all = |values: fn(&Series) -> Vec<f64>| panel.series.iter().flat_map(values).collect::<Vec<_>>();
     let shade = panel.series.iter().find(|series| series.kind == Kind::Shade);
     let colours = AxisOptions { label: shade.map_or("", |shade| &shade.label).into(), ..AxisOptions::default() };
-    let (x, y) = (from_zero(&panel.x, has(Kind::Bars)), from_zero(&panel.y, has(Kind::Histogram)));
+    let x = from_zero(&panel.x, has(Kind::Bars));
+    let y = from_zero(&panel.y, has(Kind::Histogram));
     let plane = Plane {
         x: Axis::fit(&x, &all(Series::xs), shade.is_some()),
         y: Axis::fit(&y, &all(Series::ys), shade.is_some()),
@@ -48,7 +49,9 @@ pub(super) fn of(panel: &Panel, (width, height): (f64, f64)) -> (Vec<Plot>, Layo
     // kuva leaves out a colour bar's own label.
     let title = [panel.title.clone(), z.label()].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>();
     layout.title = (!title.is_empty()).then(|| short(&title.join(": "), 2 * letters(width) - 10));
-    (layout.log_x, layout.log_y, layout.show_colorbar) = (panel.x.is_log, panel.y.is_log, shade.is_some());
+    layout.log_x = panel.x.is_log;
+    layout.log_y = panel.y.is_log;
+    layout.show_colorbar = shade.is_some();
     layout.theme.grid_color = "#ececec".into();
     layout.x_datetime = panel.x.is_time.then(|| x.time_ticks((width / DATE).max(2.0) as usize));
     layout.y_categories = thinned(&panel.y.categories, height / TICK_LINE);

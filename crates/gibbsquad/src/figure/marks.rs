@@ -98,18 +98,21 @@ impl Plane<'_> {
 
     fn histogram(&self, series: &Series) -> Option<Plot> {
         let count = series.y.len().min(series.x.len().checked_sub(1)?);
-        let (edges, heights) = (placed(&self.x, &series.x[..=count])?, placed(&self.y, &series.y[..count])?);
+        let edges = placed(&self.x, &series.x[..=count])?;
+        let heights = placed(&self.y, &series.y[..count])?;
         (count > 0).then(|| Histogram::from_bins(edges, heights).with_color(series.hex(series.opacity)).into())
     }
 
     fn shade(&self, series: &Series) -> Option<Plot> {
         let cells = |centres: Vec<f64>| {
-            let (first, last) = (centres[0], centres[centres.len() - 1]);
+            let first = centres[0];
+            let last = centres[centres.len() - 1];
             let half = if centres.len() > 1 { 0.5 * (last - first) / (centres.len() - 1) as f64 } else { 0.5 };
             (first - half, last + half)
         };
         let rows = rows_of(series, &placed(&self.z, &series.z)?)?;
-        let ((left, right), (foot, top)) = (cells(placed(&self.x, &series.x)?), cells(placed(&self.y, &series.y)?));
+        let (left, right) = cells(placed(&self.x, &series.x)?);
+        let (foot, top) = cells(placed(&self.y, &series.y)?);
         let tint = Series::line(&[], &[]).colour(series.colour?);
         let colours = ColorMap::Custom(Arc::new(move |share| tint.hex(0.04 + 0.86 * share.clamp(0.0, 1.0))));
         let grid = Heatmap::new().with_data(rows).with_x_range(left, right).with_y_range(foot, top);

@@ -12,6 +12,7 @@ pub(super) fn short(text: &str, most: usize) -> String {
     if characters.len() <= most {
         return literal(text);
     }
-    let (start, end) = (&characters[..most / 2], &characters[characters.len() - most / 2..]);
+    let start = &characters[..most / 2];
+    let end = &characters[characters.len() - most / 2..];
     literal(&start.iter().chain(&['…']).chain(end).collect::<String>())
 }

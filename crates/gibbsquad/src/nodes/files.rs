@@ -47,10 +47,12 @@ impl Nodes {
     fn write(&self, csv: &Path, may_replace: bool) -> Result<()> {
         let record = Self::record_path(csv);
         let pending = pending_path(&record);
-        let (table, json) = (self.rows.to_csv(), self.to_json());
+        let table = self.rows.to_csv();
+        let json = self.to_json();
         let namesake = namesake_of(csv);
         if Self::belong_together(&namesake, &record) && check_unchanged(&[(&record, &json)]).is_err() {
-            let (record, namesake) = (record.display(), namesake.display());
+            let record = record.display();
+            let namesake = namesake.display();
             return Err(Error::Input(format!("{record} is the record of {namesake}; choose another name")));
         }
         if !may_replace {

@@ -85,7 +85,8 @@ impl NodeRows {
         let sd = Standardiser::uniform(&ours).sd();
         let copies = table.numbers_with_gaps(column)?;
         for &(row, node) in keyed.iter().filter(|&&(row, node)| copies[row] != ours[node]) {
-            let (value, theirs) = (ours[node], copies[row]);
+            let value = ours[node];
+            let theirs = copies[row];
             // Spreadsheets keep as few as three digits, and simulators often work in single precision.
             let rounding = (0.51 * last_digit(&table.spelling(row, column))).min((0.005 * value.abs()).max(0.05 * sd));
             let precision = (2e-7 * value.abs()).min(1e-3 * sd + 1e-14 * value.abs());

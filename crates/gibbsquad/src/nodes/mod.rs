@@ -89,7 +89,8 @@ impl Nodes {
             chains: chains[..count].to_vec(),
             steered: steered.iter().copied().filter(|&node| node < count).collect(),
         };
-        let (population, warnings) = (self.population.clone(), self.warnings.clone());
+        let population = self.population.clone();
+        let warnings = self.warnings.clone();
         Ok(Self { rows, summary: self.summary.first(count), population, warnings })
     }
 

@@ -83,7 +83,8 @@ impl<'a> Curves<'a> {
         if elements.iter().all(is_joined) && steps.iter().any(|&step| step != steps[0]) {
             return None;
         }
-        let (order, is_alone) = (places.sort(), rows.len() == 1);
+        let order = places.sort();
+        let is_alone = rows.len() == 1;
         let has_full_names = rows.iter().all(|(name, _)| name.starts_with(|first: char| first.is_ascii_digit()));
         let in_order = |(name, row): (String, Vec<&'a Output>)| {
             let name = if has_full_names { format!("{variable}[{name}]") } else { name };
@@ -152,7 +153,8 @@ fn rows_along<'a>(elements: &[Element<'a>], axis: usize) -> Option<Vec<(String, 
 
 /// In the order in which the keys first come.
 fn grouped<K: Clone + Eq + std::hash::Hash, V>(items: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut groups, mut places): (Vec<(K, Vec<V>)>, _) = (Vec::new(), HashMap::new());
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    let mut places = HashMap::new();
     for (key, item) in items {
         let place = *places.entry(key.clone()).or_insert(groups.len());
         if place == groups.len() {

@@ -33,7 +33,9 @@ pub(super) fn panel(curves: &Curves<'_>, estimates: &Estimates) -> Option<Panel>
     });
     for (k, name, events) in all {
         let along = |number: fn(&EventProbability) -> f64| events.iter().map(|event| number(event)).collect::<Vec<_>>();
-        let (x, colour, label) = (&curves.places.x, Colour::Palette(k), format!("{name} {}", events[0].condition()));
+        let x = &curves.places.x;
+        let colour = Colour::Palette(k);
+        let label = format!("{name} {}", events[0].condition());
         let band = Series::band(x, &along(|event| event.probability.lower), &along(|event| event.probability.upper));
         panel = panel
             .with(band.colour(colour).name(format!("error of {}", label.trim())))

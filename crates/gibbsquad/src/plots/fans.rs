@@ -31,13 +31,15 @@ pub(super) fn band_label((low, high): (f64, f64)) -> String {
 
 /// The estimate if it was asked for, and otherwise from the outline. NaN for a result that was saved with neither.
 pub(super) fn quantile(output: &Output, p: f64) -> f64 {
-    let (asked, outline) = (output.interval.quantiles.iter().find(|one| one.p == p), &output.interval.outline);
+    let asked = output.interval.quantiles.iter().find(|one| one.p == p);
+    let outline = &output.interval.outline;
     asked.map_or_else(|| if outline.values().is_empty() { f64::NAN } else { outline.at(p) }, |asked| asked.estimate)
 }
 
 pub(super) fn panels(curves: &Curves<'_>, estimates: &Estimates) -> Vec<Panel> {
     let empty = |title: String| curves.places.panel(&curves.x_label, "").title(title);
-    let (x, is_overlaid) = (&curves.places.x, (2..=MOST_OVERLAID).contains(&curves.scenarios.len()));
+    let x = &curves.places.x;
+    let is_overlaid = (2..=MOST_OVERLAID).contains(&curves.scenarios.len());
     let mut panels = Vec::new();
     let mut series = Vec::new();
     for (k, (name, outputs)) in curves.scenarios.iter().enumerate() {
@@ -67,7 +69,8 @@ impl Fan<'_> {
         if is_event(self.outputs) {
             return self.chance(estimates);
         }
-        let (x, bands) = (self.x, bands(self.outputs[0]));
+        let x = self.x;
+        let bands = bands(self.outputs[0]);
         let colour = Colour::Palette(self.scenario.map_or(0, |(place, _)| place));
         let named = |what: &str| self.scenario.map_or(what.into(), |(_, name)| format!("{name}: {what}"));
         let at = |p: f64| self.outputs.iter().map(|output| quantile(output, p)).collect::<Vec<_>>();

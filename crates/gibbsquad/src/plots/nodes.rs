@@ -18,7 +18,8 @@ const BINS: usize = 16;
 /// If the draws are unsound.
 pub fn nodes(draws: &impl ToSample, nodes: &Nodes) -> Result<Figure> {
     let sample = draws.to_sample()?;
-    let (draws, weights) = (sample.points(), sample.weights());
+    let draws = sample.points();
+    let weights = sample.weights();
 
     let varies = |&k: &usize| (0..draws.len()).any(|row| draws.row(row)[k] != draws.row(0)[k]);
     let mut shown: Vec<usize> = (0..draws.dim().min(nodes.points().dim())).filter(varies).take(COLUMNS).collect();

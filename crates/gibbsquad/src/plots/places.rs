@@ -86,7 +86,8 @@ fn time(label: &str) -> Option<f64> {
     if !label.get(..4)?.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let (label, month) = (label.replace('T', " "), format!("{label}-01"));
+    let month = format!("{label}-01");
+    let label = label.replace('T', " ");
     let with_zone = || DateTime::parse_from_str(&label, "%F %T%.f%#z").ok().map(|time| time.naive_utc());
     let with_clock = || ["%F %T%.f", "%F %R"].iter().find_map(|form| NaiveDateTime::parse_from_str(&label, form).ok());
     let day = || [&label, &month].iter().find_map(|text| NaiveDate::parse_from_str(text, "%F").ok());

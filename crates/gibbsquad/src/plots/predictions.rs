@@ -41,7 +41,9 @@ fn curves(classifier: &Classifier, name: &str, rows: &Points) -> Panel {
 }
 
 fn map(classifier: &Classifier, panel: Panel, rows: &Points, predictions: &Predictions) -> Panel {
-    let (x, y, classes) = (padded_grid(&rows.column(0)), padded_grid(&rows.column(1)), classifier.classes());
+    let x = padded_grid(&rows.column(0));
+    let y = padded_grid(&rows.column(1));
+    let classes = classifier.classes();
     let at = |cell: usize| classifier.probabilities(&[x[cell % GRID], y[cell / GRID]]);
     let values: Vec<Vec<f64>> = (0..GRID * GRID).into_par_iter().map(at).collect();
     let (meaning, shade): (String, Vec<f64>) = match classes {

@@ -41,7 +41,8 @@ fn histogram(outline: &Sorted) -> (Vec<f64>, Vec<f64>) {
     if values.is_empty() {
         return (Vec::new(), Vec::new());
     }
-    let (low, high) = (outline.at(0.005), outline.at(0.995));
+    let low = outline.at(0.005);
+    let high = outline.at(0.995);
     let are_counts = values.iter().all(|value| value.fract() == 0.0) && high - low < 1e3;
     let edges: Vec<f64> = if low == high {
         let half = 0.01 * low.abs().max(1.0);
@@ -98,8 +99,10 @@ pub(super) fn ranges(outputs: &[&Output], estimates: &Estimates) -> Panel {
         panel = panel.with(line.opacity(0.3 * (depth + 1) as f64).label(band_label((low, high))));
     }
     let along = |number: fn(&Output) -> f64| outputs.iter().map(|output| number(output)).collect::<Vec<_>>();
-    let (places, means) = ((0..outputs.len()).map(place).collect::<Vec<_>>(), along(|it| it.interval.estimate));
-    let (lower, upper) = (along(|output| output.interval.lower), along(|output| output.interval.upper));
+    let places = (0..outputs.len()).map(place).collect::<Vec<_>>();
+    let means = along(|it| it.interval.estimate);
+    let lower = along(|output| output.interval.lower);
+    let upper = along(|output| output.interval.upper);
     let bars = if is_named { Series::horizontal_bars } else { Series::error_bars };
     let errors = bars(&places, &means, &lower, &upper).colour(Colour::Black).size(0.0);
     let (x, y) = oriented(places, means);

@@ -31,7 +31,8 @@ impl Keys {
             keys.is_key[column] = true;
         }
         for (k, column) in model_columns(table, rows) {
-            let (ours, theirs) = (&rows.names[k], &table.names()[column]);
+            let ours = &rows.names[k];
+            let theirs = &table.names()[column];
             match rows.check_column(k, table, column, &keys.nodes, STALE) {
                 Ok(confirms) => {
                     keys.is_key[column] = true;

@@ -121,8 +121,12 @@ impl Runs {
     /// Those at the first `count` nodes.
     pub(crate) fn first(&self, count: usize) -> Self {
         let mut first = self.clone();
-        first.values.iter_mut().for_each(|values| values.truncate(count));
-        first.replicates.iter_mut().for_each(|replicates| replicates.retain(|&(node, _)| node < count));
+        for values in &mut first.values {
+            values.truncate(count);
+        }
+        for replicates in &mut first.replicates {
+            replicates.retain(|&(node, _)| node < count);
+        }
         first
     }
 

@@ -51,7 +51,8 @@ impl Output {
 
     /// A value for each of `count` nodes, and the further ones.
     pub fn by_node(&self, slots: &Slots, count: usize) -> (Vec<f64>, Vec<(usize, f64)>) {
-        let (mut values, mut replicates) = (vec![f64::NAN; count], Vec::new());
+        let mut values = vec![f64::NAN; count];
+        let mut replicates = Vec::new();
         for (&(node, _), &slot) in slots.iter().filter(|&(_, &slot)| self.has_value(slot)) {
             if values[node].is_nan() {
                 values[node] = self.values[slot];

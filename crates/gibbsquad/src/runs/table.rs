@@ -9,7 +9,8 @@ use crate::nodes::{DRAW, NODE};
 impl Runs {
     /// A row for each node that has a result: its numbers, a model column that ties it to these nodes, and the outputs.
     pub(crate) fn to_csv(&self, rows: &NodeRows) -> Vec<u8> {
-        let (parameters, outputs) = (Lookup::new(&rows.names), Lookup::new(&self.names));
+        let parameters = Lookup::new(&rows.names);
+        let outputs = Lookup::new(&self.names);
         let tie = (0..rows.names.len()).find(|&k| rows.varies(k) && outputs.find(&rows.names[k]).is_none());
         let mut csv = CsvWriter::new();
         csv.texts([NODE, DRAW]).texts(tie.map(|k| &rows.names[k]));

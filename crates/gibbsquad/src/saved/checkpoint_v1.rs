@@ -52,7 +52,9 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn of(arrays: &[Array]) -> Self {
-        let (mut outputs, mut shapes, mut logical) = (Map::new(), BTreeMap::new(), Vec::new());
+        let mut outputs = Map::new();
+        let mut shapes = BTreeMap::new();
+        let mut logical = Vec::new();
         for Array { name, axes, cells } in arrays {
             let labels: Vec<&str> = axes.iter().flat_map(|axis| &axis.labels).flatten().map(String::as_str).collect();
             let key = if labels.is_empty() { name.clone() } else { format!("{name}[{}]", labels.join(", ")) };

@@ -45,10 +45,13 @@ pub fn run_program(
     is_vouched_for: bool,
     watcher: &dyn Watcher,
 ) -> Result<Report> {
-    let (study, prepared) = (Study::new(sample, settings)?, program.prepare()?);
+    let study = Study::new(sample, settings)?;
+    let prepared = program.prepare()?;
     let mut ledger = open(folder)?;
     let mut nodes = study.begin(&mut ledger, watcher)?;
-    prepared.check_blanks(nodes.rows())?.iter().for_each(|note| watcher.note(note));
+    for note in &prepared.check_blanks(nodes.rows())? {
+        watcher.note(note);
+    }
     let waiting = ledger.waiting(nodes.rows())?;
     let mut session = Session {
         queue: &Queue { prepared: &prepared, runs: &folder.join(RUNS), watcher },
@@ -98,7 +101,8 @@ struct Session<'a> {
 impl Session<'_> {
     /// Makes sure that the earlier runs hold for this simulator, and says how many there are.
     fn reuse(&mut self, nodes: &Nodes, is_vouched_for: bool) -> Result<()> {
-        let (watcher, signature) = (self.queue.watcher, self.queue.prepared.sources.signature.clone());
+        let watcher = self.queue.watcher;
+        let signature = self.queue.prepared.sources.signature.clone();
         match self.ledger.recheck(nodes.points().len(), &signature)? {
             Some(_) if is_vouched_for => self.ledger.sign(signature)?,
             Some(recheck) => {
@@ -190,7 +194,8 @@ impl Session<'_> {
     }
 
     fn tally(&self) {
-        let (done, failed) = (self.done, self.failures.len());
+        let done = self.done;
+        let failed = self.failures.len();
         self.queue.watcher.tally(Tally { done, failed, left: self.settings.budget.saturating_sub(done + failed) });
     }
 
@@ -215,7 +220,8 @@ impl Session<'_> {
     /// The table only gains rows. If it has one that the journal does not, someone has edited it, and it is set aside.
     fn write_results(&self, nodes: &Nodes) -> Result<()> {
         let Ok(runs) = self.ledger.runs(nodes) else { return Ok(()) };
-        let (path, table) = (self.folder.join(RESULTS), runs.to_csv(nodes.rows()));
+        let path = self.folder.join(RESULTS);
+        let table = runs.to_csv(nodes.rows());
         let old = std::fs::read(&path).unwrap_or_default();
         let lines: HashSet<&[u8]> = table.split(|&byte| byte == b'\n').collect();
         if !old.split(|&byte| byte == b'\n').all(|line| lines.contains(line)) {

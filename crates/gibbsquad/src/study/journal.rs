@@ -68,7 +68,8 @@ impl Journal {
 
     fn check_header(&self, line: &str) -> Result<()> {
         let header: Value = serde_json::from_str(line).unwrap_or_default();
-        let (name, version) = (&self.name, &header["version"]);
+        let name = &self.name;
+        let version = &header["version"];
         if header["format"] != FORMAT {
             Err(Error::Input(format!("{name}: this is not a {FORMAT} file; choose another name")))
         } else if version != 1 {

@@ -63,7 +63,9 @@ impl Ledger {
 
     /// Lets other processes have the journal. Runs that end late can still be kept.
     pub fn release(&mut self) {
-        self.journal.iter_mut().for_each(Journal::release);
+        if let Some(journal) = &mut self.journal {
+            journal.release();
+        }
     }
 
     /// Whether no run has finished.

@@ -83,7 +83,8 @@ impl Process {
             let is_contested = is_common && prepared.program.jobs > 1;
             ResultFile { path: folder.join(&outside), before: modified(&outside), outside, is_common, is_contested }
         });
-        let (timeout, started) = (prepared.program.timeout, Instant::now());
+        let timeout = prepared.program.timeout;
+        let started = Instant::now();
         Ok(Self { child: command.spawn()?, folder, result, timeout, started, asked_to_end: None, has_ended: false })
     }
 
@@ -207,7 +208,8 @@ fn new_folder(runs: &Path, number: usize) -> io::Result<PathBuf> {
 }
 
 fn tail(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most)))?;
     file.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -88,7 +88,8 @@ impl Program {
 impl Template {
     fn read(path: &Path) -> Result<Self> {
         let read = || {
-            let (text, permissions) = (fs::read(path)?, path.metadata()?.permissions());
+            let text = fs::read(path)?;
+            let permissions = path.metadata()?.permissions();
             let name = path.file_name().unwrap_or_default().to_owned();
             Ok(Self { path: path.canonicalize()?, name, text, permissions })
         };
@@ -119,7 +120,8 @@ impl Prepared<'_> {
     pub fn check_blanks(&self, rows: &NodeRows) -> Result<Vec<String>> {
         let blanks = Blanks::of(rows, 0, Path::new(""));
         if let Some(template) = self.template.as_ref().filter(|t| blanks.fill_bytes(&t.text) == t.text) {
-            let (name, example) = (template.name.display(), rows.names[0].escape_debug());
+            let name = template.name.display();
+            let example = rows.names[0].escape_debug();
             return Err(Error::Input(format!("{name}: the template names no column, as {{{example}}} would")));
         }
         let template = self.template.iter().map(|template| String::from_utf8_lossy(&template.text).into_owned());

@@ -104,14 +104,17 @@ impl Recheck {
     fn difference(&self, earlier: &[Array], repeat: &Run) -> Result<Option<String>> {
         let mut repeat = repeat.arrays.clone();
         if !self.has_labels {
-            repeat.iter_mut().flat_map(|array| &mut array.axes).for_each(|axis| *axis = Axis::plain(axis.length));
+            for axis in repeat.iter_mut().flat_map(|array| &mut array.axes) {
+                *axis = Axis::plain(axis.length);
+            }
         }
         if let Some(how) = layout_difference(earlier, &repeat) {
             return Ok(Some(how));
         }
         let outputs = columns(&[Some(self.first.clone()), Some(earlier.to_vec()), Some(repeat)])?;
         let differs = |((name, values), sd): ((String, Vec<f64>), &f64)| {
-            let (old, new) = (values[1], values[2]);
+            let old = values[1];
+            let new = values[2];
             let agrees = (new - old).abs() <= SHARE_OF_SD * sd + SHARE_OF_SIZE * old.abs();
             (!agrees).then(|| format!("gives {} = {new}, not {old}", name.escape_debug()))
         };

@@ -101,7 +101,8 @@ impl<'a> Study<'a> {
             return Err(Error::Undecided(cause, Remedy::Elsewhere));
         }
         if plan.rows.len() > self.settings.budget {
-            let (name, count) = (ledger.name(), plan.rows.len());
+            let name = ledger.name();
+            let count = plan.rows.len();
             return Err(Error::Input(format!("{name} has {count} nodes already: give a budget of at least that")));
         }
         let picks: Vec<Pick> = plan.rows.iter().map(|&row| Pick::Draw(row)).collect();
@@ -195,7 +196,9 @@ impl<'a> Study<'a> {
             hasher.update(values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
         }
         // The last bits of weights may depend on the machine.
-        self.sample.weights().iter().for_each(|&weight| hasher.update((weight as f32).to_le_bytes()));
+        for &weight in self.sample.weights() {
+            hasher.update((weight as f32).to_le_bytes());
+        }
         hex(hasher)
     }
 }

@@ -48,12 +48,14 @@ fn the_papers_problem_matches_its_exact_integrals() {
 /// The predictive probability at `x` of a one-feature model, by the midpoint rule.
 fn by_quadrature(data: &TrainingData, radius: f64, x: f64) -> f64 {
     let grid = || (0..500).map(|k| (f64::from(k) - 249.5) / 250.0 * radius);
-    let (mut total, mut weighted) = (0.0, 0.0);
+    let mut total = 0.0;
+    let mut weighted = 0.0;
     for (slope, intercept) in grid().flat_map(|a| grid().map(move |b| (a, b))).filter(|(a, b)| a.hypot(*b) <= radius) {
         let fit = |(x, &label): (&[f64], &usize)| sigmoid((2.0 * label as f64 - 1.0) * (slope * x[0] + intercept));
         let density = data.features.rows().zip(&data.labels).map(fit).product::<f64>()
             * (-0.5 * (slope * slope + intercept * intercept)).exp();
-        (total, weighted) = (total + density, weighted + density * sigmoid(slope * x + intercept));
+        total += density;
+        weighted += density * sigmoid(slope * x + intercept);
     }
     weighted / total
 }
@@ -170,7 +172,8 @@ fn a_category_has_its_own_effect_and_an_unseen_one_the_priors() {
 #[test]
 fn coefficients_are_in_the_features_own_units_and_a_gap_has_its_effect() {
     // The logit is 0.05·(x − 100), and every tenth row lacks x and is nearly always of the first class.
-    let (points, mut rng) = (normal(8, 6000, 1), sampler::stream(8, 0));
+    let points = normal(8, 6000, 1);
+    let mut rng = sampler::stream(8, 0);
     let x: Vec<f64> =
         (0..6000).map(|row| if row % 10 == 0 { f64::NAN } else { 100.0 + 20.0 * points.row(row)[0] }).collect();
     let chance = |x: f64| if x.is_nan() { 0.1 } else { sigmoid(0.05 * (x - 100.0)) };

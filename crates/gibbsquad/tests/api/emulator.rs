@@ -91,7 +91,8 @@ fn runs_beyond_those_that_predictions_rest_on_still_help() {
         let nodes = nodes.first(count).unwrap();
         intervals(&nodes, &results(&nodes, &[rough]), &with_quantiles(&[0.5])).remove(0)
     };
-    let (few, many) = (at(500), at(1200));
+    let few = at(500);
+    let many = at(1200);
     assert!(many.node_se < 0.7 * few.node_se);
     close(many.estimate, points.average(rough), 3.0 * many.node_se);
 }

@@ -44,7 +44,8 @@ fn the_two_errors_are_told_apart() {
         estimate(&nodes, &results(&nodes, &[|x| x[0], |x| (40.0 * x[1]).sin()]), &EstimateSettings::default()).unwrap()
     };
     let independent = at(&chains(1, 0.0));
-    let (linear, rough) = (&independent.outputs[0].interval, &independent.outputs[1].interval);
+    let linear = &independent.outputs[0].interval;
+    let rough = &independent.outputs[1].interval;
     close(linear.draws_se, 0.001_f64.sqrt(), 0.008);
     assert!(linear.node_se < 0.5 * linear.draws_se);
     close(rough.node_se, (0.5_f64 / 60.0).sqrt(), 0.025);
@@ -55,7 +56,9 @@ fn the_two_errors_are_told_apart() {
     close(at(&chains(1, 0.8)).outputs[0].interval.draws_se, 0.009_f64.sqrt(), 0.035);
 
     let mut apart = chains(1, 0.0);
-    apart.values[..750].iter_mut().for_each(|value| *value += 2.0);
+    for value in &mut apart.values[..750] {
+        *value += 2.0;
+    }
     let apart = at(&apart);
     assert!(apart.outputs[0].interval.draws_se > 0.35 && apart.notes[0].contains("chains disagree"));
 }

@@ -19,7 +19,9 @@ fn failures_that_cluster_are_located_corrected_for_and_widen_the_interval() {
     let nodes = sixty();
     let complete = results(&nodes, &[|x| x[0]]);
     let mut runs = complete.clone();
-    runs.values[0].iter_mut().filter(|value| **value > 1.0).for_each(|value| *value = f64::NAN);
+    for value in runs.values[0].iter_mut().filter(|value| **value > 1.0) {
+        *value = f64::NAN;
+    }
     let refused = estimate(&nodes, &runs, &EstimateSettings::default());
     assert!(matches!(refused, Err(Error::Undecided(_, Remedy::AllowMissing))));
     for estimator in BOTH {
@@ -39,7 +41,9 @@ fn a_gap_costs_only_its_own_output() {
     let nodes = sixty();
     let complete = results(&nodes, &[BUMPY, |x| x[2].cos()]);
     let mut runs = complete.clone();
-    [4, 11, 30].into_iter().for_each(|node| runs.values[1][node] = f64::NAN);
+    for node in [4, 11, 30] {
+        runs.values[1][node] = f64::NAN;
+    }
     for estimator in BOTH {
         let whole = intervals(&nodes, &complete, &by(estimator)).remove(0);
         let partial = estimate(&nodes, &runs, &allowing(estimator)).unwrap();
@@ -52,7 +56,8 @@ fn a_gap_costs_only_its_own_output() {
 #[test]
 fn the_first_nodes_are_a_design_in_their_own_right() {
     let nodes = sixty();
-    let (first, mut runs) = (nodes.first(40).unwrap(), results(&nodes, &[BUMPY]));
+    let first = nodes.first(40).unwrap();
+    let mut runs = results(&nodes, &[BUMPY]);
     runs.values[0][40..].fill(f64::NAN);
     for estimator in BOTH {
         let alone = intervals(&first, &results(&first, &[BUMPY]), &by(estimator)).remove(0);

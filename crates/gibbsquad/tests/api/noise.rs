@@ -7,7 +7,8 @@ use crate::{close, draws, intervals, nodes, normal, with_quantiles};
 
 /// x₀ plus standard normal noise, so many `times` at each node.
 fn noisy(nodes: &Nodes, times: usize, seed: u64) -> Runs {
-    let (means, noise) = (nodes.points().column(0), normal(seed, nodes.points().len(), times));
+    let means = nodes.points().column(0);
+    let noise = normal(seed, nodes.points().len(), times);
     let run = |node: usize, time: usize| means[node] + noise.row(node)[time];
     let again = (0..means.len()).flat_map(|node| (1..times).map(move |time| (node, run(node, time))));
     let first = Runs::new(vec![("y".into(), (0..means.len()).map(|node| run(node, 0)).collect())]);

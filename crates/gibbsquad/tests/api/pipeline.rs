@@ -36,25 +36,32 @@ impl Selector for EveryKth {
 #[test]
 fn thin_takes_a_users_kernel() {
     let points = normal(1, 2000, 2);
-    let (draws, settings) = (draws(points.rows()), ThinSettings::new(20));
+    let draws = draws(points.rows());
+    let settings = ThinSettings::new(20);
     let own = thin_with(&draws, &settings, &Subset::with_kernel(&Linear), &Silent).unwrap().nodes;
     assert_ne!(own.points(), thin(&draws, &settings, &Silent).unwrap().nodes.points());
     // Random draws would err by 0.22.
-    (0..2).for_each(|k| close(own.points().average(|x| x[k]), points.average(|x| x[k]), 0.02));
+    for k in 0..2 {
+        close(own.points().average(|x| x[k]), points.average(|x| x[k]), 0.02);
+    }
 }
 
 #[test]
 fn sample_takes_a_users_kernel() {
-    let (target, settings) = (Gaussian::standard(2), SampleSettings::new(20));
+    let target = Gaussian::standard(2);
+    let settings = SampleSettings::new(20);
     let own = sample_with(&target, &settings, &FreeNodes::with_kernel(&Linear), &Silent).unwrap().nodes;
     assert_ne!(own.points(), sample(&target, &settings, &Silent).unwrap().nodes.points());
-    (0..2).for_each(|k| close(own.points().average(|x| x[k]), 0.0, 0.005));
+    for k in 0..2 {
+        close(own.points().average(|x| x[k]), 0.0, 0.005);
+    }
 }
 
 #[test]
 fn thin_and_sample_take_a_users_selector_and_its_nodes_get_intervals() {
     let points = normal(2, 2000, 2);
-    let (draws, settings) = (draws(points.rows()), ThinSettings::new(50));
+    let draws = draws(points.rows());
+    let settings = ThinSettings::new(50);
     let thinned = thin_with(&draws, &settings, &EveryKth(40), &Silent).unwrap().nodes;
     assert!(points.rows().step_by(40).all(|draw| thinned.points().rows().any(|node| node == draw)));
     fails(thin_with(&draws, &settings, &EveryKth(50), &Silent), "a selector must give 50 rows");

@@ -29,10 +29,13 @@ fn a_fan_shows_the_posterior_on_its_dates_and_the_error_apart() {
     let names = ["y[2027-01-11]", "y[2027-01-01]", "y[2027-03-01]"].map(String::from).into();
     let figure = figure(names, &EstimateSettings::default());
     let [panel] = figure.panels() else { panic!() };
-    let (band, error) = (series(panel, "posterior, 5% to 95%"), series(panel, "error of the mean"));
+    let band = series(panel, "posterior, 5% to 95%");
+    let error = series(panel, "error of the mean");
     assert!(panel.x.is_time);
     assert_eq!(band.x, [20_819.0, 20_829.0, 20_878.0].map(|day| day * 86_400.0));
-    band.upper.iter().zip([2.0, 1.0, 3.0]).for_each(|(&upper, sd)| close(upper / sd, 1.645, 0.06));
+    for (&upper, sd) in band.upper.iter().zip([2.0, 1.0, 3.0]) {
+        close(upper / sd, 1.645, 0.06);
+    }
     assert!(error.kind == Kind::ErrorBars && error.upper[0] - error.lower[0] < 0.25);
 }
 

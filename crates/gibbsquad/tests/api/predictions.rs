@@ -12,7 +12,8 @@ fn each_draw_gets_its_own_prediction_with_an_honest_sd() {
     // Independent draws are shuffled into their batches.
     let draws = Draws { dependence: Dependence::Independent, ..draws(points.rows()) };
     let nodes = Nodes::from_json(&nodes(&draws, 60).to_json()).unwrap();
-    let (runs, settings) = (results(&nodes, &[WAVY, |_| 3.0]), EstimateSettings::default());
+    let runs = results(&nodes, &[WAVY, |_| 3.0]);
+    let settings = EstimateSettings::default();
     let all = predict_draws(&nodes, &runs, &settings, None, &Silent).unwrap();
     assert_eq!((all.draws.clone(), all.weights.clone()), ((0..1500).collect(), None));
     let wavy = &all.outputs[0].1;
@@ -24,7 +25,9 @@ fn each_draw_gets_its_own_prediction_with_an_honest_sd() {
     assert_eq!(all.outputs[1].1.means, [3.0; 1500]);
 
     let given = predict_draws(&nodes, &runs, &settings, Some(&draws.to_sample().unwrap()), &Silent).unwrap();
-    given.outputs[0].1.means.iter().zip(&wavy.means).for_each(|(&a, &b)| close(a, b, 1e-9));
+    for (&a, &b) in given.outputs[0].1.means.iter().zip(&wavy.means) {
+        close(a, b, 1e-9);
+    }
     assert!(all.to_csv().starts_with(b".draw,f0,f1,f0_sd,f1_sd\n1,"));
 }
 
@@ -47,10 +50,12 @@ fn a_compressed_record_needs_the_draws_again() {
 #[test]
 fn checks_hold_the_fit_s_own_errors_and_the_first_nodes_estimates() {
     let nodes = nodes(&draws(normal(3, 1500, 3).rows()), 40);
-    let (runs, settings) = (results(&nodes, &[WAVY]), EstimateSettings::default());
+    let runs = results(&nodes, &[WAVY]);
+    let settings = EstimateSettings::default();
     let Check { held_out, by_runs, .. } = checks(&nodes, &runs, &settings, &Silent).unwrap().remove(0);
     let square = held_out.iter().map(|run| (run.result - run.predicted).powi(2)).sum::<f64>() / 40.0;
-    let (last, variance) = (&by_runs.last().unwrap().1, core::Standardiser::uniform(&runs.values[0]).sd().powi(2));
+    let last = &by_runs.last().unwrap().1;
+    let variance = core::Standardiser::uniform(&runs.values[0]).sd().powi(2);
     close(1.0 - square / variance, last.fit.unwrap(), 1e-9);
     assert_eq!(by_runs.iter().map(|step| step.0).collect::<Vec<_>>(), [10, 14, 20, 28, 40]);
     let first = nodes.first(20).unwrap();

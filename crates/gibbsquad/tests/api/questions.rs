@@ -17,7 +17,9 @@ fn probabilities(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings) -> Vec
 fn chances_hold_and_those_of_the_emulator_are_worth_thousands_of_draws() {
     // Its logarithm is standard normal, so the chances are 0.08, 0.001 and 0.5.
     let smooth: Function = |x| (0.6 * x[0] + 0.8 * x[2]).exp();
-    let (mut held, mut square, mut width) = ([0; 2], 0.0, 0.0);
+    let mut held = [0; 2];
+    let mut square = 0.0;
+    let mut width = 0.0;
     for seed in 0..40 {
         let points = normal(seed, 2000, 4);
         let nodes = nodes(&draws(points.rows()), 40);
@@ -55,9 +57,9 @@ fn ties_count_as_the_sign_says_and_what_no_run_met_is_not_ruled_out() {
         assert!(all[4..].iter().all(|never| never.lower == 0.0 && (0.03..0.1).contains(&never.upper)), "{all:?}");
     }
     fails(estimate(&nodes, &runs, &asking(&["peak>1"], BOTH[0])), "no output \"peak\", only f0, f1, f2");
-    ["peak", ">3", "peak>", "peak>5,000", "peak>nan", "peak=>5x"]
-        .iter()
-        .for_each(|text| fails(text.parse::<Event>(), "an event is"));
+    for text in &["peak", ">3", "peak>", "peak>5,000", "peak>nan", "peak=>5x"] {
+        fails(text.parse::<Event>(), "an event is");
+    }
 }
 
 #[test]
@@ -89,7 +91,8 @@ fn a_difference_is_paired_run_by_run_and_label_by_label() {
 #[test]
 fn replicates_are_paired_too() {
     let nodes = nodes(&draws(normal(3, 1000, 2).rows()), 20);
-    let (noise, means) = (normal(4, 20, 2), nodes.points().column(0));
+    let noise = normal(4, 20, 2);
+    let means = nodes.points().column(0);
     let output =
         |scale: f64, time: usize| (0..20).map(|node| scale * means[node] + noise.row(node)[time]).collect::<Vec<_>>();
     let first = Runs::new(vec![("a".into(), output(2.0, 0)), ("b".into(), output(1.0, 0))]);

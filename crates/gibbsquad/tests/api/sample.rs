@@ -72,12 +72,16 @@ fn a_half_line_whether_declared_or_not() {
 #[test]
 fn nodes_keep_to_a_box_and_off_its_walls() {
     let spiky = FnDensity::new(6, |x: &[f64], gradient: &mut [f64]| {
-        gradient.iter_mut().zip(x).for_each(|(slot, x)| *slot = -0.5 / x);
+        for (slot, x) in gradient.iter_mut().zip(x) {
+            *slot = -0.5 / x;
+        }
         x.iter().map(|x| -0.5 * x.ln()).sum()
     });
     let nodes = nodes(&spiky.within(Support::Bounds(vec![(0.0, 1.0); 6])), 60);
     assert!(nodes.values().iter().all(|&x| 0.0 < x && x < 1.0));
-    (0..6).for_each(|k| close(nodes.average(|x| x[k]), 1.0 / 3.0, 0.01));
+    for k in 0..6 {
+        close(nodes.average(|x| x[k]), 1.0 / 3.0, 0.01);
+    }
 }
 
 #[test]
@@ -143,7 +147,9 @@ fn a_narrower_mode_is_found_and_a_ring_is_one() {
     }
     let ring = FnDensity::new(2, |x: &[f64], gradient: &mut [f64]| {
         let radius = x[0].hypot(x[1]);
-        gradient.iter_mut().zip(x).for_each(|(slot, x)| *slot = 4.0 * (3.0 - radius) * x / radius);
+        for (slot, x) in gradient.iter_mut().zip(x) {
+            *slot = 4.0 * (3.0 - radius) * x / radius;
+        }
         -2.0 * (radius - 3.0).powi(2)
     });
     let ring = sampled(&ring, 50);
@@ -201,8 +207,11 @@ fn nodes_are_extended_from_the_background_that_they_hold() {
 #[test]
 fn a_funnel_an_improper_density_and_a_wrong_gradient_are_errors() {
     let funnel = FnDensity::new(6, |x: &[f64], gradient: &mut [f64]| {
-        let (precision, squares) = ((-x[0]).exp(), x[1..].iter().map(|x| x * x).sum::<f64>());
-        gradient.iter_mut().zip(x).for_each(|(slot, x)| *slot = -x * precision);
+        let precision = (-x[0]).exp();
+        let squares = x[1..].iter().map(|x| x * x).sum::<f64>();
+        for (slot, x) in gradient.iter_mut().zip(x) {
+            *slot = -x * precision;
+        }
         gradient[0] = -x[0] / 9.0 + 0.5 * squares * precision - 2.5;
         -x[0] * x[0] / 18.0 - 0.5 * squares * precision - 2.5 * x[0]
     });
@@ -244,7 +253,8 @@ fn settings_are_honoured() {
     let kernel = RadialKernel::Gaussian { length: 1.5 };
     let spread = |beta: f64| {
         let mut settings = SampleSettings::new(30);
-        (settings.background.kind, settings.background.size) = (Some(BackgroundKind::Nuts), Some(2000));
+        settings.background.kind = Some(BackgroundKind::Nuts);
+        settings.background.size = Some(2000);
         settings.gibbs = FreeSettings { kernel: Some(kernel), beta: Some(beta), warm_start: None, steps: Some(600) };
         let result = sample(&Gaussian::standard(2), &settings, &Silent).unwrap();
         assert_eq!((result.report.energies.len(), result.background.report.size), (300, 2000));

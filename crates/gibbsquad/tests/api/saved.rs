@@ -26,7 +26,8 @@ fn version_1_nodes_open() {
     close(sum.estimate, nodes.points().average(|x| x[0] + x[1]), 1e-12);
 
     let before: serde_json::Value = serde_json::from_slice(&std::fs::read(saved("estimates.json")).unwrap()).unwrap();
-    let (before, now) = (&before["outputs"][0], serde_json::to_value(sum).unwrap());
+    let before = &before["outputs"][0];
+    let now = serde_json::to_value(sum).unwrap();
     for field in ["/lower", "/upper", "/node_se", "/draws_se", "/quantiles/0/lower", "/quantiles/0/upper"] {
         let [before, now] = [before, &now].map(|interval| interval.pointer(field).unwrap().as_f64().unwrap());
         close(now, before, 1e-6);

@@ -34,7 +34,9 @@ fn nodes_and_each_first_part_beat_random_draws() {
     let draws = draws(normal(1, 2000, 5).rows());
     let rows = distinct_rows(&draws, 100);
     assert!(relative_error(&draws, &rows) < 0.01);
-    [10, 25, 50].into_iter().for_each(|count| assert!(relative_error(&draws, &rows[..count]) < 0.3));
+    for count in [10, 25, 50] {
+        assert!(relative_error(&draws, &rows[..count]) < 0.3);
+    }
     assert!(thinned(&draws, 100).gain.unwrap() > 20.0);
 }
 
@@ -65,7 +67,9 @@ fn tiny_and_offset_columns_count_like_any_other() {
 fn a_long_drifting_chain_gives_nodes_from_all_of_it() {
     let drifting = draws(normal(4, 40_000, 2).rows().zip(0..).map(|(x, row)| [x[0] + f64::from(row) / 1000.0, x[1]]));
     let rows = distinct_rows(&drifting, 40);
-    (0..4).for_each(|quarter| close(rows.iter().filter(|&row| row / 10_000 == quarter).count() as f64, 10.0, 2.0));
+    for quarter in 0..4 {
+        close(rows.iter().filter(|&row| row / 10_000 == quarter).count() as f64, 10.0, 2.0);
+    }
     assert!(relative_error(&drifting, &rows) < 0.01);
     assert!(thinned(&drifting, 5).notes[0].contains("disagree on c0 "));
 }

@@ -37,9 +37,12 @@ fn free_nodes_match_the_means_where_a_total_is_constant_or_a_row_is_far_out() {
     // Whitened, these rows all have the same length.
     let points = normal(1, 41, 40);
     let nodes = thin(&draws(points.rows()), &settings, &Silent).unwrap().nodes;
-    (0..40).for_each(|k| close(nodes.points().average(|x| x[k]), points.average(|x| x[k]), 0.1));
+    for k in 0..40 {
+        close(nodes.points().average(|x| x[k]), points.average(|x| x[k]), 0.1);
+    }
 
     let mut far_out = Draws { weights: Some(vec![1.0; 300]), ..draws(normal(2, 300, 6).rows()) };
-    (far_out.values[0], far_out.weights.as_mut().unwrap()[0]) = (1e100, 1e-250);
+    far_out.values[0] = 1e100;
+    far_out.weights.as_mut().unwrap()[0] = 1e-250;
     close(thin(&far_out, &settings, &Silent).unwrap().nodes.points().average(|x| x[0]), 0.0, 0.2);
 }

@@ -23,7 +23,9 @@ fn posterior() -> impl LogDensity {
     FnDensity::new(SHAPES.len(), |x: &[f64], gradient: &mut [f64]| {
         let gammas = gammas(x);
         let slope = |k: usize| SHAPES.get(k).map_or(0.0, |shape| shape - gammas[k]);
-        gradient.iter_mut().enumerate().for_each(|(k, slot)| *slot = slope(k) - 0.5 * slope(k + 1));
+        for (k, slot) in gradient.iter_mut().enumerate() {
+            *slot = slope(k) - 0.5 * slope(k + 1);
+        }
         SHAPES.iter().zip(gammas).map(|(shape, gamma)| shape * libm::log(gamma) - gamma).sum()
     })
 }
@@ -47,7 +49,8 @@ fn trial(sample: &Sample, seed: u64) -> Result<(Vec<[f64; 2]>, bool)> {
     let results =
         |(name, function, ..): Output| (name.into(), nodes.points().rows().map(|x| function(gammas(x))).collect());
     let estimates = estimate(&nodes, &Runs::new(outputs().map(results).into()), &EstimateSettings::default())?;
-    let (mut squares, mut held) = (Vec::new(), true);
+    let mut squares = Vec::new();
+    let mut held = true;
     for (output, (_, _, mean, square)) in estimates.outputs.iter().zip(outputs()) {
         let interval = &output.interval;
         let errors = [interval.estimate - mean, interval.node_se.hypot(interval.draws_se)];
@@ -58,7 +61,8 @@ fn trial(sample: &Sample, seed: u64) -> Result<(Vec<[f64; 2]>, bool)> {
 }
 
 pub fn run(context: &Context<'_>) -> Result<String> {
-    let (count, target) = (context.pick(100, 2), posterior());
+    let count = context.pick(100, 2);
+    let target = posterior();
     let trials = context.each("gradients", count, |seed| {
         let settings = BackgroundSettings { kind: Some(BackgroundKind::Nuts), size: Some(DRAWS), start: None };
         let plain = Background::build(&target, &settings, &mut stream(seed as u64, 0), &Silent)?.sample;

@@ -21,7 +21,8 @@ pub fn normal(count: usize, dim: usize, rng: &mut Stream) -> Points {
 
 /// The first `count` whole numbers with their digits mirrored about the point, and permuted at random in each place.
 fn radical_inverses(count: usize, base: usize, rng: &mut Stream) -> Vec<f64> {
-    let (mut values, mut place) = (vec![0.0; count], 1);
+    let mut values = vec![0.0; count];
+    let mut place = 1;
     let mut digits: Vec<usize> = (0..base).collect();
     while place < count {
         digits.shuffle(rng);

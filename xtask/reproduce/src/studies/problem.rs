@@ -29,8 +29,10 @@ impl Problem {
         let data = TrainingData::read(&fixture("train.csv"), "y", &[])?;
         let labels: Vec<bool> = data.labels.iter().map(|&label| label == 1).collect();
         let likelihood = Logistic::new(data.features.values(), &labels)?;
-        let (test, reference) = (Table::read(&fixture("test.csv"))?, Table::read(&fixture("reference.csv"))?);
-        let (first, second) = (test.numbers(test.require("x1")?)?, test.numbers(test.require("x2")?)?);
+        let test = Table::read(&fixture("test.csv"))?;
+        let reference = Table::read(&fixture("reference.csv"))?;
+        let first = test.numbers(test.require("x1")?)?;
+        let second = test.numbers(test.require("x2")?)?;
         Ok(Self {
             data,
             posterior: Posterior { likelihood, prior: TruncatedGaussian::new(1.0, RADIUS)? },

@@ -38,7 +38,8 @@ impl<'a> Bench<'a> {
         (count, pool): (usize, usize),
         rng: &mut Stream,
     ) -> Result<Vec<Trial>> {
-        let (frame, request) = (Whitening::of(sample)?, Request::new(sample, count).of_density(&problem.posterior));
+        let frame = Whitening::of(sample)?;
+        let request = Request::new(sample, count).of_density(&problem.posterior);
         let whitened = sample.map(|point| frame.whiten(point));
         let mut bench = Self { problem, request, pool, frame, whitened, trials: Vec::new() };
         let independent = sample.points().select((0..count).map(|_| resample(sample.weights(), 1, rng)[0]));
@@ -68,7 +69,8 @@ impl<'a> Bench<'a> {
 
     /// The Gaussian kernel's weights for each of some lists of ridges.
     fn gaussian_weights(&self, length: f64, nodes: &Points, ridges: &[Vec<f64>]) -> Result<Vec<Vec<f64>>> {
-        let (kernel, nodes) = (RadialKernel::Gaussian { length }, nodes.map(|node| self.frame.whiten(node)));
+        let kernel = RadialKernel::Gaussian { length };
+        let nodes = nodes.map(|node| self.frame.whiten(node));
         let potential = kernel.field(&nodes, &self.whitened, Pairs::All).values;
         ridges.iter().map(|ridges| Ok(optimal_weights(&kernel, &nodes, &potential, ridges)?)).collect()
     }
@@ -88,11 +90,13 @@ impl<'a> Bench<'a> {
 
     /// Neither its nodes nor its weights see the background.
     fn stein(&mut self, length: f64, rng: &mut Stream) -> Result<()> {
-        let (kernel, target) = (SteinKernel { length }, &self.problem.posterior);
+        let kernel = SteinKernel { length };
+        let target = &self.problem.posterior;
         let nodes = self.nodes(&SteinNodes { kernel, ..SteinNodes::default() }, rng)?;
         self.record_equal("stein", format!("length {length}"), &nodes);
         let frame = Whitening::of(&WeightedPoints::uniform(nodes.clone()))?;
-        let (stacked, zeros) = (SteinNodes::with_scores(target, &frame, &nodes), vec![0.0; nodes.len()]);
+        let stacked = SteinNodes::with_scores(target, &frame, &nodes);
+        let zeros = vec![0.0; nodes.len()];
         for ridge in RIDGES {
             let weights = optimal_weights(&kernel, &stacked, &zeros, &vec![ridge; nodes.len()])?;
             self.record("stein", format!("length {length}; ridge {ridge:e}"), &nodes, weights)?;
@@ -111,8 +115,8 @@ impl<'a> Bench<'a> {
             let sampling =
                 LeverageSampling { kernel: &RadialKernel::Gaussian { length }, regularisation, pool: self.pool };
             let (rows, ridges): (Vec<usize>, Vec<f64>) = sampling.draw(&self.request, rng)?.into_iter().unzip();
-            let (nodes, tuning) =
-                (self.request.sample.points().select(rows), format!("length {length}; λ {regularisation:e}"));
+            let nodes = self.request.sample.points().select(rows);
+            let tuning = format!("length {length}; λ {regularisation:e}");
             self.record_equal("leverage", tuning.clone(), &nodes);
             let weights = self.gaussian_weights(length, &nodes, &[ridges])?.remove(0);
             self.record("leverage", tuning, &nodes, weights)?;

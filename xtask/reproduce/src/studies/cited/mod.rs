@@ -41,7 +41,8 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         last.iter().map(|best| row![best.method, best.weights, best.error, best.tuning]),
     );
     let figure = context.save_plot("cited.png", &plot(&all))?;
-    let (verdict, first_rounds) = (verdict(&all), emulator::first_rounds(context)?);
+    let verdict = verdict(&all);
+    let first_rounds = emulator::first_rounds(context)?;
     Ok(format!(
         "## The methods that the paper cites (`cited`)
 
@@ -82,8 +83,8 @@ fn verdict(all: &[Best]) -> String {
     let mut losses = Vec::new();
     for ours in all.iter().filter(|best| (best.method, best.weights) == ("gibbs", "equal")) {
         for theirs in all.iter().filter(|best| best.count == ours.count && best.method != "gibbs") {
-            let (lead, doubt) =
-                (ours.error.value - theirs.error.value, ours.error.standard_error.hypot(theirs.error.standard_error));
+            let lead = ours.error.value - theirs.error.value;
+            let doubt = ours.error.standard_error.hypot(theirs.error.standard_error);
             let Best { method, weights, count, error, .. } = theirs;
             let ratio = ours.error.value / error.value;
             losses.extend(

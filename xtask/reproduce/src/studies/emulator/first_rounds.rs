@@ -14,7 +14,8 @@ const POOL: usize = 400;
 const NAMES: [&str; 5] = ["gibbs", "volume, short", "volume, long", "leverage, short", "leverage, long"];
 
 pub fn run(context: &Context<'_>) -> Result<String> {
-    let (count, mut cells) = (context.pick(8, 1), Vec::new());
+    let count = context.pick(8, 1);
+    let mut cells = Vec::new();
     for (simulator, seed) in SIMULATORS.iter().zip(500..).take(context.pick(SIMULATORS.len(), 1)) {
         let truth = Truth::new(simulator, &mut stream(seed, 0));
         let [short, long] =

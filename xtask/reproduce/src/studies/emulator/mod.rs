@@ -175,7 +175,8 @@ fn by_level(context: &Context<'_>, measurements: &Measurements, counts: &[usize]
 
 fn by_constant(context: &Context<'_>, measurements: &Measurements) -> Result<String> {
     let summary = |variant: Variant| measurements.summary(variant, |_| true);
-    let (mut tried, mut chosen) = (Vec::new(), Vec::new());
+    let mut tried = Vec::new();
+    let mut chosen = Vec::new();
     for constant in &CONSTANTS {
         let row_of = |&value: &f64| [row![constant.name, value], summary(constant.variant(value)).cells()].concat();
         tried.extend(constant.values.iter().map(row_of));

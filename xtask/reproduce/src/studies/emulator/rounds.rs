@@ -12,7 +12,9 @@ use crate::context::{Context, row, table};
 const TOTALS: [usize; 3] = [20, 35, 50];
 
 pub fn run(context: &Context<'_>) -> Result<String> {
-    let (runs, count, mut cells) = (TOTALS[2], context.pick(16, 1), Vec::new());
+    let runs = TOTALS[2];
+    let count = context.pick(16, 1);
+    let mut cells = Vec::new();
     for (simulator, seed) in SIMULATORS.iter().zip(300..).take(context.pick(SIMULATORS.len(), 2)) {
         let truth = Truth::new(simulator, &mut stream(seed, 0));
         let trial = |trial: usize| {

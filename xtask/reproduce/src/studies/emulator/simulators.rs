@@ -37,15 +37,18 @@ fn growth(x: &[f64], _: f64) -> [f64; 3] {
 
 /// The peak, its day, and the share that is ever infected.
 fn epidemic(x: &[f64], _: f64) -> [f64; 3] {
-    let (mut susceptible, mut infected) = (1.0, 1e-3 * x[2]);
-    let (mut peak, mut peak_day) = (infected, 0.0);
+    let mut susceptible = 1.0;
+    let mut infected = 1e-3 * x[2];
+    let mut peak = infected;
+    let mut peak_day = 0.0;
     for day in 1..150 {
         let contacts = 0.36 * x[0] * if day > 40 { sigmoid(x[3]) } else { 1.0 };
         let new = contacts * susceptible * infected;
         susceptible -= new;
         infected += new - 0.16 * x[1] * infected;
         if infected > peak {
-            (peak, peak_day) = (infected, f64::from(day));
+            peak = infected;
+            peak_day = f64::from(day);
         }
     }
     [peak, peak_day, 1.0 - susceptible]
@@ -85,7 +88,9 @@ fn waves(x: &[f64], _: f64) -> [f64; 3] {
 
 /// The last level, the total that spills, and the lowest level.
 fn reservoir(x: &[f64], _: f64) -> [f64; 3] {
-    let (mut level, mut spilled, mut lowest) = (2.0, 0.0, f64::MAX);
+    let mut level = 2.0;
+    let mut spilled = 0.0;
+    let mut lowest = f64::MAX;
     for inflow in &x[2..] {
         level = (level + inflow - (0.7 * x[0]).min(level)) * exp(-0.08 * x[1]);
         spilled += (level - 4.0).max(0.0);

@@ -90,7 +90,8 @@ impl Known {
 
 impl Truth {
     pub fn new(simulator: &Simulator, rng: &mut Stream) -> Self {
-        let (mut rows, mut outputs) = (Vec::new(), vec![Vec::new(); 3]);
+        let mut rows = Vec::new();
+        let mut outputs = vec![Vec::new(); 3];
         for _ in 0..POPULATION {
             let mut normals = vec![0.0; simulator.dim + 1];
             fill_normal(rng, &mut normals);
@@ -220,7 +221,9 @@ fn without_largest(runs: &Runs, parameter: &[f64]) -> Runs {
     order.sort_by(|&a, &b| parameter[b].total_cmp(&parameter[a]));
     let mut runs = runs.clone();
     for &node in &order[..(FAILING * order.len() as f64) as usize] {
-        runs.values.iter_mut().for_each(|values| values[node] = f64::NAN);
+        for values in &mut runs.values {
+            values[node] = f64::NAN;
+        }
     }
     runs
 }

@@ -32,7 +32,8 @@ impl Ladder {
     /// The evaluations and construction time at which the error first falls to `error`, interpolated on log axes.
     fn effort_for(&self, error: f64) -> Option<(f64, f64)> {
         let index = self.outcomes.iter().position(|outcome| outcome.error.value <= error)?;
-        let (before, after) = (self.outcomes[index.saturating_sub(1)], self.outcomes[index]);
+        let before = self.outcomes[index.saturating_sub(1)];
+        let after = self.outcomes[index];
         let fall = |to: f64| libm::log(before.error.value / to);
         let share = if index == 0 { 0.0 } else { fall(error) / fall(after.error.value) };
         let between = |from: f64, to: f64| from * libm::pow(to / from, share);

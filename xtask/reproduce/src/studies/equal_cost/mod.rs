@@ -106,7 +106,8 @@ fn compare(context: &Context<'_>, plan: &Plan, name: &'static str, problem: &Pro
 
 fn save_tables(context: &Context<'_>, comparisons: &[Comparison]) -> Result<()> {
     const COLUMNS: &str = "problem,method,tuning,n,build_seconds,error,standard_error";
-    let (mut measured, mut best) = (Vec::new(), Vec::new());
+    let mut measured = Vec::new();
+    let mut best = Vec::new();
     for comparison in comparisons {
         let cells = |ladder: &Ladder, &Outcome { count, seconds, error }: &Outcome| {
             let numbers = [(seconds, 3), (error.value, 5), (error.standard_error, 2)];

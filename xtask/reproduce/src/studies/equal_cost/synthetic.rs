@@ -30,7 +30,8 @@ pub fn problem(context: &Context<'_>, runs: usize, size: usize) -> Result<(Probl
     let mut truth = [0.0; FEATURES + 1];
     fill_normal(rng, &mut truth);
     let truth = truth.map(|z| COEFFICIENT_SD * z);
-    let (features, test) = (rows(ROWS, rng), rows(TEST_ROWS, rng));
+    let features = rows(ROWS, rng);
+    let test = rows(TEST_ROWS, rng);
     let labels: Vec<bool> = features.rows().map(|x| rng.random::<f64>() < Logistic::probability(&truth, x)).collect();
     let likelihood = Logistic::new(features.values(), &labels)?;
     let posterior = Posterior { likelihood, prior: TruncatedGaussian::new(1.0, f64::INFINITY)? };

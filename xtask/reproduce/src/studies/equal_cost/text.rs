@@ -10,12 +10,14 @@ use crate::studies::summary::significant;
 pub fn section(plan: &Plan, comparisons: &[Comparison; 2], reference_error: f64, figures: &[String; 2]) -> String {
     let Plan { seeds, reference_runs, reference_size, .. } = plan;
     let verdicts: Vec<String> = comparisons.iter().filter_map(|comparison| verdict(plan, comparison)).collect();
-    let (verdicts, [paper_figure, synthetic_figure]) = (verdicts.join("\n"), figures);
+    let verdicts = verdicts.join("\n");
+    let [paper_figure, synthetic_figure] = figures;
     let [paper, synthetic] = comparisons.each_ref().map(break_evens);
     let outcomes = comparisons[1].ladders.iter().flat_map(|ladder| &ladder.outcomes);
     let margin = outcomes.map(|outcome| outcome.error.value).fold(f64::INFINITY, f64::min) / reference_error;
-    let (reference_error, narrowest, widest) =
-        (significant(reference_error, 2), WIDENINGS[0], WIDENINGS[WIDENINGS.len() - 1]);
+    let reference_error = significant(reference_error, 2);
+    let narrowest = WIDENINGS[0];
+    let widest = WIDENINGS[WIDENINGS.len() - 1];
     format!(
         "## Equal cost (`equal-cost`)
 
@@ -75,7 +77,9 @@ fn verdict(plan: &Plan, comparison: &Comparison) -> Option<String> {
         BreakEven::Above(cost) => format!("**Below {} per evaluation, use `{rival}` instead.**", duration(cost)),
         BreakEven::Never => format!("**`{rival}` does as well with no more evaluations, so use it instead.**"),
     };
-    let (title, count, seconds) = (comparison.title(), nodes.count, duration(nodes.seconds));
+    let title = comparison.title();
+    let count = nodes.count;
+    let seconds = duration(nodes.seconds);
     Some(format!(
         "- {title}: {count} default nodes take {seconds} and err by {}. {advice}",
         significant(nodes.error.value, 2)

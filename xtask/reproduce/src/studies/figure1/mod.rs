@@ -100,7 +100,8 @@ fn curve(context: &Context<'_>, problem: &Problem, method: Method, seed: u64) ->
         Method::Default => ("gibbs", NODES),
     };
     let mut runs = context.each(&format!("figure1: {name} {count}"), context.pick(50, 3), |realisation| {
-        let (posterior, rng) = (&problem.posterior, &mut stream(seed, realisation as u64));
+        let posterior = &problem.posterior;
+        let rng = &mut stream(seed, realisation as u64);
         Ok(match method {
             Method::Metropolis(count) => metropolis(posterior, &START, count, rng, &Silent)?.states,
             Method::Independent => spaced_states(problem, 0.3, NODES * SPACING, SPACING, rng)?,
@@ -138,8 +139,10 @@ fn spaced_states(
 fn published() -> Result<Vec<Published>> {
     let table = Table::read(&fixture("figure1.csv"))?;
     let numbers = |name: &str| table.numbers(table.require(name)?);
-    let (counts, runs, deltas, shares) =
-        (numbers("n")?, numbers("realisations")?, numbers("delta")?, numbers("proportion")?);
+    let counts = numbers("n")?;
+    let runs = numbers("realisations")?;
+    let deltas = numbers("delta")?;
+    let shares = numbers("proportion")?;
     let names = table.texts(table.require("source")?)?.into_iter().zip(table.texts(table.require("method")?)?);
     let point = |(row, (source, method)): (usize, (String, String))| {
         let coverage = Coverage { hits: (shares[row] * runs[row]).round() as usize, runs: runs[row] as usize };

@@ -38,7 +38,8 @@ pub fn section(
     });
     let verdicts =
         table("Recipe | 100 Gibbs nodes beat 100 Metropolis states | They do about as well as 10,000", verdicts);
-    let (runs, [linear, log, nodes]) = (curves[0].errors.len(), figures);
+    let runs = curves[0].errors.len();
+    let [linear, log, nodes] = figures;
     format!(
         "## The paper's experiment (`figure1`)
 
@@ -77,7 +78,8 @@ fn compare(curves: &[Curve], published: &[Published], source: &str) -> String {
         .collect();
     let critical = -normal_quantile(0.5 * (1.0 - LEVEL) / pairs.len() as f64);
     let differs = |(curve, point): &&(&Curve, &Published)| {
-        let (ours, theirs) = (curve.coverage(point.delta), point.coverage);
+        let ours = curve.coverage(point.delta);
+        let theirs = point.coverage;
         let pooled = Coverage { hits: ours.hits + theirs.hits, runs: ours.runs + theirs.runs }.proportion();
         let spread = 1.0 / ours.runs as f64 + 1.0 / theirs.runs as f64;
         // With Yates's correction, as some of the counts are tiny.

@@ -66,7 +66,8 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         ]
     });
     let results = table("Nodes | All held | Median width at 0.95 | Over `iid`'s", rows);
-    let (count, stress) = (trials.len(), stress::run(context)?);
+    let count = trials.len();
+    let stress = stress::run(context)?;
     Ok(format!(
         "## The node average's intervals (`intervals`)
 

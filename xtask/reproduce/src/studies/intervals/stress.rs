@@ -115,10 +115,13 @@ impl Truth {
         let nodes =
             thin(&draws_of(&picks, 4), &ThinSettings { seed: rng.random(), ..ThinSettings::new(case.nodes) }, &Silent)?
                 .nodes;
-        let (mut outputs, mut noise) = (self.outputs(case, nodes.points()), vec![0.0; case.nodes]);
+        let mut outputs = self.outputs(case, nodes.points());
+        let mut noise = vec![0.0; case.nodes];
         for values in &mut outputs {
             fill_normal(rng, &mut noise);
-            values.iter_mut().zip(&noise).for_each(|(value, noise)| *value += case.noise * noise);
+            for (value, noise) in values.iter_mut().zip(&noise) {
+                *value += case.noise * noise;
+            }
         }
         let results = Results::new(outputs.into_iter().map(|values| (String::new(), values)).collect());
         let settings = EstimateSettings { quantiles: case.quantiles.to_vec(), ..average() };

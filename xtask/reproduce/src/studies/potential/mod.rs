@@ -81,7 +81,8 @@ fn on_normal(context: &Context<'_>, plan: &Plan) -> Result<Comparison> {
     let kernel = exact.kernel();
     let nodes_error = |potential: &dyn Potential, rng: &mut Stream| -> Result<f64> {
         let energy = Energy::new(&kernel, potential).confined_to(normal::RADIUS);
-        let (start, beta) = (normal::draws(plan.nodes, rng), BETA_FACTOR * (plan.nodes * plan.nodes) as f64);
+        let start = normal::draws(plan.nodes, rng);
+        let beta = BETA_FACTOR * (plan.nodes * plan.nodes) as f64;
         Ok(mmd(&kernel, &plan.chain.nodes(energy, beta, &start, rng)?, &exact))
     };
     let curves = curves(context, plan, "normal", &Gaussian::standard(normal::DIM), |background, rng| {
@@ -94,7 +95,8 @@ fn on_normal(context: &Context<'_>, plan: &Plan) -> Result<Comparison> {
 
 /// The MMD between a weighted background and the distribution behind `exact`.
 fn distance(approximate: &BackgroundPotential<'_>, exact: &dyn Potential) -> f64 {
-    let (points, weights) = (approximate.background.points(), approximate.background.weights());
+    let points = approximate.background.points();
+    let weights = approximate.background.weights();
     let cross = dot(&exact.field(points).values, weights);
     (approximate.self_energy(points.dim()) - 2.0 * cross + exact.self_energy(points.dim())).sqrt()
 }

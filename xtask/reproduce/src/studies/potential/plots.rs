@@ -11,7 +11,8 @@ pub fn errors(plan: &Plan, comparisons: &[Comparison]) -> Figure {
         let mut panel =
             Panel::new("background points", comparison.error_name).title(comparison.problem).log_x().log_y();
         for (index, curve) in comparison.curves.iter().enumerate() {
-            let (colour, own) = (Colour::Palette(index), curve.background.iter().map(|mean| mean.value));
+            let colour = Colour::Palette(index);
+            let own = curve.background.iter().map(|mean| mean.value);
             panel = with_means(panel, curve.kind, colour, &sizes, &curve.nodes)
                 .with(Series::line(&sizes, &own.collect::<Vec<_>>()).colour(colour).dashed());
         }

@@ -10,7 +10,9 @@ const ENOUGH: f64 = 1.25;
 
 pub fn section(plan: &Plan, comparisons: &[Comparison; 2], figure: &str) -> String {
     let Plan { nodes, seeds, chain, .. } = plan;
-    let (warm_start, steps, length) = (chain.warm_start, chain.steps, normal::LENGTH);
+    let warm_start = chain.warm_start;
+    let steps = chain.steps;
+    let length = normal::LENGTH;
     let [on_normal, on_paper] = comparisons
         .each_ref()
         .map(|comparison| format!("{}\n\n{}", verdict(plan, comparison), errors(plan, comparison)));

@@ -13,8 +13,10 @@ pub const POINTS_PER_NODE: usize = 32;
 
 /// Maps the unit cube onto the ball, and keeps the distribution uniform.
 pub fn from_cube(point: &[f64]) -> Vec<f64> {
-    let (radius, height) = (libm::cbrt(point[0]), 2.0 * point[1] - 1.0);
-    let (ring, (sin, cos)) = ((1.0 - height * height).sqrt(), libm::sincos(TAU * point[2]));
+    let radius = libm::cbrt(point[0]);
+    let height = 2.0 * point[1] - 1.0;
+    let ring = (1.0 - height * height).sqrt();
+    let (sin, cos) = libm::sincos(TAU * point[2]);
     vec![radius * ring * cos, radius * ring * sin, radius * height]
 }
 

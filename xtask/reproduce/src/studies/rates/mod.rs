@@ -131,7 +131,8 @@ fn curve(context: &Context<'_>, plan: &Plan, setting: Setting, method: Method, s
     let means = |field: fn(&Measured) -> f64| -> Vec<Mean> {
         (0..plan.counts.len()).map(|k| Mean::of(runs[k..].iter().step_by(plan.counts.len()).map(field))).collect()
     };
-    let (errors, slacks) = (means(|run| run.error), means(|run| run.slack));
+    let errors = means(|run| run.error);
+    let slacks = means(|run| run.slack);
     let tail = measure(1, &[plan.tail_count], plan.tail_seeds, plan.chain)?;
     let longer = GibbsChain { steps: LONGER * plan.chain.steps, ..plan.chain };
     let has_chain = matches!(method, Method::Gibbs(_));
@@ -147,7 +148,9 @@ fn curve(context: &Context<'_>, plan: &Plan, setting: Setting, method: Method, s
 }
 
 fn save_tables(context: &Context<'_>, plan: &Plan, comparisons: &[Comparison]) -> Result<()> {
-    let (mut rates, mut slopes, mut tails) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rates = Vec::new();
+    let mut slopes = Vec::new();
+    let mut tails = Vec::new();
     for comparison in comparisons {
         let study = comparison.setting.name();
         let named = comparison.curves().map(|curve| (curve.method.name(), curve));

@@ -28,7 +28,8 @@ pub fn rates(plan: &Plan, comparisons: &[Comparison]) -> Figure {
 /// The share of seeds whose error exceeds ε.
 pub fn tails(plan: &Plan, comparisons: &[Comparison]) -> Figure {
     let with_tail = |panel: Panel, (curve, colour): (&Curve, Colour)| {
-        let (mut errors, runs) = (curve.tail.clone(), curve.tail.len());
+        let mut errors = curve.tail.clone();
+        let runs = curve.tail.len();
         errors.sort_by(f64::total_cmp);
         let reaching = || (1..=runs).rev().map(|hits| Coverage { hits, runs });
         let shares: Vec<f64> = reaching().map(|share| share.proportion()).collect();

@@ -98,7 +98,8 @@ impl Setting {
     }
 
     fn gibbs(self, count: usize, beta: f64, chain: GibbsChain, rng: &mut Stream) -> Result<Points> {
-        let (start, potential) = (self.independent(count, rng), normal::potential()?);
+        let start = self.independent(count, rng);
+        let potential = normal::potential()?;
         let kernel = potential.kernel();
         let energy = match self {
             Self::Lipschitz => Energy::new(&RadialKernel::Coulomb, &BallPotential).confined_to(1.0),

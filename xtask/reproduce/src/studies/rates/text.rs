@@ -10,8 +10,12 @@ const CLEAR_GAP: f64 = 3.0;
 
 pub fn section(plan: &Plan, [lipschitz, rkhs]: &[Comparison; 2], [rates, tails]: &[String; 2]) -> String {
     let Plan { seeds, tail_count, tail_seeds, chain, .. } = plan;
-    let (warm_start, steps, largest) = (chain.warm_start, chain.steps, plan.counts[plan.counts.len() - 1]);
-    let (per_node, length, radius) = (ball::POINTS_PER_NODE, normal::LENGTH, normal::RADIUS);
+    let warm_start = chain.warm_start;
+    let steps = chain.steps;
+    let largest = plan.counts[plan.counts.len() - 1];
+    let per_node = ball::POINTS_PER_NODE;
+    let length = normal::LENGTH;
+    let radius = normal::RADIUS;
     let slack = 100.0 * lipschitz.curves().map(|curve| curve.slack).fold(0.0, f64::max);
     let above_least = lipschitz.best().at_largest().value / ball::least_wasserstein(largest as f64);
     let [ball_rates, normal_rates] = [lipschitz, rkhs].map(|comparison| rate_table(comparison, largest));
@@ -89,7 +93,8 @@ fn verdict(comparison: &Comparison, largest: usize) -> String {
 }
 
 fn tail_table(comparison: &Comparison) -> String {
-    let (thresholds, mean) = (comparison.thresholds(), |curve: &Curve| Mean::of(curve.tail.iter().copied()));
+    let thresholds = comparison.thresholds();
+    let mean = |curve: &Curve| Mean::of(curve.tail.iter().copied());
     let rows = comparison.curves().map(|curve| {
         let [first, second, third] = thresholds.map(|epsilon| format!("{:.3}", curve.above(epsilon).proportion()));
         let worst = significant(curve.tail.iter().copied().fold(0.0, f64::max), 3);

@@ -51,7 +51,9 @@ fn auction(distances: &[f32], mut prices: Vec<f64>, increment: f64) -> Vec<f64> 
 
 /// The cheapest node, and its lead over the next.
 fn best_offer(distances: &[f32], prices: &[f64]) -> (usize, f64) {
-    let (mut best, mut least, mut next) = (0, f64::INFINITY, f64::INFINITY);
+    let mut best = 0;
+    let mut least = f64::INFINITY;
+    let mut next = f64::INFINITY;
     for (node, (&distance, price)) in distances.iter().zip(prices).enumerate() {
         let cost = f64::from(distance) + price;
         if cost < least {
