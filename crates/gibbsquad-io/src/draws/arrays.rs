@@ -227,7 +227,7 @@ impl Source for ArrayDraws {
         };
         let may_be_whole = |&column: &usize| match self.frame.cells(column) {
             Cells::Numbers(_) => false,
-            Cells::Text(_) => (0..rows).all(|row| is_spelled_whole(&self.frame.spelling(row, column))),
+            Cells::Text(_) => (0..rows).all(|row| is_spelled_whole(self.frame.spelling(row, column).as_bytes())),
             Cells::Whole(_) | Cells::Logical(_) | Cells::LeftOut(_) => true,
         };
         Ok(Block { values, may_be_whole: columns.iter().map(may_be_whole).collect() })

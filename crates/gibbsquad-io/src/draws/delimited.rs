@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::getdist;
 use super::source::{Block, Content, Origin, PREVIEW_ROWS, Provenance, Source, Tally};
 use super::stan::Config;
 use crate::error::{Error, Result, listed, quoted};
 use crate::input::{Input, check_shape};
+use crate::text::number::Plain;
 use crate::text::{Delimited, Rows, number};
 use crate::watch::Watch;
 
@@ -80,7 +83,8 @@ impl Source for TextDraws<'_> {
         let mut may_be_whole = vec![true; columns.len()];
         let take = |piece: Block<'_>| {
             check_shape(self.file(), (values.len() + piece.values.len()) / columns.len().max(1), columns.len())?;
-            values.extend_from_slice(&piece.values);
+            // Touching new memory takes longer than copying, and the cores can share it.
+            values.par_extend(piece.values.par_iter());
             for (all, here) in may_be_whole.iter_mut().zip(piece.may_be_whole) {
                 *all &= here;
             }
@@ -124,14 +128,28 @@ impl Source for TextDraws<'_> {
 }
 
 fn numbers_in(source: &Delimited, rows: &mut Rows<'_>, columns: &[usize]) -> Result<Block<'static>> {
+    let mut is_wanted = vec![false; source.names.len()];
+    for &column in columns {
+        is_wanted[column] = true;
+    }
+    let mut plain = vec![Plain::default(); is_wanted.len()];
     let mut values = Vec::new();
     let mut may_be_whole = vec![true; columns.len()];
-    while let Some((offset, cells)) = rows.next()? {
+    loop {
+        if rows.next_plain(&is_wanted, &mut plain) {
+            values.extend(columns.iter().map(|&column| plain[column].value));
+            for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
+                *may_be_whole = *may_be_whole && number::is_spelled_whole(plain[column].spelling);
+            }
+            continue;
+        }
+        let Some((offset, cells)) = rows.next()? else { break };
         for (&column, may_be_whole) in columns.iter().zip(&mut may_be_whole) {
-            *may_be_whole = *may_be_whole && number::is_spelled_whole(&cells[column]);
-            values.push(number::value(&cells[column], source.decimal).map_err(|message| {
+            let refuse = |message: String| {
                 source.error_at(Some(offset), Some(column), message + hint(source, offset, cells, column, columns))
-            })?);
+            };
+            values.push(number::value(&cells[column], source.decimal).map_err(refuse)?);
+            *may_be_whole = *may_be_whole && number::is_spelled_whole(cells[column].as_bytes());
         }
     }
     Ok(Block { values: values.into(), may_be_whole })

@@ -14,7 +14,7 @@ use encoding_rs::UTF_8;
 
 use crate::error::{Error, Place, Result, counted, quoted};
 use crate::input::check_shape;
-use number::Decimal;
+use number::{Decimal, Plain};
 use split::{Records, Separator};
 
 /// Decoded text whose separator, header and decimal mark are known.
@@ -91,7 +91,13 @@ pub(crate) struct Rows<'a> {
     cells: Vec<Cow<'a, str>>,
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    /// Reads the next row quickly, if each cell that `is_wanted` holds a plain number. If not, it reads nothing.
+    pub fn next_plain(&mut self, is_wanted: &[bool], cells: &mut [Plain<'a>]) -> bool {
+        let Delimited { decimal, orders, .. } = self.source;
+        *decimal == Decimal::Point && orders.is_empty() && self.records.next_plain(is_wanted, cells)
+    }
+
     pub fn next(&mut self) -> Result<Option<Row<'_>>> {
         let source = self.source;
         let width = source.names.len();

@@ -25,6 +25,26 @@ impl Cell {
     }
 }
 
+/// A number in digits, which means the same in any file with decimal points.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Plain<'a> {
+    pub value: f64,
+    pub spelling: &'a [u8],
+}
+
+impl<'a> Plain<'a> {
+    /// The one that `text` starts with.
+    #[inline(always)]
+    pub fn starting(text: &'a [u8]) -> Option<Self> {
+        // Signs come at random, so the parser's branch on them would be mispredicted half the time.
+        let sign_length = usize::from(*text.first()? == b'-');
+        let digits = Some(&text[sign_length..]).filter(|digits| digits.first().is_some_and(u8::is_ascii_digit))?;
+        let (size, length) = fast_float2::parse_partial::<f64, _>(digits).ok()?;
+        let value = f64::from_bits(size.to_bits() | (sign_length as u64) << 63);
+        Some(Self { value, spelling: &text[..sign_length + length] })
+    }
+}
+
 /// The cell's number, NaN if it is missing, or what to tell the user.
 #[inline]
 pub(crate) fn value(cell: &str, decimal: Decimal) -> Result<f64, String> {
@@ -102,8 +122,8 @@ fn from_compiled_code(cell: &str) -> Option<Cell> {
 
 /// Whether a number is written as an integer would be: `3`, but not `3.0`.
 #[inline]
-pub(crate) fn is_spelled_whole(cell: &str) -> bool {
-    !cell.contains(['.', ','])
+pub(crate) fn is_spelled_whole(cell: &[u8]) -> bool {
+    !cell.iter().any(|byte| matches!(byte, b'.' | b','))
 }
 
 /// Whether the cell is a finite number, with or without something attached.

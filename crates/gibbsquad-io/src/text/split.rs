@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::number::Plain;
 use crate::input::MAX_COLUMNS;
 
 /// Each of some joined files may bring its own.
@@ -59,6 +60,46 @@ impl<'a> Records<'a> {
         Ok(None)
     }
 
+    /// Reads the next line in one pass, if it has one cell for each of `cells`, and a plain number in those that
+    /// `is_wanted` marks. Any other line is left to [`next`](Self::next).
+    pub fn next_plain(&mut self, is_wanted: &[bool], cells: &mut [Plain<'a>]) -> bool {
+        while self.position < self.end && self.peek().is_some_and(is_line_end) {
+            self.position += 1;
+        }
+        // Anything else may be a comment or a byte-order mark.
+        let starts_plainly =
+            self.position < self.end && self.peek().is_some_and(|byte| byte.is_ascii() && byte != b'#');
+        let start = self.position;
+        let is_plain = starts_plainly && self.plain_cells(is_wanted, cells).is_some();
+        if !is_plain {
+            self.position = start;
+        }
+        is_plain
+    }
+
+    #[inline(always)]
+    fn plain_cells(&mut self, is_wanted: &[bool], cells: &mut [Plain<'a>]) -> Option<()> {
+        let last = cells.len() - 1;
+        for (column, (cell, &is_wanted)) in cells.iter_mut().zip(is_wanted).enumerate() {
+            self.skip_padding();
+            if is_wanted {
+                *cell = Plain::starting(&self.text.as_bytes()[self.position..])?;
+                self.position += cell.spelling.len();
+            } else {
+                self.cell().ok()?;
+            }
+            let end = self.position;
+            self.skip_padding();
+            match (self.peek().filter(|&byte| !is_line_end(byte)), self.separator) {
+                (None, _) => return (column == last).then_some(()),
+                (Some(byte), Separator::Byte(separator)) if byte == separator => self.position += 1,
+                (Some(_), Separator::Whitespace) if self.position > end => {}
+                (Some(_), _) => return None,
+            }
+        }
+        None
+    }
+
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.position).copied()
     }
@@ -75,7 +116,7 @@ impl<'a> Records<'a> {
     }
 
     /// A line without quotes is split in one pass, which is faster than a search for each cell.
-    fn plain_record(&mut self, separator: u8, cells: &mut Vec<Cow<'a, str>>) -> bool {
+    fn unquoted_record(&mut self, separator: u8, cells: &mut Vec<Cow<'a, str>>) -> bool {
         let rest = &self.text[self.position..];
         let line = &rest[..memchr::memchr3(b'\n', b'\r', b'"', rest.as_bytes()).unwrap_or(rest.len())];
         if rest.as_bytes().get(line.len()) == Some(&b'"') {
@@ -94,13 +135,13 @@ impl<'a> Records<'a> {
     fn record(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<(), usize> {
         cells.clear();
         if let Separator::Byte(separator) = self.separator
-            && self.plain_record(separator, cells)
+            && self.unquoted_record(separator, cells)
         {
             return Ok(());
         }
         loop {
             self.skip_padding();
-            cells.push(if self.peek() == Some(b'"') { self.quoted_cell()? } else { self.bare_cell() });
+            cells.push(self.cell()?);
             if self.separator == Separator::Whitespace {
                 self.skip_padding();
             }
@@ -113,6 +154,10 @@ impl<'a> Records<'a> {
             }
             self.position += usize::from(self.separator != Separator::Whitespace);
         }
+    }
+
+    fn cell(&mut self) -> Result<Cow<'a, str>, usize> {
+        if self.peek() == Some(b'"') { self.quoted_cell() } else { Ok(self.bare_cell()) }
     }
 
     #[inline]

@@ -1,11 +1,11 @@
 //! Seeded fuzzing: any input gives sound draws or a message, and whatever is written reads back.
 
-use gibbsquad_io::{CsvWriter, ReadOptions, select_columns, split_patterns};
+use gibbsquad_io::{CsvWriter, ReadOptions, Table, select_columns, split_patterns};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use crate::{fixture, read, read_with, seeded, table};
+use crate::{fixture, read, read_with, seeded, selecting, table};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -14,6 +14,12 @@ const PIECES: &[&str] = &[
     "sep=", "lp__", ".chain", ".log_weight", "weight", "minuslogpost", "draw", "logwt", "D", "('posterior', '", "', ",
     "# stan_version_major = 2\n", "# save_warmup = 1\n", "# num_warmup = 2\n", "# thin = 0\n", "# num_samples = 3\n",
     "# method = variational\n", "# Adaptation terminated\n",
+];
+
+#[rustfmt::skip]
+const CELLS: &[&str] = &[
+    "1", "1", "1", "-2.5", "-2.5", "-2.5", "7e-3", "7e-3", "0.25", "0.25", "-0", "+4", ".5", "6.", "1e999", "1e", "1.9D+02",
+    "3.1-112", "1,234", "1 2", " 8 ", "--3", "-", "", "nan", "\"9\"", "\"x,y\"", "\"", "5\"", "# 3", "#3", "\u{feff}2", "2x",
 ];
 
 fn soup() -> impl Strategy<Value = String> {
@@ -60,6 +66,24 @@ proptest! {
             *place.get_mut(&mut pieces) = piece;
         }
         check(pieces.concat().as_bytes(), &ReadOptions::default());
+    }
+
+    /// Beyond the hundred rows that they preview, draws take a shortcut through plain rows. Tables do not.
+    #[test]
+    fn draws_and_tables_read_the_same_numbers(
+        separator in select(&[",", ";", "\t", " ", ", "][..]),
+        line_end in select(&["\n", "\r\n", "\r", "\n\n"][..]),
+        unread in 0..3_usize,
+        cells in vec(select(CELLS), 6),
+    ) {
+        let lines = [&["a", "b", "c"][..]].into_iter().chain([&["0.5", "-2", "3e2"][..]; 101]).chain(cells.chunks(3));
+        let text = lines.map(|cells| cells.join(separator)).collect::<Vec<_>>().join(line_end);
+        let wanted: Vec<usize> = (0..3).filter(|&column| column != unread).collect();
+        let by_column = |table: Table| wanted.iter().map(|&column| table.numbers(column).ok()).collect::<Option<Vec<_>>>();
+        let by_row = |columns: Vec<Vec<f64>>| (0..columns[0].len()).flat_map(|row| [columns[0][row], columns[1][row]]).collect();
+        let expected: Option<Vec<f64>> = table(&text).ok().and_then(by_column).map(by_row);
+        let draws = read_with(&[&text], &selecting(["!a", "!b", "!c"][unread]));
+        prop_assert_eq!(format!("{:?}", draws.ok().map(|draws| draws.values)), format!("{expected:?}"));
     }
 
     #[test]
