@@ -21,13 +21,13 @@ print(result)
 "#;
 
 const LIBRARY_JOB: &str = r#"
-use gibbsquad::{Draws, EstimateSettings, Results, Silent, ThinSettings, estimate, thin};
+use gibbsquad::{Draws, EstimateSettings, Runs, Silent, ThinSettings, estimate, thin};
 
 fn main() -> gibbsquad::Result<()> {
     let values = (0..1000).map(|k| f64::from(k * 387 % 1000)).collect();
     let draws = Draws { names: vec!["x".into()], values, ..Draws::default() };
     let nodes = thin(&draws, &ThinSettings::new(20), &Silent)?.nodes;
-    let results = Results::new(vec![("y".into(), nodes.points().column(0))]);
+    let results = Runs::new(vec![("y".into(), nodes.points().column(0))]);
     let mean = &estimate(&nodes, &results, &EstimateSettings::default())?.outputs[0].interval;
     assert!(mean.lower < 499.5 && 499.5 < mean.upper, "{mean:?}");
     Ok(())

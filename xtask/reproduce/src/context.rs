@@ -34,8 +34,9 @@ impl Context<'_> {
     /// `header` has commas between its names.
     pub fn save_csv(&self, name: &str, header: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
         let mut csv = CsvWriter::new();
-        for row in [header.split(',').map(String::from).collect()].into_iter().chain(rows) {
-            row.iter().fold(&mut csv, |csv, cell| csv.text(cell)).end_row();
+        csv.texts(header.split(',')).end_row();
+        for row in rows {
+            csv.texts(row).end_row();
         }
         Ok(write_all(&[(&self.folder.join(name), &csv.finish())])?)
     }

@@ -4,8 +4,9 @@ use std::ops::Deref;
 
 use anyhow::Result;
 use gibbsquad::Silent;
-use gibbsquad::kernel::linalg::dot;
-use gibbsquad::kernel::{Points, WeightedPoints, Whitening};
+use gibbsquad::core::linalg::dot;
+use gibbsquad::core::{Points, WeightedPoints};
+use gibbsquad::kernel::Whitening;
 use gibbsquad::model::LogDensity;
 use gibbsquad::sampler::{
     Background, BackgroundKind, BackgroundSettings, Metropolis, Mode, Stream, Transition, Whitened,

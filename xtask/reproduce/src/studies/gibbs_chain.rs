@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use gibbsquad::Silent;
-use gibbsquad::kernel::{Energy, Points};
+use gibbsquad::core::Points;
+use gibbsquad::kernel::Energy;
 use gibbsquad::sampler::{Drift, GibbsMeasure, Mala, Schedule, Stream, Transition, maximise, run};
 
 /// L-BFGS, without which a cold chain is stuck, and then MALA.

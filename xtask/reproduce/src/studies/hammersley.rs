@@ -1,7 +1,6 @@
 //! Scrambled Hammersley sets: evenly spread points, each of which is uniform on its own.
 
-use gibbsquad::core::normal_quantile;
-use gibbsquad::kernel::Points;
+use gibbsquad::core::{Points, normal_quantile};
 use gibbsquad::sampler::Stream;
 use rand::RngExt;
 use rand::seq::SliceRandom;

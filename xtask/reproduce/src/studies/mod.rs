@@ -1,7 +1,9 @@
 //! The studies of `cargo xtask reproduce`.
 
 mod baselines;
+mod chains;
 mod cited;
+mod coverage;
 mod emulator;
 mod equal_cost;
 mod figure1;

@@ -1,7 +1,8 @@
 //! The standard normal distribution on ℝ³ under a Gaussian kernel, whose potential has a closed form.
 
 use anyhow::Result;
-use gibbsquad::kernel::{GaussianPotential, Points};
+use gibbsquad::core::Points;
+use gibbsquad::kernel::GaussianPotential;
 use gibbsquad::sampler::{Stream, fill_normal};
 
 pub const DIM: usize = 3;

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use gibbsquad::TrainingData;
+use gibbsquad::core::{Points, WeightedPoints};
 use gibbsquad::eval::worst_error;
 use gibbsquad::io::Table;
-use gibbsquad::kernel::{Points, WeightedPoints};
 use gibbsquad::model::{Logistic, Posterior, TruncatedGaussian};
 
 pub const RADIUS: f64 = 5.0;

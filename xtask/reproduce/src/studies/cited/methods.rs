@@ -1,7 +1,8 @@
 //! Each method's nodes at each of its tunings, and their errors under equal and under optimal weights.
 
 use anyhow::Result;
-use gibbsquad::kernel::{Kernel, Pairs, Points, RadialKernel, SteinKernel, WeightedPoints, Whitening, optimal_weights};
+use gibbsquad::core::{Points, WeightedPoints};
+use gibbsquad::kernel::{Kernel, Pairs, RadialKernel, SteinKernel, Whitening, optimal_weights};
 use gibbsquad::sampler::{
     FreeNodes, LeverageSampling, Request, Selector, SteinNodes, Stream, VolumeSampling, resample,
 };
@@ -35,7 +36,8 @@ impl<'a> Bench<'a> {
     pub fn run(
         problem: &'a Problem,
         sample: &'a Sample,
-        (count, pool): (usize, usize),
+        count: usize,
+        pool: usize,
         rng: &mut Stream,
     ) -> Result<Vec<Trial>> {
         let frame = Whitening::of(sample)?;

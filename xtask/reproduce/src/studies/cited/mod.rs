@@ -26,10 +26,12 @@ struct Best {
 }
 
 pub fn run(context: &Context<'_>) -> Result<String> {
-    let (counts, seeds, pool): (&[usize], _, _) = context.pick((&[25, 50, 100], 10, 600), (&[25], 2, 100));
+    let counts: &[usize] = context.pick(&[25, 50, 100], &[25]);
+    let seeds = context.pick(10, 2);
+    let pool = context.pick(600, 100);
     let mut all = Vec::new();
     for &count in counts {
-        all.extend(best_tunings(context, (count, pool), seeds)?);
+        all.extend(best_tunings(context, count, pool, seeds)?);
     }
     let cells = |best: &Best| row![best.method, best.weights, best.count, significant(best.error.value, 4)];
     context.save_csv("cited.csv", "method,weights,n,error", all.iter().map(cells))?;
@@ -62,12 +64,12 @@ background. Volume and leverage nodes come from a pool of {pool} points. At n = 
     ))
 }
 
-fn best_tunings(context: &Context<'_>, (count, pool): (usize, usize), seeds: usize) -> Result<Vec<Best>> {
+fn best_tunings(context: &Context<'_>, count: usize, pool: usize, seeds: usize) -> Result<Vec<Best>> {
     let problem = Problem::paper()?;
     let runs = context.each(&format!("cited: {count} nodes"), seeds, |seed| {
         let rng = &mut stream(seed as u64, count as u64);
         let background = Background::build(&problem.posterior, &BackgroundSettings::default(), rng, &Silent)?;
-        Bench::run(&problem, &background.sample, (count, pool), rng)
+        Bench::run(&problem, &background.sample, count, pool, rng)
     })?;
     let best = |(method, weights): (&'static str, &'static str)| {
         let own = runs[0].iter().enumerate().filter(|(_, trial)| (trial.method, trial.weights) == (method, weights));
@@ -87,10 +89,9 @@ fn verdict(all: &[Best]) -> String {
             let doubt = ours.error.standard_error.hypot(theirs.error.standard_error);
             let Best { method, weights, count, error, .. } = theirs;
             let ratio = ours.error.value / error.value;
-            losses.extend(
-                (lead > 2.0 * doubt)
-                    .then(|| format!("to `{method}` with {weights} weights at n = {count}, by {ratio:.1}×")),
-            );
+            if lead > 2.0 * doubt {
+                losses.push(format!("to `{method}` with {weights} weights at n = {count}, by {ratio:.1}×"));
+            }
         }
     }
     if losses.is_empty() {

@@ -8,16 +8,16 @@ mod trial;
 
 use anyhow::Result;
 use gibbsquad::eval::{Calibration, Coverage};
-use gibbsquad::figure::{Colour, Figure, Panel, Series};
+use gibbsquad::figure::Figure;
 use gibbsquad::sampler::stream;
 
 use self::constants::CONSTANTS;
 pub use self::first_rounds::run as first_rounds;
 use self::simulators::SIMULATORS;
 use self::trial::{DRAWS, QUANTILES, Score, Truth, Variant};
+use super::coverage::{self, LEVELS, share_with_ends};
 use crate::context::{Context, row, table};
 
-const LEVELS: [f64; 5] = [0.5, 0.8, 0.9, 0.95, 0.99];
 const USUAL: f64 = 0.95;
 const AVERAGE: Variant = Variant { calibration: None, level: USUAL, has_gaps: false };
 
@@ -156,19 +156,16 @@ fn by_simulator(context: &Context<'_>, measurements: &Measurements, counts: &[us
 }
 
 fn by_level(context: &Context<'_>, measurements: &Measurements, counts: &[usize]) -> Result<String> {
-    let diagonal = Series::line(&LEVELS, &LEVELS).colour(Colour::Grey).dashed();
-    let mut panel = Panel::new("nominal level", "share of trials in which all twelve held").with(diagonal);
     let mut rows = Vec::new();
-    for (place, &runs) in counts.iter().enumerate() {
+    let mut lines = Vec::new();
+    for &runs in counts {
         let coverages = LEVELS.map(|level| measurements.summary(emulator(level), |cell| cell.runs == runs).coverage);
-        let shares = coverages.map(|coverage| coverage.proportion());
-        let (lower, upper): (Vec<f64>, Vec<f64>) =
-            coverages.iter().map(|coverage| coverage.wilson_band(0.95, 1)).unzip();
-        rows.extend((0..LEVELS.len()).map(|k| row![runs, LEVELS[k], shares[k], lower[k], upper[k]]));
-        let colour = Colour::Palette(place);
-        panel = panel.with(Series::band(&LEVELS, &lower, &upper).opacity(0.12).colour(colour));
-        panel = panel.with(Series::line_with_markers(&LEVELS, &shares).colour(colour).label(format!("{runs} runs")));
+        for (level, [share, lower, upper]) in LEVELS.into_iter().zip(coverages.map(share_with_ends)) {
+            rows.push(row![runs, level, share, lower, upper]);
+        }
+        lines.push((format!("{runs} runs"), coverages));
     }
+    let panel = coverage::panel("share of trials in which all twelve held", &lines);
     context.save_csv("emulator-coverage.csv", "n,level,coverage,lower,upper", rows)?;
     context.save_plot("emulator.png", &Figure::new(vec![panel], 1).title("The emulator's intervals"))
 }

@@ -10,6 +10,7 @@ use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, Thi
 use rand::RngExt;
 
 use super::simulators::Simulator;
+use crate::studies::chains::draws_of;
 
 pub const DRAWS: usize = 4000;
 pub const QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
@@ -69,7 +70,8 @@ impl Known {
     fn is_within(&self, interval: &Interval) -> bool {
         let has_quantiles = interval.quantiles.iter().all(|quantile| {
             let truth = self.sorted[(quantile.p * self.sorted.len() as f64) as usize];
-            quantile.lower.is_none_or(|lower| lower <= truth) && quantile.upper.is_none_or(|upper| truth <= upper)
+            let [_, lower, upper] = quantile.with_ends();
+            (lower..=upper).contains(&truth)
         });
         has_quantiles && (interval.lower..=interval.upper).contains(&self.scale.mean())
     }
@@ -111,12 +113,7 @@ impl Truth {
     /// Chains that repeat their last state with the chance `stay`.
     pub fn trial(&self, stay: f64, rng: &mut Stream) -> Trial<'_> {
         let rows = chains(stay, rng);
-        let draws = Draws {
-            names: (0..self.points.dim()).map(|k| format!("x{k}")).collect(),
-            values: self.points.select(rows.iter().copied()).values().to_vec(),
-            chains: Some((0..DRAWS).map(|draw| (draw * CHAINS / DRAWS) as i64).collect()),
-            ..Draws::default()
-        };
+        let draws = draws_of(&self.points.select(rows.iter().copied()), CHAINS);
         let outputs: Vec<Vec<f64>> =
             self.outputs.iter().map(|all| rows.iter().map(|&row| all[row]).collect()).collect();
         let own = outputs.iter().cloned().map(Known::new).collect();

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gibbsquad::TrainingData;
-use gibbsquad::kernel::Points;
+use gibbsquad::core::Points;
 use gibbsquad::model::{Logistic, Posterior, TruncatedGaussian};
 use gibbsquad::sampler::{BackgroundKind, Stream, fill_normal, stream};
 use rand::RngExt;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
-use gibbsquad::kernel::WeightedPoints;
+use gibbsquad::core::WeightedPoints;
 use gibbsquad::sampler::{BackgroundKind, BackgroundSettings, Stream, stream};
 use gibbsquad::{SampleSettings, Silent, sample};
 use rand::RngExt;

@@ -4,9 +4,9 @@ mod plots;
 mod text;
 
 use anyhow::Result;
+use gibbsquad::core::Points;
 use gibbsquad::eval::Coverage;
 use gibbsquad::io::Table;
-use gibbsquad::kernel::Points;
 use gibbsquad::paper::{Recipe, metropolis};
 use gibbsquad::sampler::{self, Metropolis, Schedule, Stream, stream};
 use gibbsquad::{FitSettings, Silent, fit};
@@ -89,7 +89,7 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         context.save_plot("figure1-log.png", &plots::log_coverage(&curves))?,
         context.save_plot("figure1-nodes.png", &plots::nodes(&curves, &long_chain))?,
     ];
-    Ok(text::section(&curves, &published, (steps, problem.error(&long_chain)), &figures))
+    Ok(text::section(&curves, &published, steps, problem.error(&long_chain), &figures))
 }
 
 fn curve(context: &Context<'_>, problem: &Problem, method: Method, seed: u64) -> Result<Curve> {

@@ -1,7 +1,7 @@
 //! The plots of Figure 1.
 
+use gibbsquad::core::Points;
 use gibbsquad::figure::{Colour, Figure, Panel, Series};
-use gibbsquad::kernel::Points;
 
 use super::{Curve, DELTAS, LEVEL, Published};
 

@@ -9,7 +9,8 @@ use crate::context::{row, table};
 pub fn section(
     curves: &[Curve],
     published: &[Published],
-    (steps, chain_error): (usize, f64),
+    chain_steps: usize,
+    chain_error: f64,
     figures: &[String; 3],
 ) -> String {
     let shares = |points: &[&Published]| {
@@ -45,7 +46,7 @@ pub fn section(
 
 Ten class probabilities under a logistic posterior in three dimensions. The table gives the share of {runs} realisations
 whose ten errors are all within δ = {DELTAS:?}. Errors are against the exact integrals; a
-Metropolis chain of {steps} steps, run as a cross-check, differs from those by at most {chain_error:.5}.
+Metropolis chain of {chain_steps} steps, run as a cross-check, differs from those by at most {chain_error:.5}.
 `gibbs-paper` follows the printed settings, `gibbs-notebook` the authors' notebook, and `gibbs` is this tool's default.
 
 {results}

@@ -1,16 +1,17 @@
 //! Coverage where it should be hardest: few or many nodes, heavy tails, noise, rare events and quantiles.
 
 use anyhow::Result;
-use gibbsquad::core::Standardiser;
-use gibbsquad::kernel::Points;
-use gibbsquad::kernel::linalg::dot;
+use gibbsquad::core::linalg::{add_scaled, dot};
+use gibbsquad::core::{Points, Standardiser};
 use gibbsquad::model::sigmoid;
 use gibbsquad::sampler::{Stream, fill_normal, stream};
-use gibbsquad::{EstimateSettings, Results, Silent, ThinSettings, estimate, thin};
+use gibbsquad::{EstimateSettings, Silent, ThinSettings, thin};
 use rand::RngExt;
 
-use super::{Outcome, average, draws_of, judge, summarise};
+use super::outcome::{Outcome, Summary};
 use crate::context::{Context, row, table};
+use crate::studies::chains::draws_of;
+use crate::studies::coverage::share_with_ends;
 
 const DIM: usize = 6;
 const DRAWS: usize = 4000;
@@ -51,18 +52,9 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         let truth = Truth::new(case, &mut stream(seed, 0));
         let count = context.pick(if case.nodes > 100 { 100 } else { 200 }, 2);
         let name = format!("intervals: {}, n = {}", case.name, case.nodes);
-        let (coverage, _) = summarise(
-            context.each(&name, count, |trial| truth.trial(case, &mut stream(seed, trial as u64 + 1)))?.into_iter(),
-        );
-        let (lower, upper) = coverage.wilson_band(0.95, 1);
-        rows.push(row![
-            case.name,
-            case.nodes,
-            count,
-            format!("{:.3}", coverage.proportion()),
-            format!("{lower:.3}"),
-            format!("{upper:.3}")
-        ]);
+        let outcomes = context.each(&name, count, |trial| truth.trial(case, &mut stream(seed, trial as u64 + 1)))?;
+        let [share, lower, upper] = share_with_ends(Summary::of(outcomes).coverage).map(|share| format!("{share:.3}"));
+        rows.push(row![case.name, case.nodes, count, share, lower, upper]);
     }
     context.save_csv("intervals-stress.csv", "case,n,trials,coverage,lower,upper", rows.clone())?;
     let results = table("Case | n | Trials | All held | Wilson lower | Wilson upper", rows);
@@ -112,26 +104,15 @@ impl Truth {
     fn trial(&self, case: &Case, rng: &mut Stream) -> Result<Outcome> {
         let picks =
             self.population.select((0..DRAWS).map(|_| rng.random_range(0..self.population.len() as u32) as usize));
-        let nodes =
-            thin(&draws_of(&picks, 4), &ThinSettings { seed: rng.random(), ..ThinSettings::new(case.nodes) }, &Silent)?
-                .nodes;
+        let settings = ThinSettings { seed: rng.random(), ..ThinSettings::new(case.nodes) };
+        let nodes = thin(&draws_of(&picks, 4), &settings, &Silent)?.nodes;
         let mut outputs = self.outputs(case, nodes.points());
         let mut noise = vec![0.0; case.nodes];
         for values in &mut outputs {
             fill_normal(rng, &mut noise);
-            for (value, noise) in values.iter_mut().zip(&noise) {
-                *value += case.noise * noise;
-            }
+            add_scaled(values, case.noise, &noise);
         }
-        let results = Results::new(outputs.into_iter().map(|values| (String::new(), values)).collect());
-        let settings = EstimateSettings { quantiles: case.quantiles.to_vec(), ..average() };
-        let mut intervals = Vec::new();
-        for output in estimate(&nodes, &results, &settings)?.outputs {
-            intervals.push((output.interval.lower, output.interval.upper));
-            intervals.extend(
-                output.interval.quantiles.iter().map(|q| (q.lower.unwrap_or(f64::MIN), q.upper.unwrap_or(f64::MAX))),
-            );
-        }
-        Ok(judge(&intervals, &self.values))
+        let settings = EstimateSettings { quantiles: case.quantiles.to_vec(), ..EstimateSettings::default() };
+        Outcome::of_average(&nodes, &outputs, settings, &self.values)
     }
 }

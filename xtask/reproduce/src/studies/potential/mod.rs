@@ -4,8 +4,9 @@ mod plots;
 mod text;
 
 use anyhow::Result;
-use gibbsquad::kernel::linalg::dot;
-use gibbsquad::kernel::{BackgroundPotential, Energy, Potential, WeightedPoints, mmd};
+use gibbsquad::core::WeightedPoints;
+use gibbsquad::core::linalg::dot;
+use gibbsquad::kernel::{BackgroundPotential, Energy, Potential, mmd};
 use gibbsquad::model::LogDensity;
 use gibbsquad::model::targets::Gaussian;
 use gibbsquad::sampler::{BackgroundKind, FreeNodes, Request, Stream, stream};

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use gibbsquad::kernel::Points;
+use gibbsquad::core::Points;
 use gibbsquad::sampler::Stream;
 
 use super::transport::{dual_value, prices};

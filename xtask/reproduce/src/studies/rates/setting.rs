@@ -1,7 +1,8 @@
 //! The theorems' two settings: how each draws nodes and measures their worst-case error.
 
 use anyhow::Result;
-use gibbsquad::kernel::{BallPotential, Energy, Points, RadialKernel, mmd};
+use gibbsquad::core::Points;
+use gibbsquad::kernel::{BallPotential, Energy, RadialKernel, mmd};
 use gibbsquad::sampler::Stream;
 use rand::RngExt;
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use gibbsquad::kernel::Points;
+use gibbsquad::core::Points;
 
 /// The falling least increments of a bid. The last bounds how far the dual value is below the optimum.
 const INCREMENTS: [f64; 4] = [2e-2, 4e-3, 8e-4, 1e-4];
@@ -57,7 +57,9 @@ fn best_offer(distances: &[f32], prices: &[f64]) -> (usize, f64) {
     for (node, (&distance, price)) in distances.iter().zip(prices).enumerate() {
         let cost = f64::from(distance) + price;
         if cost < least {
-            (best, least, next) = (node, cost, least);
+            next = least;
+            least = cost;
+            best = node;
         } else if cost < next {
             next = cost;
         }
