@@ -1,6 +1,7 @@
 //! One trial: draws from a known population, nodes from those, and how the estimates fare under several constants.
 
 use anyhow::{Context as _, Result};
+use gibbsquad::core::stein::Scores;
 use gibbsquad::core::{Points, Standardiser};
 use gibbsquad::eval::{
     Calibration, Emulated, EmulatorTuning, Interval, Outcome, Quadrature, intervals as simultaneous_intervals,
@@ -24,6 +25,8 @@ const FAILING: f64 = 0.15;
 /// A finite population, on which each output's mean and quantiles are known exactly.
 pub struct Truth {
     points: Points,
+    /// The correlated normals of which the points are functions: what a sampler would call unconstrained.
+    latent: Points,
     outputs: Vec<Vec<f64>>,
     known: Vec<Known>,
 }
@@ -31,6 +34,8 @@ pub struct Truth {
 /// Some draws from it.
 pub struct Trial<'a> {
     truth: &'a Truth,
+    /// Each draw's row of the population.
+    rows: Vec<usize>,
     draws: Draws,
     /// Each output at each draw.
     outputs: Vec<Vec<f64>>,
@@ -92,7 +97,8 @@ impl Known {
 
 impl Truth {
     pub fn new(simulator: &Simulator, rng: &mut Stream) -> Self {
-        let mut rows = Vec::new();
+        let mut points = Points::empty(simulator.dim);
+        let mut latent = Points::empty(simulator.dim);
         let mut outputs = vec![Vec::new(); 3];
         for _ in 0..POPULATION {
             let mut normals = vec![0.0; simulator.dim + 1];
@@ -104,10 +110,11 @@ impl Truth {
             for (values, value) in outputs.iter_mut().zip((simulator.outputs)(&point, normals[simulator.dim])) {
                 values.push(value);
             }
-            rows.push(point);
+            points.push(&point);
+            latent.push(&normals[..simulator.dim]);
         }
         let known = outputs.iter().cloned().map(Known::new).collect();
-        Self { points: Points::from_rows(simulator.dim, rows), outputs, known }
+        Self { points, latent, outputs, known }
     }
 
     /// Chains that repeat their last state with the chance `stay`.
@@ -117,7 +124,7 @@ impl Truth {
         let outputs: Vec<Vec<f64>> =
             self.outputs.iter().map(|all| rows.iter().map(|&row| all[row]).collect()).collect();
         let own = outputs.iter().cloned().map(Known::new).collect();
-        Trial { truth: self, draws, outputs, own, seed: rng.random() }
+        Trial { truth: self, rows, draws, outputs, own, seed: rng.random() }
     }
 }
 
@@ -129,6 +136,12 @@ impl Trial<'_> {
             nodes = self.thin(total, Some(&nodes))?;
         }
         self.by_default(&nodes)
+    }
+
+    /// The exact score at each draw, in the latent coordinates.
+    pub fn scores(&self) -> Scores {
+        let coordinates = self.truth.latent.select(self.rows.iter().copied());
+        Scores { gradients: coordinates.map(latent_score), coordinates }
     }
 
     /// How they do from `count` nodes of any `selector`.
@@ -194,6 +207,18 @@ impl Trial<'_> {
             errors: self.own.iter().zip(intervals).map(|(own, interval)| own.errors(interval)).collect(),
         }
     }
+}
+
+/// The gradient of the log density of standard normals, each of which depends on the one before it.
+fn latent_score(normals: &[f64]) -> Vec<f64> {
+    let mut score = vec![0.0; normals.len()];
+    score[0] = -normals[0];
+    for k in 1..normals.len() {
+        let pull = (normals[k] - CORRELATION * normals[k - 1]) / (1.0 - CORRELATION * CORRELATION);
+        score[k] -= pull;
+        score[k - 1] += CORRELATION * pull;
+    }
+    score
 }
 
 fn learn<'a>(quadrature: &Quadrature<'_>, outcomes: &'a [Outcome<'a>]) -> Result<Emulated<'a>> {
