@@ -64,11 +64,11 @@ fn version_1_nodes_get_the_emulator_from_their_draws_alone() {
     fails(old.with_draws(&crate::draws(normal(2, 300, 2).rows())), "not chosen from these draws");
 }
 
-#[test]
-fn version_1_models_open() {
-    let classifier = Classifier::load(&saved("model.json")).unwrap();
+/// A saved model gives the probabilities and the ends that were saved beside it.
+fn predicts_as_saved(folder: &Path, ends: &str) {
+    let classifier = Classifier::load(&folder.join("model.json")).unwrap();
     let [test, before, ends] =
-        ["train.csv", "predictions.csv", "intervals.csv"].map(|name| Table::read(&saved(name)).unwrap());
+        ["train.csv", "predictions.csv", ends].map(|name| Table::read(&folder.join(name)).unwrap());
     let now = classifier.predict(&classifier.features_in(&test).unwrap(), 0.95, &Silent).unwrap();
     for (k, class) in classifier.classes().iter().enumerate() {
         for (prefix, before, now) in
@@ -78,6 +78,18 @@ fn version_1_models_open() {
             close(eval::worst_error(&now.column(k), &before), 0.0, 1e-9);
         }
     }
+}
+
+#[test]
+fn version_1_models_open() {
+    predicts_as_saved(&fixture("saved/v1"), "intervals.csv");
+}
+
+#[test]
+fn version_2_models_open_with_their_categories_and_gaps() {
+    predicts_as_saved(&fixture("saved/v2"), "predictions.csv");
+    let record = std::fs::read(fixture("saved/v2/model.json")).unwrap();
+    assert_eq!(Classifier::from_json(&record).unwrap().to_json(), record);
 }
 
 #[test]
