@@ -13,6 +13,7 @@
 //! ```
 
 mod batches;
+mod cache;
 mod column;
 mod dependence;
 mod error;
@@ -34,6 +35,7 @@ pub mod tiles;
 mod variable;
 
 pub use batches::{BatchLayout, Batches, MeanError};
+pub use cache::cached;
 pub use column::{Column, Label};
 pub use dependence::{Dependence, Rows, split_chains};
 pub use error::Error;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use crate::halving::KeptRows;
 use crate::stein::Scores;
-use crate::{Batches, Column, Dependence, Error, Rhat, WeightedPoints};
+use crate::{Batches, Column, Dependence, Error, Rhat, WeightedPoints, cached};
 
 /// Weighted points with their columns and chains, checked once, when it is made.
 ///
@@ -187,7 +187,7 @@ impl Sample {
 
     /// The rows that stand for it, which are chosen on first use.
     pub fn kept_rows(&self) -> &KeptRows {
-        self.kept_rows.get_or_init(|| KeptRows::of(self))
+        cached(&self.kept_rows, || KeptRows::of(self))
     }
 
     /// The test of whether its chains agree, if it has any that are long enough.

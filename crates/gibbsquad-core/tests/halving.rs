@@ -4,6 +4,7 @@ use gibbsquad_core::halving::Condensed;
 use gibbsquad_core::{Points, Sample, WeightedPoints};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 #[test]
 fn it_keeps_the_means_the_heavy_rows_and_the_monte_carlo_error() {
@@ -32,4 +33,19 @@ fn it_keeps_the_means_the_heavy_rows_and_the_monte_carlo_error() {
         assert!((our_error.variance / error.variance - 1.0).abs() < 0.1);
     }
     assert!(Condensed::of(&part).unwrap().is_none());
+}
+
+/// A thread that waits for its own parallel work takes up other jobs meanwhile, so it must hold no lock that they need.
+#[test]
+fn parallel_jobs_can_share_a_sample() {
+    const ROWS: usize = 500_000;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(32).build().unwrap();
+    let points = Points::new(1, (0..ROWS).map(|row| row as f64).collect()).unwrap();
+    let unused = Sample::new(WeightedPoints::uniform(points)).unwrap();
+    for _ in 0..20 {
+        let sample = unused.clone();
+        let kept = |_| sample.kept_rows().batches.iter().map(Vec::len).sum::<usize>();
+        let total: usize = pool.install(|| (0..32).into_par_iter().map(kept).sum());
+        assert_eq!(total, 32 * ROWS);
+    }
 }

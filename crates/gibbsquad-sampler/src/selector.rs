@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use gibbsquad_core::halving::Condensed;
-use gibbsquad_core::{Error, Monitor, Points, Sample};
+use gibbsquad_core::{Error, Monitor, Points, Sample, cached};
 use gibbsquad_kernel::{DrawSpace, SpaceTuning};
 use gibbsquad_model::LogDensity;
 
@@ -114,7 +114,7 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn condensed(&self) -> Result<Option<&Condensed>, Error> {
-        self.condensed.get_or_init(|| Condensed::of(self.sample)).as_ref().map(Option::as_ref).map_err(Error::clone)
+        cached(&self.condensed, || Condensed::of(self.sample)).as_ref().map(Option::as_ref).map_err(Error::clone)
     }
 
     /// The [measure](Self::measure)'s default space. It is fitted on first use, and then shared by all steps that need it.
@@ -123,10 +123,7 @@ impl<'a> Request<'a> {
     ///
     /// As [`DrawSpace::fit`].
     pub fn space(&self) -> Result<&DrawSpace, Error> {
-        self.space
-            .get_or_init(|| DrawSpace::fit(self.measure()?, &SpaceTuning::default()))
-            .as_ref()
-            .map_err(Error::clone)
+        cached(&self.space, || DrawSpace::fit(self.measure()?, &SpaceTuning::default())).as_ref().map_err(Error::clone)
     }
 
     /// The coordinates of some nodes.

@@ -18,7 +18,7 @@ pub struct Predictions {
     pub predicted: Vec<usize>,
     /// Whether that class's interval lies above all the others.
     pub decided: Vec<bool>,
-    /// The lower and upper ends of [credible intervals](Classifier::credible_intervals), if the caller adds them.
+    /// The lower and upper ends of [credible intervals](super::Classifier::credible_intervals), if the caller adds them.
     pub credible: Option<[Points; 2]>,
 }
 
