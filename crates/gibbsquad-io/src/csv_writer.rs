@@ -33,7 +33,7 @@ impl CsvWriter {
 
     /// Adds a number, [in full](spell_number).
     pub fn number(&mut self, value: f64) -> &mut Self {
-        self.cell(&spell_number(value))
+        self.cell(shortest(&mut ryu::Buffer::new(), value))
     }
 
     /// Adds a cell for each of some [texts](Self::text).
@@ -84,8 +84,13 @@ impl CsvWriter {
 
 /// The shortest spelling that reads back as the same number.
 pub fn spell_number(value: f64) -> String {
-    let is_plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());
-    if is_plain { format!("{value}") } else { format!("{value:e}") }
+    shortest(&mut ryu::Buffer::new(), value).into()
+}
+
+/// Whole numbers have no decimal point, as a simulator may read them as integers.
+fn shortest(buffer: &mut ryu::Buffer, value: f64) -> &str {
+    let spelled = buffer.format(value);
+    spelled.strip_suffix(".0").unwrap_or(spelled)
 }
 
 /// Text that already looks guarded is guarded again, so that reading can always undo exactly one guard.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use gibbsquad_io::{CsvWriter, check_outputs, write_all};
+use gibbsquad_io::{CsvWriter, check_outputs, spell_number, write_all};
 
 use crate::{assert_refused, table, with_files};
 
@@ -71,4 +71,10 @@ fn links_and_permissions_survive() {
         assert_eq!(fs::read(file).unwrap(), b"new");
         assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o640);
     });
+}
+
+#[test]
+fn numbers_are_short_and_whole_ones_have_no_point() {
+    let spelled = [3.0, -20.0, 0.0, 0.1, 10.05, 1e-5, 9e-6, 1e15, 1e16].map(spell_number);
+    assert_eq!(spelled, ["3", "-20", "0", "0.1", "10.05", "0.00001", "9e-6", "1000000000000000", "1e16"]);
 }
