@@ -99,11 +99,23 @@ impl<'a> Axis<'a> {
         if self.exponent == 0 { label } else { format!("{label} (×1e{})", self.exponent) }
     }
 
-    /// As many decimals as the step has. kuva's own format stops at three, and so repeats labels.
     pub fn tick_format(&self) -> TickFormat {
-        if self.options.is_log {
-            return TickFormat::Auto;
-        }
+        if self.options.is_log { self.logarithmic_ticks() } else { self.linear_ticks() }
+    }
+
+    /// One style for the whole axis. kuva's own puts 1e-3 next to 0.0020.
+    fn logarithmic_ticks(&self) -> TickFormat {
+        // kuva leaves room for its own labels only, and 0.0001 would touch the title.
+        let is_plain = self.ends.0 > 1e-4 && self.ends.1 < 1e7;
+        TickFormat::Custom(Arc::new(move |tick| {
+            // Ticks are 1, 2 or 5 times a power of ten.
+            let scientific = format!("{tick:.0e}");
+            if is_plain { scientific.parse().unwrap_or(tick).to_string() } else { scientific }
+        }))
+    }
+
+    /// As many decimals as the step has. kuva's own format stops at three, and so repeats labels.
+    fn linear_ticks(&self) -> TickFormat {
         let step = compute_tick_step(self.ends.0, self.ends.1, TICKS);
         let is_whole = |decimals: &i32| {
             let steps = step * 10_f64.powi(*decimals);

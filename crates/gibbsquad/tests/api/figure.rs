@@ -53,6 +53,8 @@ fn ticks_are_readable_at_any_scale() {
     assert_eq!(labels(dots(&[0.0, 4e-320])), "0|10|20|30|40|x (×1e-321)");
     assert_eq!(labels(dots(&[f64::MIN, f64::MAX])), "−100|0|100|x (×1e306)");
     assert!(labels(dots(&[-1.0, 0.0, 10.0, 1000.0]).log_x()).starts_with("10|"));
+    assert_eq!(labels(dots(&[0.001, 0.02]).log_x()), "0.001|0.002|0.005|0.01|0.02|x");
+    assert_eq!(labels(dots(&[1e-7, 2e-6]).log_x()), "1e-7|2e-7|5e-7|1e-6|2e-6|x");
     let mut days = dots(&[0.0, 80.0 * 86_400.0]);
     days.x.is_time = true;
     assert!((3..=7).contains(&labels(days.clone()).matches("197").count()), "{}", labels(days));
