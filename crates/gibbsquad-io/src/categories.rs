@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-pub use crate::text::number::is_missing_label;
 use crate::text::number::{Cell, kind, looks_numeric};
 
 /// Codes such as `0`, `1`, `2` and `3+` have at most so many different values.

@@ -38,7 +38,7 @@ mod text;
 mod watch;
 
 pub use array::{Array, Axis, Cells};
-pub use categories::{are_categories, is_missing_label};
+pub use categories::are_categories;
 pub use csv_writer::{CsvWriter, spell_number};
 pub use draws::{
     BurnIn, Draws, Dropped, Layout, NUTPIE_VARIABLES, ReadOptions, Reason, ToSample, read_draws, read_draws_with,
@@ -54,3 +54,4 @@ pub use printed::Printed;
 pub use stack::{layout_difference, layout_digest, stack};
 pub use table::Table;
 pub use tabular::Tabular;
+pub use text::number::is_missing_label;

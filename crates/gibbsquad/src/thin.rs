@@ -6,7 +6,7 @@ use gibbsquad_core::{Column, Remedy, Sample};
 use gibbsquad_eval::gain_over_random;
 use gibbsquad_sampler::{FreeNodes, Selector, Subset, stream};
 
-use crate::error::listed;
+use crate::error::named;
 use crate::mixing::{disagreement, rhats};
 use crate::nodes::check_count;
 use crate::round::Round;
@@ -135,6 +135,6 @@ fn repeats(rows: &NodeRows) -> Option<String> {
 fn fractions(sample: &Sample, rows: &NodeRows) -> Option<String> {
     let was_whole = |k: usize| sample.points().rows().all(|draw| Column::is_whole_number(draw[k]));
     let broken = (0..rows.points.dim()).filter(|&k| !rows.has_whole_values(k) && was_whole(k));
-    let names: Vec<_> = broken.map(|k| rows.names[k].escape_debug()).collect();
-    (!names.is_empty()).then(|| format!("{}: whole numbers in the draws, but not in the free nodes", listed(&names)))
+    let names: Vec<_> = broken.map(|k| &rows.names[k]).collect();
+    (!names.is_empty()).then(|| format!("{}: whole numbers in the draws, but not in the free nodes", named(names)))
 }

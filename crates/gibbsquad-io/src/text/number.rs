@@ -136,7 +136,8 @@ pub(crate) fn looks_numeric(cell: &str) -> bool {
     }
 }
 
-/// Whether a label is marked as missing. This is narrower than what counts as a missing number, as `none` and `-` are fair names for a class.
+/// Whether a label is marked as missing. This is narrower than what counts as a missing number, as `none` and `-` are
+/// fair names for a class.
 pub fn is_missing_label(cell: &str) -> bool {
     const MARKS: [&str; 13] =
         ["", "NA", "N/A", "NaN", "<NA>", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"];

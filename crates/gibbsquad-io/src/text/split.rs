@@ -115,30 +115,8 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// A line without quotes is split in one pass, which is faster than a search for each cell.
-    fn unquoted_record(&mut self, separator: u8, cells: &mut Vec<Cow<'a, str>>) -> bool {
-        let rest = &self.text[self.position..];
-        let line = &rest[..memchr::memchr3(b'\n', b'\r', b'"', rest.as_bytes()).unwrap_or(rest.len())];
-        if rest.as_bytes().get(line.len()) == Some(&b'"') {
-            return false;
-        }
-        let mut start = 0;
-        for end in memchr::memchr_iter(separator, line.as_bytes()).take(MAX_COLUMNS) {
-            cells.push(Cow::Borrowed(trim(&line[start..end])));
-            start = end + 1;
-        }
-        cells.push(Cow::Borrowed(trim(&line[start..])));
-        self.position += line.len();
-        true
-    }
-
     fn record(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<(), usize> {
         cells.clear();
-        if let Separator::Byte(separator) = self.separator
-            && self.unquoted_record(separator, cells)
-        {
-            return Ok(());
-        }
         loop {
             self.skip_padding();
             cells.push(self.cell()?);

@@ -8,7 +8,7 @@ use gibbsquad_io::Table;
 use super::Classifier;
 use super::features::UNSEEN;
 use super::labels::{Classes, positions_among};
-use crate::error::listed;
+use crate::error::{listed, named};
 use crate::{Error, Result};
 
 /// Text is no category if it has more different values than this share of its cells; or more than half, and many.
@@ -100,9 +100,9 @@ pub(super) fn rows_of(columns: &[Vec<f64>]) -> Result<Points> {
 pub(super) fn gap_note(rows: &Points, names: &[String]) -> Option<String> {
     let count = rows.rows().filter(|row| row.iter().any(|value| value.is_nan())).count();
     let has_gap = |&k: &usize| rows.rows().any(|row| row[k].is_nan());
-    let names: Vec<_> = (0..rows.dim()).filter(has_gap).map(|k| names[k].escape_debug()).collect();
+    let names = (0..rows.dim()).filter(has_gap).map(|k| &names[k]);
     let rule = "being missing has an effect of its own, and a missing number takes the training mean";
-    (count > 0).then(|| format!("{count} of {} rows lack a value of {}: {rule}", rows.len(), listed(&names)))
+    (count > 0).then(|| format!("{count} of {} rows lack a value of {}: {rule}", rows.len(), named(names)))
 }
 
 impl Classifier {

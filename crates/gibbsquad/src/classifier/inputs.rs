@@ -1,6 +1,6 @@
 //! Fitting the nodes' kernel to the inputs on which the classifier will be used.
 
-use gibbsquad_core::linalg::{Mat, MatRef, add_scaled, dot, product};
+use gibbsquad_core::linalg::{Mat, MatRef, add_scaled, dot, product, second_moments};
 use gibbsquad_core::{Points, WeightedPoints};
 use gibbsquad_kernel::{Balance, Whitening};
 use gibbsquad_model::softmax_by_class;
@@ -36,8 +36,8 @@ pub fn logit_frame(
     let model =
         Model { inputs: Mat::from_fn(rows, width, |i, k| *features.row(i * step).get(k).unwrap_or(&1.0)), coding };
     let variances = model.variances(&background.points().select(resample(background.weights(), 8 * BLOCK, rng)));
-    let weighted = Mat::from_fn(rows, width, |i, k| model.inputs[(i, k)] * (variances[i].sqrt() + 0.01));
-    let moments = product(weighted.transpose(), model.inputs.as_ref());
+    let weights: Vec<f64> = variances.iter().map(|variance| variance.sqrt() + 0.01).collect();
+    let moments = second_moments(&model.inputs, &weights);
     // The fewer the rows, the less they say about the directions that test rows will take.
     let ridge = 0.25 * width as f64 / rows as f64;
     let entry = |i: usize, j: usize| moments[(i % width, j % width)] * if i == j { 1.0 + ridge } else { 1.0 };

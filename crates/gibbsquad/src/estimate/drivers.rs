@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Output;
 use crate::NodeRows;
-use crate::error::listed;
+use crate::error::named;
 
 /// The most variance that the emulator may leave unexplained, noise apart. Calibrated: see `benches/drivers.py`.
 const MOST_UNEXPLAINED: f64 = 0.1;
@@ -71,7 +71,7 @@ fn ranked<'a>(shares: impl Iterator<Item = (&'a String, f64)>) -> Vec<Driver> {
 
 pub(super) fn caveat(outputs: &[Output]) -> Option<String> {
     let doubtful = outputs.iter().filter(|output| output.drivers.as_ref().is_some_and(Drivers::are_doubtful));
-    let names: Vec<_> = doubtful.map(|output| output.name.escape_debug()).collect();
+    let names: Vec<_> = doubtful.map(|output| &output.name).collect();
     let cause = "the drivers' shares are unreliable, as the fit is poor; the true ones are often larger";
-    (!names.is_empty()).then(|| format!("{}: {cause}", listed(&names)))
+    (!names.is_empty()).then(|| format!("{}: {cause}", named(names)))
 }

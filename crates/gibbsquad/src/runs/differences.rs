@@ -42,7 +42,7 @@ impl Runs {
             if let Some(axis_names) = self.axis_names.get(first) {
                 all.axis_names.insert(variable.clone(), axis_names.clone());
             }
-            for (output, partner, index) in self.partners(first, second)? {
+            for (output, partner, index) in self.partners(&all.columns, first, second)? {
                 let (values, replicates) = self.difference(output, partner);
                 let column = Column { variable: variable.clone(), index, is_whole: false };
                 all.names.push(column.to_string());
@@ -55,10 +55,9 @@ impl Runs {
     }
 
     /// Each output of `first`, the one of `second` that has its labels, and those labels. Two lone outputs need none.
-    fn partners(&self, first: &str, second: &str) -> Result<Vec<(usize, usize, Vec<Label>)>> {
+    fn partners(&self, columns: &[Column], first: &str, second: &str) -> Result<Vec<(usize, usize, Vec<Label>)>> {
         let firsts = self.select(first)?;
         let seconds = self.select(second)?;
-        let columns = self.all_columns();
         let index = |output: usize| if firsts.len() > 1 { &columns[output].index[..] } else { &[] };
         let labels = |output: usize| index(output).iter().map(|label| label.text.as_str()).collect::<Vec<_>>();
         let by_labels: HashMap<Vec<&str>, usize> = seconds.iter().map(|&output| (labels(output), output)).collect();
