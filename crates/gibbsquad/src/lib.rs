@@ -31,43 +31,26 @@
 //! [kernel](kernel::Kernel). The features `parquet` and `netcdf` read those draw files, and `plot` adds figures.
 
 mod classifier;
-mod error;
-mod estimate;
 #[cfg(feature = "plot")]
 pub mod figure;
-mod inspect;
-mod mixing;
-mod nodes;
 pub mod paper;
 #[cfg(feature = "plot")]
 pub mod plots;
-mod round;
-mod runs;
-mod sample;
 mod saved;
-pub mod study;
-mod thin;
 
 pub use classifier::{
     Classifier, Coefficient, FeatureColumn, FeatureRows, FitSettings, Method, Predictions, Score, TableRoles,
     TrainingData, fit, fit_with,
 };
-pub use error::{Error, Result};
-pub use estimate::{
-    Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event, EventProbability,
-    MAX_PREDICTIONS, Output, checks, estimate, estimate_with, predict_draws,
-};
 pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
 pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with, read_gradients, with_gradients};
-pub use inspect::{ColumnSummary, Inspection, inspect};
-pub use nodes::{MAX_NODES, NodeRows, Nodes};
-pub use runs::{Results, Runs};
-pub use sample::{SampleSettings, Sampled, sample, sample_with};
-pub use thin::{ThinSettings, Thinned, thin, thin_with};
+pub use gibbsquad_quadrature::{
+    Check, ColumnSummary, DEFAULT_SEED, DrawPredictions, Driver, Drivers, Error, EstimateSettings, Estimates,
+    EstimatorKind, Event, EventProbability, Inspection, MAX_NODES, MAX_PREDICTIONS, NodeRows, Nodes, Output, Result,
+    Results, Runs, SampleSettings, Sampled, ThinSettings, Thinned, checks, estimate, estimate_with, inspect,
+    predict_draws, sample, sample_with, thin, thin_with,
+};
 pub use {
     gibbsquad_core as core, gibbsquad_emulator as emulator, gibbsquad_eval as eval, gibbsquad_io as io,
-    gibbsquad_kernel as kernel, gibbsquad_model as model, gibbsquad_sampler as sampler,
+    gibbsquad_kernel as kernel, gibbsquad_model as model, gibbsquad_sampler as sampler, gibbsquad_study as study,
 };
-
-/// The seed of everything random, unless another is given.
-pub const DEFAULT_SEED: u64 = 1;

@@ -8,8 +8,8 @@ use gibbsquad_io::Table;
 use super::Classifier;
 use super::features::UNSEEN;
 use super::labels::{Classes, positions_among};
-use crate::error::{listed, named};
 use crate::{Error, Result};
+use gibbsquad_quadrature::wording::{listed, named};
 
 /// Text is no category if it has more different values than this share of its cells; or more than half, and many.
 const IDENTIFIER_SHARE: f64 = 0.9;

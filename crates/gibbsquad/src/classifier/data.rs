@@ -8,8 +8,8 @@ use gibbsquad_io::{Table, are_categories, select_columns};
 
 use super::columns::{FeatureColumn, gap_note, rows_of};
 use super::labels::{Classes, MAX_CLASSES};
-use crate::error::listed;
 use crate::{Error, Result};
+use gibbsquad_quadrature::wording::listed;
 
 /// Labelled rows.
 #[derive(Debug, Clone, PartialEq)]

@@ -10,9 +10,9 @@ use gibbsquad_sampler::{
 
 use super::inputs::{PredictionBalance, logit_frame};
 use super::{Classifier, Encoding, TrainingData, logit_count, tuning};
-use crate::nodes::check_count;
 use crate::paper::{Recipe, metropolis};
 use crate::{DEFAULT_SEED, Error, Monitor, Remedy, Result};
+use gibbsquad_quadrature::check_count;
 
 /// The most coefficients in a new model. Beyond it, sampling is impractically slow.
 const MAX_COEFFICIENTS: usize = 5000;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::listed;
+use gibbsquad_quadrature::wording::listed;
 
 /// The most classes. A label with more values is a measurement or an identifier.
 pub(super) const MAX_CLASSES: usize = 200;

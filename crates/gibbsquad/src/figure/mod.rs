@@ -28,7 +28,7 @@ use kuva::backend::svg::SvgBackend;
 pub use panel::{AxisOptions, Panel};
 pub use series::{Colour, Kind, Series};
 
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 const MAX_PANELS: usize = 400;
 

@@ -1,0 +1,113 @@
+//! What to estimate, and how.
+
+use std::str::FromStr;
+
+use gibbsquad_eval::check_request;
+use serde::Serialize;
+
+use super::events::{Event, Events};
+use crate::{Error, Nodes, Result, Runs};
+
+/// How the runs become estimates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EstimatorKind {
+    /// A Gaussian process that is fitted to the runs, and averaged over all draws.
+    Emulator,
+    /// The paper's plain average over the nodes.
+    Average,
+}
+
+impl FromStr for EstimatorKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "emulator" => Ok(Self::Emulator),
+            "average" => Ok(Self::Average),
+            _ => Err(Error::Input(format!("the estimator is emulator or average, not {name:?}"))),
+        }
+    }
+}
+
+/// What to estimate.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EstimateSettings {
+    /// The chance that all intervals hold at once. By default 0.95.
+    pub level: f64,
+    /// The probabilities of the quantiles to estimate, besides the means.
+    pub quantiles: Vec<f64>,
+    /// Corrects for failed runs, which are otherwise an error.
+    pub allow_missing: bool,
+    /// By default the emulator, or the average for nodes that do not [hold their draws](Nodes::with_draws).
+    pub estimator: Option<EstimatorKind>,
+    /// Events whose chances to estimate. One about an array is one for each element.
+    pub probabilities: Vec<Event>,
+    /// Pairs of outputs or of arrays. The first less the second, run by run, is one more output: `first-second`.
+    pub differences: Vec<(String, String)>,
+    /// Makes each interval hold at the level by itself, and not all at once.
+    pub pointwise: bool,
+    /// Also finds the share of each output's variance that each parameter explains.
+    pub drivers: bool,
+}
+
+impl Default for EstimateSettings {
+    fn default() -> Self {
+        Self {
+            level: 0.95,
+            quantiles: Vec::new(),
+            allow_missing: false,
+            estimator: None,
+            probabilities: Vec::new(),
+            differences: Vec::new(),
+            pointwise: false,
+            drivers: false,
+        }
+    }
+}
+
+impl EstimateSettings {
+    /// Checks that these nodes could give such estimates, before any run is paid for.
+    ///
+    /// # Errors
+    ///
+    /// If a probability is out of range, there are fewer than three nodes, the emulator is asked for without draws,
+    /// or the average for nodes that are not equally weighted.
+    pub fn check(&self, nodes: &Nodes) -> Result<()> {
+        if self.drivers {
+            self.check_emulator("drivers")?;
+        }
+        if self.drivers || self.estimator == Some(EstimatorKind::Emulator) {
+            nodes.require_quadrature()?;
+        }
+        if self.estimator == Some(EstimatorKind::Average) && !nodes.rows.steered.is_empty() {
+            let steered = nodes.rows.steered.len();
+            return Err(Error::Input(format!(
+                "the plain average needs equally weighted nodes, but {steered} of these were sent to where the \
+                 emulator was unsure; use the emulator"
+            )));
+        }
+        Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
+    }
+
+    /// Checks that these settings allow the emulator, which is what gives the `answers`.
+    ///
+    /// # Errors
+    ///
+    /// If they ask for the average.
+    pub fn check_emulator(&self, answers: &str) -> Result<()> {
+        if self.estimator == Some(EstimatorKind::Average) {
+            return Err(Error::Input(format!("{answers} come from the emulator, not from the plain average")));
+        }
+        Ok(())
+    }
+
+    /// Checks that some runs have the outputs that are named here.
+    ///
+    /// # Errors
+    ///
+    /// If they lack one.
+    pub fn check_names(&self, runs: &Runs) -> Result<()> {
+        Events::find(&self.probabilities, &*runs.with_differences(&self.differences)?).map(drop)
+    }
+}

@@ -1,0 +1,40 @@
+//! Nodes that stand for some draws, a simulator's results at them, and estimates with simultaneous intervals.
+//!
+//! ```
+//! use gibbsquad_quadrature::{Draws, EstimateSettings, Runs, Silent, ThinSettings, estimate, thin};
+//!
+//! let draws = Draws { names: vec!["x".into()], values: (1..=999).map(f64::from).collect(), ..Draws::default() };
+//! let nodes = thin(&draws, &ThinSettings::new(20), &Silent)?.nodes;
+//! let runs = Runs::new(vec![("root".into(), nodes.points().rows().map(|x| x[0].sqrt()).collect())]);
+//! let root = &estimate(&nodes, &runs, &EstimateSettings::default())?.outputs[0].interval;
+//! assert!((root.estimate - 21.087).abs() < 0.05);
+//! # Ok::<(), gibbsquad_quadrature::Error>(())
+//! ```
+
+mod error;
+mod estimate;
+mod inspect;
+mod mixing;
+mod nodes;
+mod round;
+mod runs;
+mod sample;
+pub mod saved;
+mod thin;
+pub mod wording;
+
+pub use error::{Error, Result};
+pub use estimate::{
+    Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event, EventProbability,
+    MAX_PREDICTIONS, Output, checks, estimate, estimate_with, predict_draws,
+};
+pub use gibbsquad_core::{Monitor, Sample, Silent};
+pub use gibbsquad_io::{Draws, ToSample};
+pub use inspect::{ColumnSummary, Inspection, inspect};
+pub use nodes::{CHAIN, DRAW, MAX_NODES, NODE, NodeRows, Nodes, REPLICATE, check_count};
+pub use runs::{Results, Runs};
+pub use sample::{SampleSettings, Sampled, sample, sample_with};
+pub use thin::{ThinSettings, Thinned, thin, thin_with};
+
+/// The seed of everything random, unless another is given.
+pub const DEFAULT_SEED: u64 = 1;

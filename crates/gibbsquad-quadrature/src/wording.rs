@@ -1,0 +1,15 @@
+//! Lists within messages.
+
+use std::fmt::Display;
+
+/// The first few items, and how many more there are.
+pub fn listed(items: &[impl Display]) -> String {
+    const SHOWN: usize = 20;
+    let first = items.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > SHOWN { format!("{first} and {} more", items.len() - SHOWN) } else { first }
+}
+
+/// As [`listed`], for names from a file, which may hold anything.
+pub fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed(&names.into_iter().map(|name| name.as_ref().escape_debug().to_string()).collect::<Vec<_>>())
+}

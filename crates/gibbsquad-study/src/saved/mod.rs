@@ -1,0 +1,3 @@
+//! What a study saves. Each format version is a module with structs of its own.
+
+pub(crate) mod checkpoint_v1;
