@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use gibbsquad::io::{BurnIn, split_patterns};
-use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Event, Method};
+use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Event, Method, NoData};
+
+pub const KEEP: &str = "keep-run";
 
 /// Many integrals against one distribution, from about a hundred evaluations.
 #[derive(Parser)]
@@ -35,13 +37,14 @@ pub enum Command {
     /// Run a simulator at a few of your draws, and estimate its outputs over all of them
     #[command(
         after_help = "The simulator is started without a shell. It gets the header and its row of nodes.csv on standard input.
-In its arguments {name} stands for that column's value, {.node} for the run's number and {.dir} for its folder.
-It prints a number, a header and a row, or a JSON object. If it is stopped, the same command does the rest.
+In its arguments and templates, {name} stands for a column or a whole array, {name:10.4f} for it in a format,
+{.node} for the run's number, {.dir} for its folder and {.lbrace} for a literal brace.
+It prints a number, a table, lines of name: value, or JSON. If it is stopped, the same command does the rest.
 
 Examples:
   gibbsquad run chain-*.csv -n 50 -o study -j 4 --quantiles 0.05,0.95 -- python model.py --rate {rate}
   gibbsquad run trace.nc -n 200 -o study --tolerance 0.02 --template input.yaml --result out.json -- ./solver input.yaml
-  gibbsquad run draws.csv -n 100 -o study --rounds 1 -j 100 --timeout 2h -- srun -n 1 ./simulate"
+  gibbsquad run draws.csv -n 100 -o study --rounds 1 -j 100 --timeout 2h -- srun -n1 -N1 --exact ./simulate"
     )]
     Run(Run),
     /// Show what is kept of some draw files, and how well the chains mixed
@@ -61,6 +64,7 @@ Examples:
 A .replicate column tells apart several runs of one node.
 
 Examples:
+  gibbsquad estimate study --quantiles 0.05,0.95     new questions about the runs in a folder
   gibbsquad estimate nodes.csv results.csv --plot band.png
   gibbsquad estimate nodes.csv runs/*.csv --quantiles 0.1,0.9 --json
   gibbsquad estimate nodes.csv results.csv --difference policy,base --probability 'peak>5000' --drivers")]
@@ -78,6 +82,9 @@ Examples:
     #[command(after_help = "Example:
   gibbsquad completions bash > ~/.local/share/bash-completion/completions/gibbsquad")]
     Completions { shell: clap_complete::Shell },
+    /// Watch over one run on behalf of `run`
+    #[command(hide = true, name = KEEP)]
+    Keep { folder: PathBuf },
 }
 
 #[derive(Args)]
@@ -97,7 +104,8 @@ impl DrawFiles {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Reading {
-    /// Columns to use, with commas between: theta takes theta[1] too, * is a wildcard, and !name leaves out
+    /// Columns to use, with commas between: theta takes theta[1] too, * is a wildcard, and !name leaves out.
+    /// Text that is named in full is a category
     #[arg(long, value_name = "PATTERNS", allow_hyphen_values = true)]
     pub columns: Vec<String>,
     /// The column that holds the draws' weights or log weights, or none
@@ -179,13 +187,21 @@ pub struct Run {
     /// End a run and its children after so long, such as 90s or 2h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
-    /// Fill in the {name}s of this file, under the same name in each run's folder, and run the command there
+    /// Fill in this file, or all within this folder, in each run's folder, and run the command there. Files named .j2
+    /// are Jinja templates. May be repeated
+    #[arg(long, value_name = "FILE|FOLDER")]
+    pub template: Vec<PathBuf>,
+    /// Read each run's result from this file, and not from what it prints: text, .npy, .npz, Parquet or netCDF. May be
+    /// repeated
     #[arg(long, value_name = "FILE")]
-    pub template: Option<PathBuf>,
-    /// Read each run's result from this file, and not from what it prints
-    #[arg(long, value_name = "FILE")]
-    pub result: Option<String>,
-    /// Keep the finished runs although the simulator has changed, without repeating any
+    pub result: Vec<String>,
+    /// A run has failed if its logs or results hold this text, whatever its exit status; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub fail_on: Vec<String>,
+    /// Show the first run's command and files, and start nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Keep the finished runs without repeating any, even if the simulator has changed
     #[arg(long)]
     pub resume: bool,
     /// The same seed gives the same nodes
@@ -238,6 +254,9 @@ pub struct Estimating {
     /// Go on without failed or missing runs, correcting for the gaps
     #[arg(long)]
     pub allow_missing: bool,
+    /// The numbers that stand for no data, such as -9999, with commas between; or none
+    #[arg(long, value_name = "CODE|none", allow_hyphen_values = true)]
+    pub missing: Option<NoData>,
     /// emulator, a Gaussian process that is averaged over all draws, or the plain average [default: emulator]
     #[arg(long, value_name = "NAME")]
     pub estimator: Option<EstimatorKind>,
@@ -261,6 +280,7 @@ impl Estimating {
             level,
             quantiles: self.quantiles.clone(),
             allow_missing,
+            no_data: self.missing.clone().unwrap_or_default(),
             estimator,
             probabilities,
             differences,
@@ -272,10 +292,10 @@ impl Estimating {
 
 #[derive(Args)]
 pub struct Estimate {
-    /// The nodes, as thin wrote them
+    /// The nodes, as thin wrote them, or the folder of a study
+    #[arg(value_name = "NODES|FOLDER")]
     pub nodes: PathBuf,
-    /// The simulator's results, in one file or many
-    #[arg(required = true)]
+    /// The simulator's results, in one file or many. A study has its own
     pub results: Vec<PathBuf>,
     #[command(flatten)]
     pub estimating: Estimating,

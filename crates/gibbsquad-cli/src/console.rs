@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use gibbsquad::core;
 use gibbsquad::study::{Tally, Watcher};
+use gibbsquad::wording::shell_word;
 use gibbsquad::{Error, Monitor, Remedy, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -15,24 +16,25 @@ pub struct Console {
     quiet: bool,
     bar: ProgressBar,
     is_interrupted: Arc<AtomicBool>,
+    /// By a signal that a batch queue sends to every process of a job.
+    is_terminated: Arc<AtomicBool>,
 }
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{msg:20} {wide_bar} {elapsed}").expect("the template is valid");
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(style) };
-        Self { quiet, bar, is_interrupted: Arc::default() }
+        Self { quiet, bar, is_interrupted: Arc::default(), is_terminated: Arc::default() }
     }
 
     /// From now on Ctrl-C and `kill` cancel the work, so that it can end its children. The clock runs between events.
     pub fn catch_interrupts(&self) -> Result<()> {
-        let mut signals = vec![SIGINT, SIGTERM];
-        // So does closing the terminal, but not under `nohup`, which leaves it.
+        catch(&[SIGTERM], &self.is_terminated)?;
+        catch(&[SIGINT, SIGTERM], &self.is_interrupted)?;
+        // So does closing the terminal, but not under `nohup`.
         #[cfg(unix)]
-        signals.extend(std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP));
-        for signal in signals {
-            signal_hook::flag::register(signal, Arc::clone(&self.is_interrupted))
-                .map_err(|cause| Error::Os(format!("cannot listen for Ctrl-C: {cause}")))?;
+        if !is_hangup_ignored() {
+            catch(&[signal_hook::consts::SIGHUP], &self.is_interrupted)?;
         }
         self.bar.enable_steady_tick(std::time::Duration::from_secs(1));
         Ok(())
@@ -75,6 +77,25 @@ impl Console {
     }
 }
 
+/// Has these signals raise a flag, in place of ending the process.
+pub fn catch(signals: &[i32], flag: &Arc<AtomicBool>) -> Result<()> {
+    for &signal in signals {
+        signal_hook::flag::register(signal, Arc::clone(flag))
+            .map_err(|cause| Error::Os(format!("cannot listen for Ctrl-C: {cause}")))?;
+    }
+    Ok(())
+}
+
+/// Linux lists the ignored signals. Elsewhere the sign of `nohup` is that it leaves no output on the terminal.
+#[cfg(unix)]
+fn is_hangup_ignored() -> bool {
+    use std::io::IsTerminal;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let has_terminal = || std::io::stdout().is_terminal() || std::io::stderr().is_terminal();
+    mask.map_or_else(|| !has_terminal(), |mask| mask >> (signal_hook::consts::SIGHUP - 1) & 1 == 1)
+}
+
 impl Drop for Console {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
@@ -94,6 +115,10 @@ impl Watcher for Console {
 
     fn note(&self, note: &str) {
         self.notes(&[note.to_owned()]);
+    }
+
+    fn is_terminated(&self) -> bool {
+        self.is_terminated.load(Ordering::Relaxed)
     }
 }
 
@@ -125,15 +150,16 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::Resume => {
             "restore the simulator, start afresh in another folder, or keep the old runs with --resume".into()
         }
+        Remedy::AllowGaps => "estimate from the other runs with --allow-missing".into(),
+        Remedy::NoData(code) => format!("give --missing={code} if it marks a gap, or --missing none if it is a result"),
+        Remedy::Select(name) => {
+            format!("to keep it, name it in --columns, as in --columns {}", shell_word(&format!("*,{name}")))
+        }
+        Remedy::Template(file) => format!("add --template {}", shell_word(file)),
+        Remedy::OneAtATime => "have each run keep its files in {.dir}, give them as a --template, or use -j 1".into(),
         Remedy::Elsewhere => "choose another folder".into(),
         Remedy::Columns => "--columns '!NAME' leaves one out".into(),
     }
-}
-
-/// A name from a file, safe to paste into a shell.
-fn shell_word(name: &str) -> String {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-    if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }
 
 /// Keeps a name from a file from steering the terminal.

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use gibbsquad::io::{check_unchanged, split_patterns, write_all};
+use gibbsquad::io::{Table, check_unchanged, split_patterns, write_all};
 use gibbsquad::{
     ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings, Thinned,
-    plots, read_draws_with, read_gradients, with_gradients,
+    plots, read_draws_with, read_gradients, with_gradients, wording,
 };
 
 use crate::args::{Inspect, Reading, Thin};
@@ -13,10 +13,12 @@ use crate::console::{Console, printable};
 use crate::outputs::Outputs;
 use crate::table::{json, number, optional, render};
 
-pub fn read(files: &[PathBuf], reading: &Reading, console: &Console) -> Result<Sample> {
+/// Text columns with the names in `categories` are kept.
+pub fn read(files: &[PathBuf], reading: &Reading, categories: Vec<String>, console: &Console) -> Result<Sample> {
     let columns = reading.columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
     let Reading { burn_in, independent, chain_axis, .. } = *reading;
-    let options = ReadOptions { columns, weights: reading.weights.clone(), burn_in, independent, chain_axis };
+    let options =
+        ReadOptions { columns, categories, weights: reading.weights.clone(), burn_in, independent, chain_axis };
     // A decoder that panics on a corrupt file becomes an error, so its own message would only confuse.
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
@@ -32,7 +34,7 @@ pub fn read(files: &[PathBuf], reading: &Reading, console: &Console) -> Result<S
 }
 
 pub fn inspect(command: &Inspect, console: &Console) -> Result<()> {
-    let draws = read(&command.draws.files, &command.draws.reading, console)?;
+    let draws = read(&command.draws.files, &command.draws.reading, Vec::new(), console)?;
     let inspection = gibbsquad::inspect(&draws)?;
     let text = if command.json { json(serde_json::to_string_pretty(&inspection)) } else { report(&draws, &inspection) };
     console.print(text.as_bytes())?;
@@ -88,7 +90,9 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let old_records: Vec<_> = command.extend.iter().flat_map(|old| Nodes::record_places(old)).collect();
     let inputs = command.draws.inputs().chain(&command.extend).chain(&command.results).chain(&old_records);
     let outputs = Outputs::check(vec![&command.output, &record], command.plot.as_deref(), inputs)?;
-    let draws = read(&command.draws.files, &command.draws.reading, console)?;
+    let earlier_table = command.extend.as_deref().map(Table::read).transpose()?;
+    let categories = earlier_table.map_or(Vec::new(), |table| table.names().to_vec());
+    let draws = read(&command.draws.files, &command.draws.reading, categories, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
     let runs = match &earlier {
         Some(rows) if !command.results.is_empty() => {
@@ -119,6 +123,11 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
 pub fn tell_dropped(draws: &Sample, console: &Console) {
     for what in &draws.remarks.dropped {
         console.summary(format!("dropped {what}"));
+    }
+    for (name, levels) in
+        draws.names().iter().zip(draws.columns()).filter_map(|(name, it)| Some((name, it.levels.as_ref()?)))
+    {
+        console.summary(format!("{name} is a category: {}", wording::named(levels.iter())));
     }
 }
 

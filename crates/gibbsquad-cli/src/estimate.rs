@@ -1,6 +1,7 @@
 //! `estimate`.
 
 use gibbsquad::io::write_all;
+use gibbsquad::study::{folder_files, read_folder};
 use gibbsquad::{Error, Nodes, Result, Runs, estimate_with};
 
 use crate::args::{Estimate, Reading};
@@ -10,26 +11,31 @@ use crate::report::table;
 use crate::table::json;
 
 pub fn run(command: &Estimate, console: &Console) -> Result<()> {
+    let is_study = command.nodes.is_dir();
+    if is_study != command.results.is_empty() || (is_study && command.record.is_some()) {
+        return Err(Error::Input("give the nodes and their results, or else the folder of a study alone".into()));
+    }
     let record = command.record.clone().unwrap_or_else(|| Nodes::record_path(&command.nodes));
-    let inputs = [&command.nodes, &record]
-        .into_iter()
-        .chain(&command.results)
-        .chain(&command.draws)
-        .chain(&command.reading.gradients);
+    let own = if is_study { folder_files(&command.nodes) } else { vec![command.nodes.clone(), record.clone()] };
+    let inputs = own.iter().chain(&command.results).chain(&command.draws).chain(&command.reading.gradients);
     extras::check(&command.estimating, command.output.as_slice(), inputs)?;
-    let mut nodes = Nodes::load(&command.nodes, &record)?;
-    let has_draws = !command.draws.is_empty();
-    let draws = has_draws.then(|| crate::draws::read(&command.draws, &command.reading, console)).transpose()?;
+    let mut settings = command.estimating.settings();
+    let (mut nodes, of_study) = if is_study {
+        read_folder(&command.nodes, &mut settings).map(|(nodes, runs)| (nodes, Some(runs)))?
+    } else {
+        (Nodes::load(&command.nodes, &record)?, None)
+    };
+    let read_draws = || crate::draws::read(&command.draws, &command.reading, nodes.rows().names.clone(), console);
+    let draws = (!command.draws.is_empty()).then(read_draws).transpose()?;
     if let Some(draws) = &draws {
         nodes = nodes.with_draws(draws)?;
     } else if command.reading != Reading::default() {
         return Err(Error::Input("the options for reading draws apply only to those given with --draws".into()));
     }
-    let settings = command.estimating.settings();
     settings.check(&nodes)?;
-    let runs = Runs::read_all(&command.results, &nodes, console)?;
+    let runs = of_study.map_or_else(|| Runs::read_all(&command.results, &nodes, console), Ok)?;
     let estimates = estimate_with(&nodes, &runs, &settings, console)?;
-    extras::write(&command.estimating, &nodes, &runs, draws.as_ref(), &estimates, console)?;
+    extras::write(&command.estimating, &settings, &nodes, &runs, draws.as_ref(), &estimates, console)?;
     if let Some(path) = &command.output {
         write_all(&[(path, &estimates.to_csv())])?;
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gibbsquad::figure::{Figure, check_format};
 use gibbsquad::io::write_all;
-use gibbsquad::{Estimates, Monitor, Nodes, Result, Runs, Sample, checks, plots, predict_draws};
+use gibbsquad::{EstimateSettings, Estimates, Monitor, Nodes, Result, Runs, Sample, checks, plots, predict_draws};
 
 use crate::args::Estimating;
 use crate::outputs::Outputs;
@@ -22,6 +22,7 @@ pub fn check<'a>(options: &Estimating, other: &[PathBuf], inputs: impl IntoItera
 
 pub fn write(
     options: &Estimating,
+    settings: &EstimateSettings,
     nodes: &Nodes,
     runs: &Runs,
     draws: Option<&Sample>,
@@ -29,15 +30,14 @@ pub fn write(
     monitor: &dyn Monitor,
 ) -> Result<()> {
     let save = |figure: Figure, path: &Path| -> Result<()> { Ok(write_all(&[(path, &figure.render(path)?)])?) };
-    let settings = options.settings();
     if let Some(path) = &options.plot {
         save(plots::estimates(estimates), path)?;
     }
     if let Some(path) = &options.plot_checks {
-        save(plots::checks(&checks(nodes, runs, &settings, monitor)?, settings.level), path)?;
+        save(plots::checks(&checks(nodes, runs, settings, monitor)?, settings.level), path)?;
     }
     if let Some(path) = &options.predictions {
-        write_all(&[(path, &predict_draws(nodes, runs, &settings, draws, monitor)?.to_csv())])?;
+        write_all(&[(path, &predict_draws(nodes, runs, settings, draws, monitor)?.to_csv())])?;
     }
     Ok(())
 }

@@ -33,6 +33,9 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments, console: &Console) -> Result<()> {
+    if let Command::Keep { folder } = &arguments.command {
+        return run::keep(folder);
+    }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0).into()).build();
     let pool = pool.map_err(|cause| Error::Os(format!("cannot start the threads: {cause}")))?;
     // Working from inside the pool spares each parallel loop a hand-over between threads.
@@ -43,6 +46,7 @@ fn run(arguments: &Arguments, console: &Console) -> Result<()> {
         Command::Estimate(command) => estimate::run(command, console),
         Command::Fit(command) => classify::fit(command, console),
         Command::Predict(command) => classify::predict(command, console),
+        Command::Keep { .. } => unreachable!("a keeper needs no threads"),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "gibbsquad", &mut script);

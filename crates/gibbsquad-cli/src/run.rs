@@ -1,10 +1,14 @@
 //! `run`.
 
-use gibbsquad::study::{Program, StudySettings, folder_files, run_program};
-use gibbsquad::{Error, Result};
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::args::Run;
-use crate::console::Console;
+use gibbsquad::study::{Program, StudySettings, dry_run, folder_files, keep_run, run_program};
+use gibbsquad::{Error, Result};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::args::{KEEP, Run};
+use crate::console::{Console, catch, printable};
 use crate::extras;
 use crate::report::table;
 use crate::table::json;
@@ -12,8 +16,10 @@ use crate::table::json;
 pub fn run(command: &Run, console: &Console) -> Result<()> {
     let program = Program {
         command: command.command.clone(),
-        template: command.template.clone(),
-        result: command.result.clone(),
+        templates: command.template.clone(),
+        results: command.result.clone(),
+        fail_on: command.fail_on.clone(),
+        keeper: std::env::current_exe().map_or(Vec::new(), |binary| vec![binary.into(), KEEP.into()]),
         timeout: command.timeout,
         jobs: command.jobs.into(),
     };
@@ -24,9 +30,13 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
         seed: command.seed,
         estimate: command.estimating.settings(),
     };
-    let draws = crate::draws::read(&command.draws.files, &command.draws.reading, console)?;
-    crate::draws::tell_dropped(&draws, console);
     let folder = &command.output;
+    let draws = crate::draws::read(&command.draws.files, &command.draws.reading, program.names(folder)?, console)?;
+    crate::draws::tell_dropped(&draws, console);
+    if command.dry_run {
+        let text = dry_run(&draws, &program, &settings, folder, console)?.replace('\t', "    ");
+        return console.print(text.lines().map(|line| printable(line) + "\n").collect::<String>().as_bytes());
+    }
     let inputs = [command.draws.inputs().cloned().collect(), program.inputs()].concat();
     // The plot may be meant to lie in it.
     std::fs::create_dir_all(folder)
@@ -39,7 +49,15 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
             console.summary(format!("the finished runs are in {}; the same command does the rest", folder.display()));
         }
     })?;
-    extras::write(&command.estimating, &report.nodes, &report.results, Some(&draws), &report.estimates, console)?;
+    extras::write(
+        &command.estimating,
+        &report.settings,
+        &report.nodes,
+        &report.results,
+        Some(&draws),
+        &report.estimates,
+        console,
+    )?;
     let text =
         if command.estimating.json { json(serde_json::to_string_pretty(&report)) } else { table(&report.estimates) };
     console.print(text.as_bytes())?;
@@ -50,4 +68,11 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
     ));
     console.notes(&report.estimates.notes);
     Ok(())
+}
+
+/// The process that `run` starts for each run.
+pub fn keep(folder: &Path) -> Result<()> {
+    let is_signalled = Arc::default();
+    catch(&[SIGINT, SIGTERM], &is_signalled)?;
+    keep_run(folder, &is_signalled).map_err(|cause| Error::Os(format!("{}: {cause}", folder.display())))
 }

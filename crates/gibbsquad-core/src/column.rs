@@ -1,6 +1,7 @@
 //! What one column of draws or results is.
 
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use crate::subscripts;
 
@@ -13,6 +14,8 @@ pub struct Column {
     pub index: Vec<Label>,
     /// Whether it holds integers.
     pub is_whole: bool,
+    /// If it is a category, its texts in sorted order. Its values are then positions among those.
+    pub levels: Option<Arc<[String]>>,
 }
 
 /// A place along one axis of an array.
@@ -27,7 +30,24 @@ pub struct Label {
 impl Column {
     /// A column of real numbers that is a variable of its own.
     pub fn scalar(variable: impl Into<String>) -> Self {
-        Self { variable: variable.into(), index: Vec::new(), is_whole: false }
+        Self { variable: variable.into(), index: Vec::new(), is_whole: false, levels: None }
+    }
+
+    /// The text that a `value` stands for, if this is a category.
+    pub fn level(&self, value: f64) -> Option<&str> {
+        let position = (value >= 0.0 && value.fract() == 0.0).then_some(value as usize)?;
+        self.levels.as_ref()?.get(position).map(String::as_str)
+    }
+
+    /// The value that stands for a `level`, if this is a category that has it.
+    pub fn value_of(&self, level: &str) -> Option<f64> {
+        let position = self.levels.as_ref()?.binary_search_by(|own| own.as_str().cmp(level)).ok()?;
+        Some(position as f64)
+    }
+
+    /// Whether a `value` can stand in it.
+    pub fn admits(&self, value: f64) -> bool {
+        self.levels.is_none() || self.level(value).is_some()
     }
 
     /// The columns of a table that gives only their names, such as `mu`, `beta[2]`, `r[A,Intercept]` or Stan's `S.1.2`.

@@ -31,6 +31,7 @@ pub mod simd;
 mod statistics;
 pub mod stein;
 mod subscripts;
+mod term;
 pub mod tiles;
 mod variable;
 
@@ -45,7 +46,8 @@ pub use points::{Points, WeightedPoints, bits_of, normalise};
 pub use ranking::{Pile, Ranking};
 pub use remedy::Remedy;
 pub use rhat::Rhat;
-pub use sample::{Remarks, Sample};
+pub use sample::{LongIntegers, Remarks, Sample};
 pub use statistics::{Standardiser, extent, median, normal_quantile};
 pub use subscripts::split_at_outer_commas;
+pub use term::Term;
 pub use variable::Variable;

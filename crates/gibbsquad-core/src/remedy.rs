@@ -11,6 +11,8 @@ pub enum Remedy {
     BurnIn,
     /// Allow missing runs.
     AllowMissing,
+    /// Allow gaps in the outputs of runs that finished.
+    AllowGaps,
     /// Allow a file to be replaced.
     Overwrite,
     /// Leave a column out.
@@ -23,6 +25,14 @@ pub enum Remedy {
     AllDraws,
     /// Start afresh, or vouch for the runs of a simulator that has changed.
     Resume,
+    /// Say whether this value marks a missing result.
+    NoData(String),
+    /// Select this column of the draws.
+    Select(String),
+    /// Have this file filled in.
+    Template(String),
+    /// Make one run at a time, or give each its own files.
+    OneAtATime,
     /// Keep the runs somewhere else.
     Elsewhere,
 }

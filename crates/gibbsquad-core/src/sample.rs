@@ -1,12 +1,15 @@
 //! The sample that nodes stand for, whoever drew it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Deref;
 use std::sync::OnceLock;
 
 use crate::halving::KeptRows;
 use crate::stein::Scores;
 use crate::{Batches, Column, Dependence, Error, Rhat, WeightedPoints, cached};
+
+/// For each column of whole numbers that are too long for a double, such as 64-bit seeds, every row's digits.
+pub type LongIntegers = BTreeMap<usize, Vec<String>>;
 
 /// Weighted points with their columns and chains, checked once, when it is made.
 ///
@@ -20,6 +23,7 @@ pub struct Sample {
     iterations: Option<Vec<i64>>,
     dependence: Dependence,
     scores: Option<Scores>,
+    long_integers: LongIntegers,
     kept_rows: OnceLock<KeptRows>,
     /// What its source had to say.
     pub remarks: Remarks,
@@ -30,6 +34,8 @@ pub struct Sample {
 pub struct Remarks {
     /// What was left out, and why.
     pub dropped: Vec<String>,
+    /// The name of each column among those, and its kind, such as `diagnostic`.
+    pub left_out: Vec<(String, String)>,
     /// Anything else, such as that the draws are an approximation.
     pub notes: Vec<String>,
     /// Whether the chains may start with a burn-in that nothing marks.
@@ -72,6 +78,7 @@ impl Sample {
             iterations: None,
             dependence: Dependence::Chains,
             scores: None,
+            long_integers: LongIntegers::new(),
             kept_rows: OnceLock::new(),
             remarks: Remarks::default(),
         };
@@ -82,11 +89,34 @@ impl Sample {
     ///
     /// # Errors
     ///
-    /// Unless each coordinate has a name of its own.
+    /// Unless each coordinate has a name of its own, and each value of a category is one of its levels.
     pub fn with_columns(self, names: Vec<String>, known: &[Column]) -> Result<Self, Error> {
         Self::check_names(&names, self.points().dim())?;
         let columns = Column::complete(&names, |k| known.get(k).cloned());
+        for (k, column) in columns.iter().enumerate().filter(|(_, column)| column.levels.is_some()) {
+            if !self.points().rows().all(|point| column.admits(point[k])) {
+                return Err(Error::Settings(format!("column {:?} has a value that is none of its levels", names[k])));
+            }
+        }
         Ok(Self { names, columns, ..self })
+    }
+
+    /// Adds the digits that its points have lost.
+    ///
+    /// # Errors
+    ///
+    /// If they do not fit the rows and columns.
+    pub fn with_long_integers(self, long_integers: LongIntegers) -> Result<Self, Error> {
+        let points = self.points();
+        if long_integers.iter().any(|(&k, digits)| k >= points.dim() || digits.len() != points.len()) {
+            return Err(Error::Settings("long integers need a column, and digits for each row".into()));
+        }
+        Ok(Self { long_integers, ..self })
+    }
+
+    /// The digits that its points have lost.
+    pub fn long_integers(&self) -> &LongIntegers {
+        &self.long_integers
     }
 
     /// Checks names before there is a sample to give them to.

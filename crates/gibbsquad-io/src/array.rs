@@ -48,6 +48,11 @@ impl Axis {
         Self { length, name: None, labels: None }
     }
 
+    /// An axis of one place, as a key within a dict is.
+    pub(crate) fn single(label: &str) -> Self {
+        Self { length: 1, name: None, labels: Some(vec![label.to_owned()]) }
+    }
+
     fn label(&self, position: usize) -> Label {
         let text = self.labels.as_ref().map_or_else(|| position.to_string(), |labels| labels[position].clone());
         Label { text, position }
@@ -55,7 +60,7 @@ impl Axis {
 }
 
 impl Cells {
-    fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Numbers(values) | Self::Whole(values) | Self::Logical(values) => values.len(),
             Self::Text(cells) => cells.len(),
@@ -71,13 +76,13 @@ impl Cells {
         }
     }
 
-    fn select(self, positions: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn select(&self, positions: impl Iterator<Item = usize>) -> Self {
         match self {
             Self::Numbers(values) => Self::Numbers(positions.map(|at| values[at]).collect()),
             Self::Whole(values) => Self::Whole(positions.map(|at| values[at]).collect()),
             Self::Logical(values) => Self::Logical(positions.map(|at| values[at]).collect()),
             Self::Text(cells) => Self::Text(positions.map(|at| cells[at].clone()).collect()),
-            Self::LeftOut(_) => self,
+            Self::LeftOut(reason) => Self::LeftOut(*reason),
         }
     }
 }
@@ -149,7 +154,7 @@ impl Array {
             element /= axis.length;
         }
         index.reverse();
-        Column { variable: self.name.trim().to_owned(), index, is_whole: matches!(self.cells, Cells::Whole(_)) }
+        Column { index, is_whole: matches!(self.cells, Cells::Whole(_)), ..Column::scalar(self.name.trim()) }
     }
 }
 

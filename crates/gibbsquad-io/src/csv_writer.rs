@@ -23,7 +23,15 @@ impl CsvWriter {
     /// Adds text. If a spreadsheet would run it as a formula, an apostrophe goes in front, which this crate's readers
     /// take off again. They also trim the space around any cell.
     pub fn text(&mut self, text: &str) -> &mut Self {
-        let guard = if needs_guard(text) { "'" } else { "" };
+        self.quoted(if needs_guard(text) { "'" } else { "" }, text)
+    }
+
+    /// Adds text as it stands, for a program and not for a spreadsheet.
+    pub fn verbatim(&mut self, text: &str) -> &mut Self {
+        self.quoted("", text)
+    }
+
+    fn quoted(&mut self, guard: &str, text: &str) -> &mut Self {
         if text.contains([',', ';', '|', '"', '\t', '\n', '\r']) || text.starts_with(['#', '{', '[', '<']) {
             self.cell(&format!("\"{guard}{}\"", text.replace('"', "\"\"")))
         } else {
@@ -99,6 +107,7 @@ fn needs_guard(text: &str) -> bool {
     bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && !bare.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
-pub(crate) fn unguarded(cell: &str) -> &str {
+/// A cell without the apostrophe that [`CsvWriter::text`] may have put before it.
+pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell)
 }

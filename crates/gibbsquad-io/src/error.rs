@@ -19,6 +19,7 @@ pub struct Error {
 enum Kind {
     Content,
     Empty,
+    Ambiguous,
     Os,
     Cancelled,
     Undecided(Remedy),
@@ -48,6 +49,11 @@ impl Error {
         self.kind == Kind::Empty
     }
 
+    /// Whether the input could be read in two ways.
+    pub fn is_ambiguous(&self) -> bool {
+        self.kind == Kind::Ambiguous
+    }
+
     /// The setting that would settle it, which the message leaves for the caller to name.
     pub fn remedy(&self) -> Option<&Remedy> {
         if let Kind::Undecided(remedy) = &self.kind { Some(remedy) } else { None }
@@ -59,6 +65,10 @@ impl Error {
 
     pub(crate) fn empty(file: &str, message: &str) -> Self {
         Self { kind: Kind::Empty, ..Self::in_file(file, message) }
+    }
+
+    pub(crate) fn ambiguous(file: &str, message: impl Display) -> Self {
+        Self { kind: Kind::Ambiguous, ..Self::in_file(file, message) }
     }
 
     pub(crate) fn os(path: &Path, action: &str, cause: &io::Error) -> Self {

@@ -37,7 +37,7 @@ pub(crate) struct Input<'a> {
     pub stream: Box<dyn Read + 'a>,
     pub watch: &'a Watch<'a>,
     /// Known for a plain file, which can also be opened again and read in parts.
-    size: Option<u64>,
+    pub size: Option<u64>,
 }
 
 impl<'a> Input<'a> {
@@ -103,10 +103,7 @@ fn format_of(start: &[u8]) -> std::result::Result<Format, &'static str> {
         [b'P', b'K', 3, 4, ..] => Ok(Format::Npz),
         // A text header may start with PAR1 too, but no control byte follows it there.
         [b'P', b'A', b'R', b'1', 0x10..0x20, ..] => Ok(Format::Parquet),
-        [0x89, b'H', b'D', b'F', ..] => Ok(Format::Netcdf),
-        [b'C', b'D', b'F', 1 | 2 | 5, ..] => {
-            Err("classic netCDF has no posterior group; save it with ArviZ's to_netcdf")
-        }
+        [0x89, b'H', b'D', b'F', ..] | [b'C', b'D', b'F', 1 | 2 | 5, ..] => Ok(Format::Netcdf),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Err("this is an Excel workbook; save the sheet as CSV"),
         [b'X', b'\n', 0, ..] | [b'R', b'D', b'X', _, b'\n', b'X', ..] => {
             Err("this is R's own format (.rds or .RData); export it with write.csv")

@@ -23,15 +23,16 @@
 mod array;
 mod categories;
 mod csv_writer;
+mod dates;
 mod draws;
 mod error;
 mod frame;
+mod gather;
 mod input;
 mod names;
 mod output;
 mod patterns;
-mod printed;
-mod stack;
+mod results;
 mod table;
 mod tabular;
 mod text;
@@ -39,19 +40,20 @@ mod watch;
 
 pub use array::{Array, Axis, Cells};
 pub use categories::are_categories;
-pub use csv_writer::{CsvWriter, spell_number};
+pub use csv_writer::{CsvWriter, spell_number, unguarded};
+pub use dates::seconds_of_date;
 pub use draws::{
     BurnIn, Draws, Dropped, Layout, NUTPIE_VARIABLES, ReadOptions, Reason, ToSample, read_draws, read_draws_with,
     read_gradients, with_gradients,
 };
 pub use error::{Error, Result};
 pub use frame::Frame;
+pub use gather::{Gathered, GatheredOutput, align, gather, layout_difference, stack};
 pub use input::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES};
 pub use names::{IndexName, Lookup};
 pub use output::{check_outputs, check_unchanged, write_all, write_pair};
 pub use patterns::{select_columns, split_patterns};
-pub use printed::Printed;
-pub use stack::{layout_difference, layout_digest, stack};
+pub use results::{Printed, ROW_AXIS, TableColumn, has_keys, has_text_key};
 pub use table::Table;
 pub use tabular::Tabular;
 pub use text::number::is_missing_label;

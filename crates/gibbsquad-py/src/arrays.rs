@@ -1,16 +1,22 @@
 //! The arrays that the Python package makes of users' objects.
 
-use gibbsquad::io::{Array, Axis, Cells, Frame, Reason, stack};
+use std::borrow::Cow;
+
+use gibbsquad::io::{Array, Axis, Cells, Frame, Printed, Reason, align, has_keys, has_text_key, stack};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
+
+use crate::error::exception;
 
 /// What messages call results that are in memory.
 const RESULTS: &str = "the results";
 
+type AxisFields = (usize, Option<String>, Option<Vec<String>>);
+
 /// The fields of the Python `Array`: a name, each axis's length, name and labels, the cells, and whether they are whole
 /// and logical.
 #[derive(FromPyObject)]
-struct Fields(String, Vec<(usize, Option<String>, Option<Vec<String>>)>, Option<PyCells>, bool, bool);
+struct Fields(String, Vec<AxisFields>, Option<PyCells>, bool, bool);
 
 #[derive(FromPyObject)]
 enum PyCells {
@@ -56,16 +62,36 @@ pub enum Entry {
     Stacked(Copied),
 }
 
-pub fn results_frame(entries: Vec<Entry>) -> gibbsquad::Result<Frame> {
+pub fn results_frame(entries: Vec<Entry>, notes: &mut Vec<String>) -> gibbsquad::Result<Frame> {
     let mut arrays = Vec::new();
     for entry in entries {
         match entry {
             Entry::Stacked(Copied(array)) => arrays.push(array),
             Entry::Rows(noun, rows) => {
-                let rows: Vec<_> = rows.into_iter().map(|row| row.map(unwrapped)).collect();
+                let mut rows: Vec<_> = rows.into_iter().map(|row| row.map(unwrapped).map(Cow::Owned)).collect();
+                notes.extend(align(&mut rows)?);
+                let rows: Vec<_> = rows.into_iter().map(|row| row.map(Cow::into_owned)).collect();
                 arrays.extend(stack(RESULTS, &noun, &rows)?);
             }
         }
     }
     Ok(Frame::new(RESULTS, arrays)?)
+}
+
+/// A name, its axes, its values, and whether those are logical.
+type Curve = (String, Vec<AxisFields>, Vec<f64>, bool);
+
+/// The curves in a table and the names of its other text, if it has a key, or perhaps only if one that is text.
+#[pyfunction]
+pub fn curves(columns: Vec<Copied>, needs_text_key: bool) -> PyResult<Option<(Vec<Curve>, Vec<String>)>> {
+    let columns: Vec<_> = unwrapped(columns).into_iter().map(|array| (array.name, array.cells)).collect();
+    if !(if needs_text_key { has_text_key(&columns) } else { has_keys(&columns) }) {
+        return Ok(None);
+    }
+    let Printed { arrays, left_out, .. } = Printed::of_table("the table", columns).map_err(exception)?;
+    let curve = |Array { name, axes, cells }| {
+        let axes = axes.into_iter().map(|Axis { length, name, labels }| (length, name, labels)).collect();
+        (name, axes, cells.numbers().unwrap_or_default().to_vec(), matches!(cells, Cells::Logical(_)))
+    };
+    Ok(Some((arrays.into_iter().map(curve).collect(), left_out)))
 }

@@ -93,6 +93,12 @@ impl Classifier {
         self.0.features().iter().enumerate().map(|(k, name)| (name, !self.0.categories(k).is_empty())).collect()
     }
 
+    /// The number of terms of each feature, but for one that marks gaps, and whether it has that.
+    #[getter]
+    fn terms(&self) -> Vec<(usize, bool)> {
+        (0..self.0.features().len()).map(|k| (self.0.categories(k).len().max(1), self.0.has_gaps(k))).collect()
+    }
+
     /// Each one's term, mean and two ends.
     fn coefficients(&self, level: f64) -> PyResult<Vec<(String, f64, f64, f64)>> {
         let all = self.0.coefficients(level).map_err(exception)?;

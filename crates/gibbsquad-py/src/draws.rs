@@ -11,7 +11,8 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Copied, unwrapped};
 use crate::error::exception;
-use crate::nodes::{Nodes, Outputs};
+use crate::nodes::{Nodes, Outputs, Settings};
+use crate::study::Rounds;
 use crate::worker::run;
 
 /// The fields of the Python `Options`.
@@ -23,7 +24,7 @@ impl Options {
         let Self(columns, weights, burn_in, independent, chain_axis) = self;
         let columns = columns.iter().flat_map(|patterns| split_patterns(patterns)).collect();
         let burn_in = burn_in.as_deref().map(BurnIn::from_str).transpose().map_err(exception)?;
-        Ok(ReadOptions { columns, weights, burn_in, independent, chain_axis })
+        Ok(ReadOptions { columns, categories: Vec::new(), weights, burn_in, independent, chain_axis })
     }
 }
 
@@ -99,6 +100,15 @@ impl Draws {
     #[getter]
     fn dropped(&self) -> Vec<String> {
         self.0.remarks.dropped.clone()
+    }
+
+    #[getter]
+    fn left_out(&self) -> Vec<(String, String)> {
+        self.0.remarks.left_out.clone()
+    }
+
+    fn check_settings(&self, rounds: Rounds, settings: Settings) -> PyResult<()> {
+        rounds.with(settings)?.check(&self.0).map_err(exception)
     }
 
     /// The nodes, their gain and the notes.

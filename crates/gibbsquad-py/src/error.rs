@@ -37,6 +37,11 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::Resume => {
             "restore the simulator, start afresh with another checkpoint, or keep the old runs by giving this one as resume".into()
         }
+        Remedy::AllowGaps => "estimate from the other runs with allow_missing=True".into(),
+        Remedy::NoData(code) => format!("give missing={code} if it marks a gap, or missing=\"none\" if it is a result"),
+        Remedy::Select(name) => format!("to keep it, give columns=[\"*\", {name:?}]"),
+        Remedy::Template(file) => format!("have {file} filled in"),
+        Remedy::OneAtATime => "have each run keep its files in a folder of its own, or give no executor".into(),
         Remedy::Elsewhere => "choose another checkpoint, or delete it to start again".into(),
         Remedy::Columns => "columns=\"!NAME\" leaves one out".into(),
     }

@@ -93,7 +93,7 @@ impl From<Output> for OutputItems {
 impl From<OutputItems> for Output {
     fn from(items: OutputItems) -> Self {
         let index = items.index.into_iter().map(|(text, position)| Label { text, position }).collect();
-        let column = Column { variable: items.variable, index, is_whole: false };
+        let column = Column { index, ..Column::scalar(items.variable) };
         let quantile = |(p, estimate, lower, upper)| Quantile { p, estimate, lower, upper };
         let quantiles = items.quantiles.into_iter().map(quantile).collect();
         let OutputItems { estimate, lower, upper, node_se, draws_se, fit, noise, .. } = items;

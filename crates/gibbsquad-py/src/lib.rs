@@ -20,9 +20,9 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{
-        analysis::Analysis, classifier::Classifier, classifier::are_categories, columns::describe_names,
-        density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates, figure::Figure,
-        ledger::Ledger, ledger::Recheck, ledger::is_script, nodes::Nodes, study::Study,
+        analysis::Analysis, arrays::curves, classifier::Classifier, classifier::are_categories,
+        columns::describe_names, density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates,
+        figure::Figure, ledger::Ledger, nodes::Nodes, study::Study, study::Task,
     };
 
     #[pymodule_export]
@@ -30,6 +30,9 @@ mod _native {
 
     #[pymodule_export]
     const NUTPIE_VARIABLES: [&str; 2] = gibbsquad::io::NUTPIE_VARIABLES;
+
+    #[pymodule_export]
+    const ROW_AXIS: &str = gibbsquad::io::ROW_AXIS;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

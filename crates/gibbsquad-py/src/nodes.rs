@@ -1,5 +1,6 @@
 //! A node set, its files and its estimates.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -18,17 +19,18 @@ use crate::worker::run;
 
 /// The fields of the Python `Settings`.
 #[derive(FromPyObject)]
-pub struct Settings(f64, Vec<f64>, bool, Option<String>, Vec<String>, Vec<(String, String)>, bool);
+pub struct Settings(f64, Vec<f64>, bool, Option<String>, Vec<String>, Vec<(String, String)>, bool, Option<String>);
 
 impl Settings {
     pub fn parse(self) -> PyResult<EstimateSettings> {
-        let Self(level, quantiles, allow_missing, estimator, events, differences, pointwise) = self;
+        let Self(level, quantiles, allow_missing, estimator, events, differences, pointwise, missing) = self;
         let probabilities = events.iter().map(|event| event.parse().map_err(exception)).collect::<PyResult<_>>()?;
         let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
         Ok(EstimateSettings {
             level,
             quantiles,
             allow_missing,
+            no_data: missing.as_deref().map(str::parse).transpose().map_err(exception)?.unwrap_or_default(),
             estimator,
             probabilities,
             differences,
@@ -49,11 +51,14 @@ pub enum Outputs {
 impl Outputs {
     pub fn runs(self, nodes: &gibbsquad::Nodes, monitor: &dyn Monitor) -> gibbsquad::Result<Runs> {
         match self {
-            Self::Ledger(ledger) => ledger.lock().runs(nodes),
+            Self::Ledger(ledger) => ledger.lock().runs(nodes.rows()),
             Self::Files(paths) => Runs::read_all(&paths, nodes, monitor),
             Self::Tables(tables) => {
-                let frames = tables.into_iter().map(results_frame).collect::<gibbsquad::Result<Vec<_>>>()?;
-                Runs::from_frames(&frames, nodes)
+                let mut notes = Vec::new();
+                let frames = tables.into_iter().map(|table| results_frame(table, &mut notes));
+                let mut runs = Runs::from_frames(&frames.collect::<gibbsquad::Result<Vec<_>>>()?, nodes)?;
+                runs.notes.append(&mut notes);
+                Ok(runs)
             }
         }
     }
@@ -97,6 +102,17 @@ impl Nodes {
     #[getter]
     fn description(&self) -> Description {
         describe(&self.0.rows().columns)
+    }
+
+    /// For each category and each column of long integers: whether it is a category, and each node's text.
+    #[getter]
+    fn texts(&self) -> BTreeMap<usize, (bool, Vec<&str>)> {
+        let rows = self.0.rows();
+        let of_column = |k: usize| {
+            let texts = (0..rows.points.len()).map(|node| rows.text(node, k)).collect::<Option<_>>()?;
+            Some((k, (rows.columns[k].levels.is_some(), texts)))
+        };
+        (0..rows.names.len()).filter_map(of_column).collect()
     }
 
     #[getter]
@@ -158,7 +174,9 @@ impl Nodes {
         let nodes = Arc::clone(&self.0);
         let settings = settings.parse()?;
         run(py, move |caller| {
-            let runs = Arc::new(outputs.runs(&nodes, caller)?);
+            let are_runs = matches!(outputs, Outputs::Ledger(_));
+            let runs = outputs.runs(&nodes, caller)?;
+            let runs = Arc::new(if are_runs { runs.without_partial_outputs(&settings)?.into_owned() } else { runs });
             Ok((estimate_with(&nodes, &runs, &settings, caller)?.into(), Analysis { nodes, runs, settings }))
         })
     }

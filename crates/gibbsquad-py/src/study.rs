@@ -1,9 +1,9 @@
-//! The rounds of `gibbsquad.run`.
+//! The ask-and-tell study behind `gibbsquad.run` and `Nodes.integrate`. Nodes go by their numbers from 1.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gibbsquad::Sample;
-use gibbsquad::study::{self, StudySettings};
+use gibbsquad::study::{self, Failure, FailureKind, GivenRun, Message, Reuse, Run, Step, StudySettings};
 use pyo3::prelude::*;
 
 use crate::analysis::Analysis;
@@ -12,59 +12,185 @@ use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::ledger::Ledger;
 use crate::nodes::{Nodes, Settings};
-use crate::worker::{Caller, run};
+use crate::worker::run;
 
-#[pyclass(frozen, module = "gibbsquad._native")]
-pub struct Study {
-    sample: Arc<Sample>,
-    settings: StudySettings,
+/// The fields of the Python `Reuse`: whether the ledger's runs are vouched for, and each given run's number, point
+/// and outputs.
+#[derive(FromPyObject)]
+struct ReuseFields(bool, Vec<(usize, Vec<f64>, String)>);
+
+impl ReuseFields {
+    fn parse(self) -> gibbsquad::Result<Reuse> {
+        let Self(is_vouched_for, given) = self;
+        let restore =
+            |(number, point, run): (usize, _, _)| Ok(GivenRun { node: number - 1, point, run: Run::from_json(run)? });
+        Ok(Reuse {
+            signature: None,
+            is_vouched_for,
+            given: given.into_iter().map(restore).collect::<gibbsquad::Result<_>>()?,
+        })
+    }
 }
 
+/// The settings of `run` beyond those of the estimates: its budget, rounds, tolerance and seed.
+#[derive(FromPyObject)]
+pub struct Rounds(usize, Option<usize>, Option<f64>, u64);
+
+impl Rounds {
+    pub fn with(self, estimate: Settings) -> PyResult<StudySettings> {
+        let Self(budget, rounds, tolerance, seed) = self;
+        Ok(StudySettings { budget, rounds, tolerance, seed, estimate: estimate.parse()? })
+    }
+}
+
+#[pyclass(frozen, module = "gibbsquad._native")]
+pub struct Task(study::Task);
+
+#[pymethods]
+impl Task {
+    #[getter]
+    fn number(&self) -> usize {
+        self.0.node + 1
+    }
+
+    /// `None` for a repeat.
+    #[getter]
+    fn ticket(&self) -> Option<String> {
+        serde_json::to_string(self.0.ticket.as_ref()?).ok()
+    }
+}
+
+#[derive(IntoPyObject)]
+enum Answer {
+    Task(Task),
+    Word(&'static str),
+}
+
+#[pyclass(frozen, module = "gibbsquad._native")]
+#[derive(Clone)]
+pub struct Study(Arc<Mutex<study::Study<'static>>>);
+
 impl Study {
-    fn step<T: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        ledger: Ledger,
-        work: impl FnOnce(&study::Study<'_>, &mut study::Ledger, &Caller) -> gibbsquad::Result<T> + Send + 'static,
-    ) -> PyResult<T> {
-        let sample = Arc::clone(&self.sample);
-        let settings = self.settings.clone();
-        run(py, move |caller| work(&study::Study::new(&sample, &settings)?, &mut ledger.lock(), caller))
+    fn of(study: study::Study<'static>) -> Self {
+        Self(Arc::new(Mutex::new(study)))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, study::Study<'static>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Other threads go on while this one waits for the lock or the disk.
+    fn with<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&mut study::Study<'static>) -> T + Send) -> T {
+        py.detach(|| work(&mut self.lock()))
     }
 }
 
 #[pymethods]
 impl Study {
-    #[new]
-    fn new(
+    #[staticmethod]
+    fn of_draws(
+        py: Python<'_>,
         draws: &Draws,
-        budget: usize,
-        rounds: Option<usize>,
-        tolerance: Option<f64>,
-        seed: u64,
-        estimate: Settings,
+        rounds: Rounds,
+        settings: Settings,
+        ledger: Ledger,
+        reuse: ReuseFields,
     ) -> PyResult<Self> {
-        let settings = StudySettings { budget, rounds, tolerance, seed, estimate: estimate.parse()? };
-        study::Study::new(&draws.0, &settings).map_err(exception)?;
-        Ok(Self { sample: Arc::clone(&draws.0), settings })
+        let sample = Arc::clone(&draws.0);
+        let settings = rounds.with(settings)?;
+        let ledger = std::mem::take(&mut *ledger.lock());
+        run(py, move |caller| study::Study::new(sample, settings, ledger, reuse.parse()?, caller).map(Self::of))
     }
 
-    fn begin(&self, py: Python<'_>, ledger: Ledger) -> PyResult<Nodes> {
-        self.step(py, ledger, |study, ledger, caller| study.begin(ledger, caller).map(Nodes::from))
-    }
-
-    fn next(&self, py: Python<'_>, nodes: &Nodes, ledger: Ledger) -> PyResult<Option<Nodes>> {
+    #[staticmethod]
+    fn of_nodes(
+        py: Python<'_>,
+        nodes: &Nodes,
+        settings: Settings,
+        ledger: Ledger,
+        reuse: ReuseFields,
+    ) -> PyResult<Self> {
         let nodes = Arc::clone(&nodes.0);
-        self.step(py, ledger, move |study, ledger, caller| Ok(study.next(&nodes, ledger, caller)?.map(Nodes::from)))
+        let settings = settings.parse()?;
+        let ledger = std::mem::take(&mut *ledger.lock());
+        run(py, move |_| study::Study::of_nodes(nodes, settings, ledger, reuse.parse()?).map(Self::of))
+    }
+
+    /// A task, or else `wait`, `done` or `give up`.
+    fn ask(&self, py: Python<'_>) -> PyResult<Answer> {
+        let this = self.clone();
+        Ok(match run(py, move |caller| this.lock().ask(caller))? {
+            Step::Run(task) => Answer::Task(Task(task)),
+            Step::Wait => Answer::Word("wait"),
+            Step::Done => Answer::Word("done"),
+            Step::GiveUp(_) => Answer::Word("give up"),
+        })
+    }
+
+    /// Says whether the run counts at once.
+    fn tell(&self, py: Python<'_>, task: &Task, run: String) -> PyResult<bool> {
+        let ending = Run::from_json(run).map_err(|cause| Failure::new(cause.to_string()));
+        self.with(py, |study| study.tell(&task.0, ending).map(|()| study.is_trusted())).map_err(exception)
+    }
+
+    fn tell_failure(&self, py: Python<'_>, task: &Task, cause: String, is_unusable: bool) -> PyResult<()> {
+        let kind = if is_unusable { FailureKind::Unusable } else { FailureKind::Crashed };
+        self.with(py, |study| study.tell(&task.0, Err(Failure { cause, kind }))).map_err(exception)
+    }
+
+    /// The summaries and the notes that have come up. Python tells of failures by raising them.
+    fn messages(&self, py: Python<'_>) -> (Vec<String>, Vec<String>) {
+        let (mut summaries, mut notes) = (Vec::new(), Vec::new());
+        for message in self.with(py, study::Study::messages) {
+            match message {
+                Message::Summary(summary) => summaries.push(summary),
+                Message::Note(note) => notes.push(note),
+                Message::Failure(_) => {}
+            }
+        }
+        (summaries, notes)
+    }
+
+    /// The runs that are done, that have failed, and that are left.
+    fn tally(&self, py: Python<'_>) -> (usize, usize, usize) {
+        let tally = self.with(py, |study| study.tally());
+        (tally.done, tally.failed, tally.left)
+    }
+
+    fn nodes(&self, py: Python<'_>) -> Nodes {
+        Nodes(self.with(py, |study| Arc::clone(study.nodes())))
+    }
+
+    fn plan(&self, py: Python<'_>) -> Option<String> {
+        self.with(py, |study| study.ledger().plan_json())
+    }
+
+    /// The runs that count, with `None` for those whose number is `known`; and why others do not.
+    fn runs(&self, py: Python<'_>, known: Vec<usize>) -> (BTreeMap<usize, Option<String>>, BTreeMap<usize, String>) {
+        self.with(py, |study| {
+            let failures: BTreeMap<usize, String> =
+                study.failures().into_iter().map(|(node, why)| (node + 1, why)).collect();
+            let numbered = study.ledger().finished().into_iter().map(|(node, run)| (node + 1, run));
+            let counted = numbered
+                .filter(|(number, _)| *number <= study.nodes().points().len() && !failures.contains_key(number));
+            (
+                counted
+                    .map(|(number, run)| (number, (!known.contains(&number)).then(|| run.json().to_owned())))
+                    .collect(),
+                failures,
+            )
+        })
+    }
+
+    fn release(&self, py: Python<'_>) {
+        self.with(py, |study| study.ledger_mut().release());
     }
 
     /// The estimates, what they rest on, and whether the tolerance was reached.
-    fn report(&self, py: Python<'_>, nodes: &Nodes, ledger: Ledger) -> PyResult<(Estimates, Analysis, Option<bool>)> {
-        let nodes = Arc::clone(&nodes.0);
-        let report = self.step(py, ledger, move |study, ledger, caller| study.report(&nodes, ledger, caller))?;
-        let nodes = report.nodes.into();
-        let runs = report.results.into();
-        let settings = self.settings.estimate.clone();
-        Ok((report.estimates.into(), Analysis { nodes, runs, settings }, report.tolerance_reached))
+    fn report(&self, py: Python<'_>) -> PyResult<(Estimates, Analysis, Option<bool>)> {
+        let this = self.clone();
+        let report = run(py, move |caller| this.lock().report(caller))?;
+        let analysis = Analysis { nodes: report.nodes, runs: report.results.into(), settings: report.settings };
+        Ok((report.estimates.into(), analysis, report.tolerance_reached))
     }
 }

@@ -1,6 +1,6 @@
 //! What some draws hold, and how well they mixed.
 
-use gibbsquad_core::{Dependence, RankSizes, SplitChains};
+use gibbsquad_core::{Dependence, RankSizes, SplitChains, Term};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ pub struct Inspection {
     pub chains: usize,
     /// Whether the draws count as independent.
     pub independent: bool,
-    /// The model columns.
+    /// The model columns, and for a category the share of each level.
     pub columns: Vec<ColumnSummary>,
     /// What was left out, and why.
     pub dropped: Vec<String>,
@@ -69,15 +69,18 @@ pub fn inspect(draws: &impl ToSample) -> Result<Inspection> {
     let repeat_chance: f64 = weights.iter().map(|weight| weight * weight).sum();
     let bessel = if repeat_chance < 1.0 { (1.0 - repeat_chance).sqrt().recip() } else { 1.0 };
 
-    let summarise = |(k, name): (usize, &String)| {
-        let column = sample.points().column(k);
-        let scale = sample.standardiser(k);
+    let summarise = |term: Term| {
+        let k = term.column;
+        let name = &sample.names()[k];
+        let level = term.level.and_then(|value| sample.columns()[k].level(value));
+        let column = term.values(sample.points());
+        let scale = term.standardiser(sample);
         let sizes = match &split_chains {
             Some(chains) => chains.as_ref().and_then(|chains| chains.sizes(&column)),
             None => RankSizes::of_batches(&batches, weights, &column),
         };
         ColumnSummary {
-            name: name.clone(),
+            name: level.map_or_else(|| name.clone(), |level| format!("{name}: {level}")),
             mean: scale.mean(),
             sd: scale.sd() * bessel,
             ess: batches.effective_size(weights, &column),
@@ -94,7 +97,7 @@ pub fn inspect(draws: &impl ToSample) -> Result<Inspection> {
         draws: weights.len(),
         chains: chains.len(),
         independent,
-        columns: sample.names().par_iter().enumerate().map(summarise).collect(),
+        columns: Term::all_of(sample, sample.columns()).into_par_iter().map(summarise).collect(),
         dropped: remarks.dropped,
         notes: remarks.notes.into_iter().chain(burn_in).chain(disagreement(sample, &rhats)).collect(),
     })

@@ -32,7 +32,7 @@ pub use gibbsquad_core::{Monitor, Sample, Silent};
 pub use gibbsquad_io::{Draws, ToSample};
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use nodes::{CHAIN, DRAW, MAX_NODES, NODE, NodeRows, Nodes, REPLICATE, check_count};
-pub use runs::{Results, Runs};
+pub use runs::{NoData, Results, Runs};
 pub use sample::{SampleSettings, Sampled, sample, sample_with};
 pub use thin::{ThinSettings, Thinned, thin, thin_with};
 

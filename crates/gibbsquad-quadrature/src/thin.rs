@@ -48,6 +48,10 @@ impl ThinSettings {
             return Err(Error::Input(format!("cannot choose {wanted} nodes from only {available} draws")));
         }
         check_count(wanted)?;
+        if let Some(category) = sample.columns().iter().find(|column| self.free && column.levels.is_some()) {
+            let name = category.to_string();
+            return Err(Error::Input(format!("free nodes cannot lie between the levels of the category {name:?}")));
+        }
         if wanted <= earlier {
             return Err(Error::Input(format!(
                 "there are {earlier} nodes already: ask for a total above that, not {wanted}"

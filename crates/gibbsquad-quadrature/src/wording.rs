@@ -1,4 +1,4 @@
-//! Lists within messages.
+//! Lists and words within messages.
 
 use std::fmt::Display;
 
@@ -12,4 +12,10 @@ pub fn listed(items: &[impl Display]) -> String {
 /// As [`listed`], for names from a file, which may hold anything.
 pub fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     listed(&names.into_iter().map(|name| name.as_ref().escape_debug().to_string()).collect::<Vec<_>>())
+}
+
+/// A word, safe to paste into a shell.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_./=+-,:".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -40,9 +40,15 @@ impl Journal {
             let _ = File::open(journal.path.with_file_name(".")).and_then(|folder| folder.sync_all());
             return Ok((journal, Vec::new()));
         }
-        let mut lines = text.lines();
-        journal.check_header(lines.next().unwrap_or_default())?;
-        Ok((journal, lines.map(String::from).collect()))
+        let lines = lines_after_header(&journal.name, &text)?;
+        Ok((journal, lines))
+    }
+
+    /// The lines after the header, also of a file that another process holds.
+    pub fn read(path: &Path) -> Result<Vec<String>> {
+        let name = path.display().to_string();
+        let content = std::fs::read(path).map_err(|cause| Error::Os(format!("{name}: cannot read it: {cause}")))?;
+        lines_after_header(&name, &String::from_utf8_lossy(&content))
     }
 
     /// Returns once the line is on the disk.
@@ -65,18 +71,18 @@ impl Journal {
         };
         written.map_err(|cause| Error::Os(format!("{}: cannot write it: {cause}", self.name)))
     }
+}
 
-    fn check_header(&self, line: &str) -> Result<()> {
-        let header: Value = serde_json::from_str(line).unwrap_or_default();
-        let name = &self.name;
-        let version = &header["version"];
-        if header["format"] != FORMAT {
-            Err(Error::Input(format!("{name}: this is not a {FORMAT} file; choose another name")))
-        } else if version != 1 {
-            Err(Error::Input(format!("{name}: format version {version} is unknown; this release reads version 1")))
-        } else {
-            Ok(())
-        }
+fn lines_after_header(name: &str, text: &str) -> Result<Vec<String>> {
+    let mut lines = text.lines();
+    let header: Value = serde_json::from_str(lines.next().unwrap_or_default()).unwrap_or_default();
+    let version = &header["version"];
+    if header["format"] != FORMAT {
+        Err(Error::Input(format!("{name}: this is not a {FORMAT} file; choose another name")))
+    } else if version != 1 {
+        Err(Error::Input(format!("{name}: format version {version} is unknown; this release reads version 1")))
+    } else {
+        Ok(lines.map(String::from).collect())
     }
 }
 

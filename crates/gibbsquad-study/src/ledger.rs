@@ -1,42 +1,54 @@
 //! The finished runs, in memory and in a journal.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use gibbsquad_core::Remedy;
-use gibbsquad_io::{Array, Frame, layout_difference, stack};
+use gibbsquad_io::{Array, Gathered, gather};
+use gibbsquad_quadrature::{Error, EstimateSettings, NoData, NodeRows, Result, Runs};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::Run;
-use super::journal::Journal;
-use crate::saved::checkpoint_v1::{Line, Plan, fingerprint};
-use gibbsquad_quadrature::{Error, NodeRows, Nodes, Result, Runs};
+use crate::Run;
+use crate::journal::Journal;
+use crate::saved::checkpoint_v1::{Line, Plan, Standing, fingerprint};
 
 /// What messages call the runs together.
-pub(super) const RESULTS: &str = "the results";
+const RESULTS: &str = "the results";
 
-/// If so many runs fail at the start, the fault is in the simulator and not in the nodes.
-pub(super) const FIRST_RUNS: usize = 5;
+/// The session of runs that have none.
+const NO_SESSION: usize = 0;
 
 /// A digest of each part of a simulator, such as its command and its script, by name.
 pub type Signature = BTreeMap<String, String>;
+
+/// What a run is for. Kept beside a run that is under way, it lets a later study [recover](Ledger::recover) that.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    pub(crate) node: usize,
+    pub(crate) session: usize,
+    pub(crate) fingerprint: String,
+}
 
 /// The runs that have finished, by node from 0. By default it is in memory alone.
 #[derive(Debug, Default)]
 pub struct Ledger {
     journal: Option<Journal>,
-    /// Each with the fingerprint of its node.
-    runs: BTreeMap<usize, (String, Run)>,
+    /// In the order in which they ended, whether or not they count.
+    entries: Vec<(Ticket, Run)>,
+    standings: BTreeMap<usize, Standing>,
     /// Whether it is about to be given the runs of a [resumed plan](Self::resume_plan).
     is_resumed: bool,
-    /// The first new nodes of the round that is under way.
-    watched: Vec<usize>,
-    /// Whether the very first node must give a result.
-    needs_first: bool,
-    pub(super) signature: Option<Signature>,
-    pub(super) plan: Option<Plan>,
+    /// The last line of each other kind.
+    pub(crate) signature: Option<Signature>,
+    pub(crate) plan: Option<Plan>,
+    pub(crate) table: Option<String>,
+    pub(crate) no_data: Option<Vec<f64>>,
 }
+
+/// A run for some of the nodes.
+pub(crate) type ByNode<'a> = BTreeMap<usize, &'a Run>;
 
 impl Ledger {
     /// With a journal, which is created if need be, and is closed to other processes from now on.
@@ -46,19 +58,48 @@ impl Ledger {
     /// If it cannot be opened, is in use, or is another kind of file.
     pub fn open(path: &Path) -> Result<Self> {
         let (journal, lines) = Journal::open(path)?;
-        let mut ledger = Self { journal: Some(journal), ..Self::default() };
+        Ok(Self { journal: Some(journal), ..Self::of_lines(lines) })
+    }
+
+    /// A copy in memory of what a journal holds.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or is another kind of file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Journal::read(path).map(Self::of_lines)
+    }
+
+    fn of_lines(lines: Vec<String>) -> Self {
+        let mut ledger = Self::default();
         for text in lines {
             // A line that was cut short counts as a run that did not finish.
-            let Ok(line) = serde_json::from_str::<Line>(&text) else { continue };
-            ledger.signature = line.simulator.or(ledger.signature);
-            ledger.plan = line.plan.or(ledger.plan);
-            if let (Some(number @ 1..), Some(fingerprint), Ok(run)) =
-                (line.node, line.fingerprint, Run::from_json(text))
-            {
-                ledger.runs.insert(number - 1, (fingerprint, run));
+            let Ok(mut line) = serde_json::from_str::<Line>(&text) else { continue };
+            if let (Some(number @ 1..), Some(fingerprint)) = (line.node, line.fingerprint.take()) {
+                let ticket = Ticket { node: number - 1, session: line.session.unwrap_or(NO_SESSION), fingerprint };
+                ledger.entries.extend(Run::from_json(text).map(|run| (ticket, run)));
             }
+            ledger.apply(line);
         }
-        Ok(ledger)
+        ledger
+    }
+
+    fn apply(&mut self, line: Line) {
+        self.standings.extend(line.session.zip(line.standing));
+        if let Some(number) = line.withdrawn {
+            self.entries.retain(|(ticket, _)| ticket.node + 1 != number);
+        }
+        self.signature = line.simulator.or(self.signature.take());
+        self.plan = line.plan.or(self.plan.take());
+        self.table = line.table.or(self.table.take());
+        self.no_data = line.no_data.or(self.no_data.take());
+    }
+
+    /// Takes any line but a run's. It counts in memory also if it cannot be written.
+    pub(crate) fn record(&mut self, line: Line) -> Result<()> {
+        let text = serde_json::to_string(&line).expect("a line holds only lists, numbers and text");
+        self.apply(line);
+        self.journal.as_ref().map_or(Ok(()), |journal| journal.append(&text))
     }
 
     /// Lets other processes have the journal. Runs that end late can still be kept.
@@ -68,69 +109,106 @@ impl Ledger {
         }
     }
 
-    /// Whether no run has finished.
-    pub fn is_empty(&self) -> bool {
-        self.runs.is_empty()
-    }
-
-    /// A node's latest run.
-    pub fn run(&self, node: usize) -> Option<&Run> {
-        self.runs.get(&node).map(|(_, run)| run)
-    }
-
-    /// The nodes that have no run, or one that is [unlike most](Self::misfits).
-    ///
-    /// # Errors
-    ///
-    /// If the runs come from other nodes.
-    pub fn waiting(&self, rows: &NodeRows) -> Result<Vec<usize>> {
-        let count = rows.points.len();
-        if let Some((node, _)) = self.runs.range(..count).find(|&(&node, (saved, _))| *saved != fingerprint(rows, node))
-        {
-            let cause = format!("{} holds runs of other nodes (node {} differs)", self.name(), node + 1);
-            return Err(Error::Undecided(cause, Remedy::Elsewhere));
-        }
-        let (usual, _) = self.by_layout(count);
-        Ok((0..count).filter(|node| !usual.contains_key(node)).collect())
-    }
-
-    /// Keeps a run, and returns once it is on the disk.
+    /// Keeps a run from elsewhere, in place of any other that the node has, and returns once it is on the disk.
     ///
     /// # Errors
     ///
     /// If the journal cannot be written. The run is then still in memory.
     pub fn keep(&mut self, rows: &NodeRows, node: usize, run: Run) -> Result<()> {
-        let fingerprint = fingerprint(rows, node);
-        let written = self.journal.as_ref().map_or(Ok(()), |journal| {
-            let mut line: serde_json::Map<_, _> = serde_json::from_str(run.json()).unwrap_or_default();
-            line.shift_insert(0, "node".into(), (node + 1).into());
-            line.shift_insert(1, "fingerprint".into(), fingerprint.as_str().into());
-            journal.append(&serde_json::Value::from(line).to_string())
-        });
-        self.runs.insert(node, (fingerprint, run));
-        written
+        self.add(Ticket { node, session: NO_SESSION, fingerprint: fingerprint(rows, node) }, run)
     }
 
-    /// Takes a run from elsewhere, in place of any other that the node has.
+    /// Keeps a run that ended after its study had gone, and says whether it was new.
     ///
     /// # Errors
     ///
     /// As [`keep`](Self::keep).
-    pub fn resume(&mut self, rows: &NodeRows, node: usize, run: Run) -> Result<()> {
-        if self.run(node).is_some_and(|own| own.arrays == run.arrays) { Ok(()) } else { self.keep(rows, node, run) }
+    pub fn recover(&mut self, ticket: Ticket, run: Run) -> Result<bool> {
+        let is_wanted = self.standings.get(&ticket.session).is_some_and(|&standing| standing != Standing::Refuted);
+        let is_new = is_wanted && self.entries.iter().all(|(other, _)| *other != ticket);
+        if is_new {
+            self.add(ticket, run)?;
+        }
+        Ok(is_new)
     }
 
-    /// Says which simulator the runs come from.
+    pub(crate) fn add(&mut self, ticket: Ticket, run: Run) -> Result<()> {
+        let written = self.journal.as_ref().map_or(Ok(()), |journal| {
+            let mut line: Map<String, Value> = serde_json::from_str(run.json()).unwrap_or_default();
+            line.shift_insert(0, "node".into(), (ticket.node + 1).into());
+            line.shift_insert(1, "fingerprint".into(), ticket.fingerprint.as_str().into());
+            line.shift_insert(2, "session".into(), ticket.session.into());
+            journal.append(&Value::from(line).to_string())
+        });
+        self.entries.push((ticket, run));
+        written
+    }
+
+    pub(crate) fn withdraw(&mut self, node: usize) -> Result<()> {
+        self.record(Line { withdrawn: Some(node + 1), ..Line::default() })
+    }
+
+    pub(crate) fn standing(&self, session: usize) -> Option<Standing> {
+        if session == NO_SESSION { Some(Standing::Trusted) } else { self.standings.get(&session).copied() }
+    }
+
+    pub(crate) fn set_standing(&mut self, session: usize, standing: Standing) -> Result<()> {
+        if self.standing(session) == Some(standing) {
+            return Ok(());
+        }
+        self.record(Line { session: Some(session), standing: Some(standing), ..Line::default() })
+    }
+
+    pub(crate) fn next_session(&self) -> usize {
+        self.standings.last_key_value().map_or(NO_SESSION, |(&session, _)| session).saturating_add(1)
+    }
+
+    pub(crate) fn unchecked_sessions(&self) -> Vec<usize> {
+        self.standings
+            .iter()
+            .filter(|(_, standing)| **standing == Standing::Unchecked)
+            .map(|(&session, _)| session)
+            .collect()
+    }
+
+    /// The runs of the sessions that `count`, in the order in which they ended.
+    pub(crate) fn in_order(&self, count: impl Fn(usize) -> bool) -> impl DoubleEndedIterator<Item = (usize, &Run)> {
+        self.entries.iter().filter(move |(ticket, _)| count(ticket.session)).map(|(ticket, run)| (ticket.node, run))
+    }
+
+    pub(crate) fn is_trusted(&self, session: usize) -> bool {
+        self.standing(session) == Some(Standing::Trusted)
+    }
+
+    /// Each node's latest run that counts.
+    pub fn finished(&self) -> BTreeMap<usize, &Run> {
+        self.in_order(|session| self.is_trusted(session)).collect()
+    }
+
+    /// The results at these nodes, on common times. A run that cannot be matched with most is left out.
     ///
     /// # Errors
     ///
-    /// If the journal cannot be written.
-    pub fn sign(&mut self, signature: Signature) -> Result<()> {
-        if self.signature.as_ref() != Some(&signature) {
-            self.append(&Line { simulator: Some(signature.clone()), ..Line::default() })?;
-            self.signature = Some(signature);
+    /// If no run has finished, they come from other nodes, or their times have nothing in common.
+    pub fn runs(&self, rows: &NodeRows) -> Result<Runs> {
+        self.check_nodes(rows)?;
+        let gathered = gathered(&self.finished(), rows.points.len())?;
+        if gathered.outputs.is_empty() {
+            return Err(Error::Input(format!("{RESULTS}: no run has finished")));
         }
-        Ok(())
+        Ok(gathered.into())
+    }
+
+    pub(crate) fn check_nodes(&self, rows: &NodeRows) -> Result<()> {
+        let tickets = self.entries.iter().map(|(ticket, _)| ticket).filter(|ticket| ticket.node < rows.points.len());
+        let mut counted = tickets.filter(|ticket| self.standing(ticket.session) != Some(Standing::Refuted));
+        match counted.find(|ticket| ticket.fingerprint != fingerprint(rows, ticket.node)) {
+            Some(Ticket { node, .. }) => {
+                let cause = format!("{} holds runs of other nodes (node {} differs)", self.name(), node + 1);
+                Err(Error::Undecided(cause, Remedy::Elsewhere))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The nodes that rounds have chosen, in a form that [`resume_plan`](Self::resume_plan) takes.
@@ -145,7 +223,7 @@ impl Ledger {
     /// If that is no plan, or the journal cannot be written.
     pub fn resume_plan(&mut self, json: &str) -> Result<()> {
         let plan = serde_json::from_str(json).map_err(|cause| Error::Input(format!("the plan is damaged: {cause}")))?;
-        if self.is_empty() {
+        if !self.is_under_way() {
             self.set_plan(plan)?;
             self.is_resumed = true;
         }
@@ -153,96 +231,43 @@ impl Ledger {
     }
 
     /// Whether it has runs, or is about to be given some.
-    pub(super) fn is_under_way(&self) -> bool {
-        self.is_resumed || !self.is_empty()
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.is_resumed || self.in_order(|session| self.standing(session) != Some(Standing::Refuted)).next().is_some()
     }
 
-    pub(super) fn set_plan(&mut self, plan: Plan) -> Result<()> {
-        if self.plan.as_ref() != Some(&plan) {
-            self.append(&Line { plan: Some(plan.clone()), ..Line::default() })?;
-            self.plan = Some(plan);
+    pub(crate) fn set_plan(&mut self, plan: Plan) -> Result<()> {
+        if self.plan.as_ref() == Some(&plan) {
+            Ok(())
+        } else {
+            self.record(Line { plan: Some(plan), ..Line::default() })
         }
-        Ok(())
     }
 
-    /// Says that the waiting ones of `count` nodes are about to be run.
-    ///
-    /// Where failures are allowed and the simulator has worked before, it is not [given up](Self::gives_up).
-    pub fn begin_round(&mut self, count: usize, allow_missing: bool) {
-        let first_new = self.by_layout(count).0.last_key_value().map_or(0, |(node, _)| node + 1);
-        let is_watched = first_new + FIRST_RUNS <= count && (first_new == 0 || !allow_missing);
-        self.watched = if is_watched { (first_new..first_new + FIRST_RUNS).collect() } else { Vec::new() };
-        self.needs_first = first_new == 0 && !allow_missing;
-    }
-
-    /// Whether to start no more runs: if the very first returned something unusable, or the round's first five new
-    /// ones have all `failed` or have outputs unlike the others'. It gives the node that shows why.
-    pub fn gives_up(&self, failed: impl Fn(usize) -> bool, is_first_unusable: bool) -> Option<usize> {
-        let Self { watched, needs_first, .. } = self;
-        if *needs_first && is_first_unusable {
-            return Some(0);
+    /// If the settings name no codes for missing data, with those that an earlier call did.
+    pub fn with_known_codes(&self, settings: EstimateSettings) -> EstimateSettings {
+        match (&settings.no_data, &self.no_data) {
+            (NoData::Undecided, Some(codes)) => EstimateSettings { no_data: NoData::Codes(codes.clone()), ..settings },
+            _ => settings,
         }
-        let &last = watched.last()?;
-        if !watched.iter().all(|&node| failed(node) || self.runs.contains_key(&node)) {
-            return None;
-        }
-        let (usual, others) = self.by_layout(last + 1);
-        let has_no_rule = usual.len() == 1 && others.len() == FIRST_RUNS - 1;
-        let bad: Vec<usize> = watched.iter().copied().filter(|node| !usual.contains_key(node)).collect();
-        bad.first().copied().filter(|_| has_no_rule || bad.len() == FIRST_RUNS)
-    }
-
-    /// The runs among the first `count` whose outputs, labels or shapes are not those of most, and how they differ.
-    pub fn misfits(&self, count: usize) -> Vec<(usize, String)> {
-        let (usual, others) = self.by_layout(count);
-        let Some((first, like)) = usual.first_key_value() else { return Vec::new() };
-        let describe = |(node, run): (usize, Cow<'_, Run>)| {
-            let how = layout_difference(&like.arrays, &run.arrays).unwrap_or_default();
-            (node, format!("its result {how}, unlike that of node {}", first + 1))
-        };
-        others.into_iter().map(describe).collect()
-    }
-
-    /// The results at the `nodes`, with gaps for the misfits.
-    ///
-    /// # Errors
-    ///
-    /// If no run has finished.
-    pub fn runs(&self, nodes: &Nodes) -> Result<Runs> {
-        let arrays = stack(RESULTS, "node", &self.usual_arrays(nodes.points().len()))?;
-        Runs::from_frames(&[Frame::new(RESULTS, arrays)?], nodes)
-    }
-
-    /// For each of the first `count` nodes, its outputs unless it is waiting.
-    pub(super) fn usual_arrays(&self, count: usize) -> Vec<Option<Vec<Array>>> {
-        let (usual, _) = self.by_layout(count);
-        (0..count).map(|node| usual.get(&node).map(|run| run.arrays.clone())).collect()
     }
 
     /// What messages call it.
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.journal.as_ref().map_or("the earlier study", |journal| &journal.name)
     }
+}
 
-    /// The runs that have the commonest layout, or the earliest of those in a tie; and the others.
-    fn by_layout(&self, count: usize) -> (BTreeMap<usize, Cow<'_, Run>>, BTreeMap<usize, Cow<'_, Run>>) {
-        let runs = || self.runs.range(..count).map(|(&node, (_, run))| (node, run));
-        // Runs without labels take the others', if those all have theirs in one order.
-        let labelled: Vec<&Run> = runs().map(|(_, run)| run).filter(|run| run.has_labels).collect();
-        let is_alike = |run: &&Run| run.arrays.iter().map(|a| &a.axes).eq(labelled[0].arrays.iter().map(|a| &a.axes));
-        let like = labelled.first().filter(|_| labelled.iter().all(is_alike));
-        let runs: Vec<(usize, Cow<'_, Run>)> =
-            runs().map(|(node, run)| (node, run.labelled_like(like.copied()))).collect();
-        let mut votes: HashMap<u64, (usize, Reverse<usize>)> = HashMap::new();
-        for (node, run) in &runs {
-            votes.entry(run.layout).or_insert((0, Reverse(*node))).0 += 1;
-        }
-        let commonest = votes.into_iter().max_by_key(|&(_, votes)| votes).map(|(layout, _)| layout);
-        runs.into_iter().partition(|(_, run)| Some(run.layout) == commonest)
-    }
+/// The outputs of the runs among the first `count` nodes.
+pub(crate) fn gathered(runs: &ByNode, count: usize) -> Result<Gathered> {
+    gathered_rows(&Vec::from_iter((0..count).map(|node| runs.get(&node).copied())))
+}
 
-    fn append(&self, line: &Line) -> Result<()> {
-        let text = serde_json::to_string(line).expect("a line holds only lists, numbers and text");
-        self.journal.as_ref().map_or(Ok(()), |journal| journal.append(&text))
-    }
+pub(crate) fn gathered_rows(runs: &[Option<&Run>]) -> Result<Gathered> {
+    // Runs without labels take the others', if those all have theirs in one order.
+    let labelled = || runs.iter().flatten().copied().filter(|run| run.has_labels);
+    let are_alike = |a: &Run, b: &Run| a.arrays.iter().map(|it| &it.axes).eq(b.arrays.iter().map(|it| &it.axes));
+    let is_needed = runs.iter().flatten().any(|run| !run.has_labels);
+    let like = labelled().next().filter(|first| is_needed && labelled().all(|run| are_alike(first, run)));
+    let arrays: Vec<Option<Cow<[Array]>>> = runs.iter().map(|run| run.map(|run| run.labelled_like(like))).collect();
+    Ok(gather(RESULTS, &Vec::from_iter(arrays.iter().map(Option::as_deref)))?)
 }

@@ -1,46 +1,88 @@
-//! One finished run.
+//! How one run ended.
 
 use std::borrow::Cow;
 
-use gibbsquad_io::{Array, layout_digest};
+use gibbsquad_io::{Array, Printed};
+use gibbsquad_quadrature::{CHAIN, DRAW, Error, NODE, REPLICATE, Result};
 
 use crate::saved::checkpoint_v1::Outputs;
-use gibbsquad_quadrature::{Error, Result};
 
-/// A run's outputs, which are all finite.
+/// A run, or why there is none.
+pub type Ending = std::result::Result<Run, Failure>;
+
+/// A run's outputs, among which is at least one finite number.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Run {
     json: String,
-    pub(super) arrays: Vec<Array>,
-    pub(super) layout: u64,
+    pub(crate) arrays: Vec<Array>,
     /// Release 0.1.0 kept none.
-    pub(super) has_labels: bool,
+    pub(crate) has_labels: bool,
+    /// What the user should know of how it was read. They are not saved.
+    pub notes: Vec<String>,
+}
+
+/// Why a run has no result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    /// For the user.
+    pub cause: String,
+    /// What it says about the other runs.
+    pub kind: FailureKind,
+}
+
+/// What a failure says about the other runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FailureKind {
+    /// Nothing: it may be this node's alone.
+    Crashed,
+    /// It ended well, but left nothing that can be read. If the very first run does so, all will.
+    Unusable,
+    /// Its result could mean two things, so others may have been misread.
+    Ambiguous,
+}
+
+impl Failure {
+    /// One that may be this node's alone.
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), kind: FailureKind::Crashed }
+    }
 }
 
 impl Run {
-    /// From its outputs.
+    /// From its outputs. A value that is not finite is a gap.
     ///
     /// # Errors
     ///
-    /// If one is text, is not finite or does not fit its shape.
+    /// If one is text or does not fit its shape, or no value is finite.
     pub fn of(arrays: &[Array]) -> Result<Self> {
-        let is_finite = |array: &&Array| array.cells.numbers().is_some_and(|all| all.iter().all(|x| x.is_finite()));
-        if let Some(array) = arrays.iter().find(|array| !is_finite(array)) {
-            return Err(Error::Input(format!("output {:?} is not finite", array.name)));
-        }
         Self::from_json(serde_json::to_string(&Outputs::of(arrays)).expect("outputs hold only numbers and text"))
+    }
+
+    /// As [`of`](Self::of), with notes on what was left out.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn of_printed(Printed { arrays, left_out, doubts }: Printed) -> Result<Self> {
+        let notes = left_out.iter().map(|name| format!("{name:?} holds no number, so it is no output"));
+        Ok(Self { notes: notes.chain(doubts).collect(), ..Self::of(&arrays)? })
     }
 
     /// From an object with the fields `outputs`, `shapes` and `logical` of a journal's line.
     ///
     /// # Errors
     ///
-    /// If it is anything else.
+    /// If it is anything else, or no value is finite.
     pub fn from_json(json: String) -> Result<Self> {
-        let unsound = || Error::Input("the outputs are not finite numbers that fit their shapes".into());
+        let unsound = || Error::Input("the outputs are not numbers that fit their shapes".into());
         let outputs: Outputs = serde_json::from_str(&json).map_err(|_| unsound())?;
-        let arrays = outputs.arrays().ok_or_else(unsound)?;
-        Ok(Self { json, layout: layout_digest(&arrays), has_labels: outputs.has_labels(), arrays })
+        let mut arrays = outputs.arrays().ok_or_else(unsound)?;
+        arrays.retain(|array| ![NODE, DRAW, CHAIN, REPLICATE].contains(&array.name.as_str()));
+        let run = Self { json, has_labels: outputs.has_labels(), arrays, notes: Vec::new() };
+        if !run.values().any(f64::is_finite) {
+            return Err(Error::Input("no output is a finite number".into()));
+        }
+        Ok(run)
     }
 
     /// What [`from_json`](Self::from_json) takes.
@@ -48,20 +90,29 @@ impl Run {
         &self.json
     }
 
-    /// Its first few outputs, such as `peak = 2.5, path (12 values)`.
-    pub(super) fn glimpse(&self) -> String {
-        const SHOWN: usize = 4;
+    pub(crate) fn values(&self) -> impl Iterator<Item = f64> {
+        self.arrays.iter().flat_map(|array| array.cells.numbers().unwrap_or_default()).copied()
+    }
+
+    /// Its first few outputs, such as `peak = 2.5, level (12 values by time)`.
+    pub(crate) fn glimpse(&self) -> String {
+        const SHOWN: usize = 6;
         let show = |array: &Array| match array.cells.numbers().unwrap_or_default() {
             [value] => format!("{} = {value}", array.element(&array.axes, 0)),
-            values => format!("{} ({} values)", array.name, values.len()),
+            values => {
+                let outer = array.axes.iter().take_while(|axis| axis.length == 1).count();
+                let along = array.axes.last().and_then(|axis| axis.name.as_ref());
+                let along = along.map_or(String::new(), |name| format!(" by {name}"));
+                format!("{} ({} values{along})", array.element(&array.axes[..outer], 0), values.len())
+            }
         };
         let shown = self.arrays.iter().take(SHOWN).map(show).collect::<Vec<_>>().join(", ");
         if self.arrays.len() > SHOWN { format!("{shown} and {} more", self.arrays.len() - SHOWN) } else { shown }
     }
 
-    /// Gives a run without labels those of another, wherever their names and shapes agree.
-    pub(super) fn labelled_like(&self, other: Option<&Self>) -> Cow<'_, Self> {
-        let Some(other) = other.filter(|_| !self.has_labels) else { return Cow::Borrowed(self) };
+    /// Its arrays. If it has no labels it takes those of another run, wherever their names and shapes agree.
+    pub(crate) fn labelled_like(&self, other: Option<&Self>) -> Cow<'_, [Array]> {
+        let Some(other) = other.filter(|_| !self.has_labels) else { return Cow::Borrowed(&self.arrays) };
         let mut arrays = self.arrays.clone();
         for array in &mut arrays {
             if let Some(like) =
@@ -70,6 +121,6 @@ impl Run {
                 array.axes.clone_from(&like.axes);
             }
         }
-        Cow::Owned(Self { json: String::new(), layout: layout_digest(&arrays), has_labels: true, arrays })
+        Cow::Owned(arrays)
     }
 }

@@ -46,9 +46,9 @@ pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Sil
 pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with, read_gradients, with_gradients};
 pub use gibbsquad_quadrature::{
     Check, ColumnSummary, DEFAULT_SEED, DrawPredictions, Driver, Drivers, Error, EstimateSettings, Estimates,
-    EstimatorKind, Event, EventProbability, Inspection, MAX_NODES, MAX_PREDICTIONS, NodeRows, Nodes, Output, Result,
-    Results, Runs, SampleSettings, Sampled, ThinSettings, Thinned, checks, estimate, estimate_with, inspect,
-    predict_draws, sample, sample_with, thin, thin_with,
+    EstimatorKind, Event, EventProbability, Inspection, MAX_NODES, MAX_PREDICTIONS, NoData, NodeRows, Nodes, Output,
+    Result, Results, Runs, SampleSettings, Sampled, ThinSettings, Thinned, checks, estimate, estimate_with, inspect,
+    predict_draws, sample, sample_with, thin, thin_with, wording,
 };
 pub use {
     gibbsquad_core as core, gibbsquad_emulator as emulator, gibbsquad_eval as eval, gibbsquad_io as io,

@@ -1,7 +1,7 @@
 //! Each column by itself: its centred logarithm if it has one sign, and otherwise its standard score.
 
 use gibbsquad_core::linalg::Mat;
-use gibbsquad_core::{Points, Standardiser, WeightedPoints};
+use gibbsquad_core::{Points, Standardiser, Term, WeightedPoints};
 
 use super::Feature;
 use crate::ProcessTuning;
@@ -13,22 +13,22 @@ const LEAST_VARIATION: f64 = 0.01;
 /// A column that varies.
 #[derive(Debug, Clone)]
 pub(super) struct Scaled {
-    pub column: usize,
+    pub term: Term,
     pub feature: Feature,
     scale: Standardiser,
 }
 
 impl Scaled {
     /// `None` if the column is constant.
-    pub fn fit(draws: &WeightedPoints, sites: &Points, column: usize, tuning: &ProcessTuning) -> Option<Self> {
-        let mut values = draws.points().column(column);
+    pub fn fit(draws: &WeightedPoints, sites: &Points, term: Term, tuning: &ProcessTuning) -> Option<Self> {
+        let mut values = term.values(draws.points());
         let weights = draws.weights();
         let scale_of = |values: &[f64]| Standardiser::weighted(values, weights);
         let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
-        let all = || values.iter().copied().chain(sites.rows().map(|site| site[column]));
+        let all = || values.iter().copied().chain(sites.rows().map(|site| term.at(site)));
         let has_one_sign = all().all(|value| value > 0.0) || all().all(|value| value < 0.0);
         if !has_one_sign || scale.sd() < LEAST_VARIATION * scale.mean().abs() {
-            return Some(Self { column, feature: Feature::standard(0.0), scale });
+            return Some(Self { term, feature: Feature::standard(0.0), scale });
         }
         logarithms(&mut values);
         let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
@@ -37,15 +37,15 @@ impl Scaled {
         }
         let (if_logs_are_even, if_values_are) = tuning.input_powers;
         let power = if_logs_are_even + (if_values_are - if_logs_are_even) * least_skewed_power(&values, weights);
-        Some(Self { column, feature: Feature { power: Some(power), spread: scale.sd(), relevance: 0.0 }, scale })
+        Some(Self { term, feature: Feature { power: Some(power), spread: scale.sd(), relevance: 0.0 }, scale })
     }
 }
 
 /// The feature of each of these columns at each point, and then so many `spare` columns.
 pub(super) fn features(columns: &[Scaled], points: &Points, spare: usize) -> Mat<f64> {
     let mut features = Mat::zeros(points.len(), columns.len() + spare);
-    for (k, Scaled { column, feature, scale }) in columns.iter().enumerate() {
-        let mut values = points.column(*column);
+    for (k, Scaled { term, feature, scale }) in columns.iter().enumerate() {
+        let mut values = term.values(points);
         if feature.power.is_some() {
             logarithms(&mut values);
             for value in &mut values {

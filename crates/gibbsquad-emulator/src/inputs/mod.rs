@@ -5,7 +5,7 @@ mod residuals;
 mod summaries;
 
 use gibbsquad_core::linalg::{Mat, product};
-use gibbsquad_core::{Column, Points, WeightedPoints};
+use gibbsquad_core::{Column, Points, Term, WeightedPoints};
 use rayon::prelude::*;
 
 use self::columns::Scaled;
@@ -42,10 +42,10 @@ impl Feature {
 impl Inputs {
     /// For `draws` with these `columns`. The `sites` are where the simulator ran, which need not be draws.
     pub fn new(draws: &WeightedPoints, columns: &[Column], sites: &Points, tuning: &ProcessTuning) -> Self {
-        let fit = |column: usize| Scaled::fit(draws, sites, column, tuning);
-        let scaled: Vec<Scaled> = (0..draws.points().dim()).into_par_iter().filter_map(fit).collect();
+        let fit = |term: Term| Scaled::fit(draws, sites, term, tuning);
+        let scaled: Vec<Scaled> = Term::all_of(draws, columns).into_par_iter().filter_map(fit).collect();
         let scores = columns::scores(&scaled, columns::features(&scaled, draws.points(), 0));
-        let varying: Vec<Column> = scaled.iter().map(|scaled| columns[scaled.column].clone()).collect();
+        let varying: Vec<Column> = scaled.iter().map(|scaled| columns[scaled.term.column].clone()).collect();
         let summaries = Summary::all_of(&varying, &scores, draws.weights());
         let residuals = residuals::map(&scores, draws.weights());
 

@@ -69,6 +69,14 @@ impl Dropped {
         *reason
     }
 
+    /// Each column's name, with the reason.
+    pub(super) fn columns(&self) -> Vec<(String, String)> {
+        match self {
+            Self::Rows(..) => Vec::new(),
+            Self::Columns(reason, names) => names.iter().map(|name| (name.clone(), reason.to_string())).collect(),
+        }
+    }
+
     fn is_empty(&self) -> bool {
         match self {
             Self::Rows(_, rows) => *rows == 0,

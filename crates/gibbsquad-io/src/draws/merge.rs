@@ -1,11 +1,13 @@
 //! Joining the draws of several inputs.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use gibbsquad_core::Dependence;
 
 use super::part::Part;
 use super::{Draws, dropped};
+use crate::csv_writer::spell_number;
 use crate::error::{Error, Result, differences, listed};
 use crate::input::check_shape;
 use crate::names::Lookup;
@@ -65,8 +67,12 @@ fn append(all: &mut Part, part: Part) -> Result<()> {
         ));
     }
     let all = &mut all.draws;
-    let new = part.draws;
+    let mut new = part.draws;
     check_shape(&part.file, all.rows() + new.rows(), all.dim())?;
+    for (ours, &theirs) in order.iter().enumerate() {
+        share_levels([(&mut *all, ours), (&mut new, theirs)]);
+        append_digits(all, ours, &new, theirs);
+    }
     all.values.reserve(new.values.len());
     for row in new.values.chunks_exact(order.len()) {
         all.values.extend(order.iter().map(|&column| row[column]));
@@ -98,6 +104,43 @@ fn append(all: &mut Part, part: Part) -> Result<()> {
     }
     all.unmarked_burn_in |= new.unmarked_burn_in;
     Ok(())
+}
+
+/// If a column is a category in either of two inputs, gives it the levels of both.
+fn share_levels(columns: [(&mut Draws, usize); 2]) {
+    if columns.iter().all(|(draws, k)| draws.columns[*k].levels.is_none()) {
+        return;
+    }
+    let texts = columns.each_ref().map(|(draws, k)| spellings(draws, *k));
+    let levels: Arc<[String]> = texts.iter().flatten().collect::<BTreeSet<_>>().into_iter().cloned().collect();
+    for ((draws, k), texts) in columns.into_iter().zip(texts) {
+        draws.long_integers.remove(&k);
+        let column = &mut draws.columns[k];
+        column.levels = Some(Arc::clone(&levels));
+        column.is_whole = false;
+        for (row, text) in draws.values.chunks_exact_mut(draws.names.len()).zip(texts) {
+            row[k] = column.value_of(&text).unwrap_or(f64::NAN);
+        }
+    }
+}
+
+/// Before the values are appended. The digits are kept only if both inputs have integers.
+fn append_digits(all: &mut Draws, ours: usize, new: &Draws, theirs: usize) {
+    let is_long = |draws: &Draws, k: usize| draws.long_integers.contains_key(&k);
+    let is_integer = |draws: &Draws, k: usize| is_long(draws, k) || draws.columns[k].is_whole;
+    if (is_long(all, ours) || is_long(new, theirs)) && is_integer(all, ours) && is_integer(new, theirs) {
+        let mut digits = all.long_integers.remove(&ours).unwrap_or_else(|| spellings(all, ours));
+        digits.extend(spellings(new, theirs));
+        all.long_integers.insert(ours, digits);
+    } else {
+        all.long_integers.remove(&ours);
+    }
+}
+
+fn spellings(draws: &Draws, k: usize) -> Vec<String> {
+    let spell = |row: &[f64]| draws.columns[k].level(row[k]).map_or_else(|| spell_number(row[k]), String::from);
+    let of_values = || draws.values.chunks_exact(draws.dim()).map(spell).collect();
+    draws.long_integers.get(&k).cloned().unwrap_or_else(of_values)
 }
 
 /// Where each of the first file's columns is in `part`.

@@ -1,6 +1,8 @@
 //! Posterior draws, from files or from memory.
 
 mod arrays;
+#[cfg(feature = "parquet")]
+mod arrow_schema;
 mod delimited;
 mod dropped;
 mod getdist;
@@ -23,6 +25,7 @@ mod source;
 mod stan;
 mod tools;
 mod weights;
+mod words;
 
 use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -30,7 +33,7 @@ use std::path::Path;
 
 pub use arrays::Layout;
 pub use dropped::{Dropped, Reason};
-use gibbsquad_core::{Column, Dependence, Monitor, Points, Remarks, Sample, Silent, WeightedPoints};
+use gibbsquad_core::{Column, Dependence, LongIntegers, Monitor, Points, Remarks, Sample, Silent, WeightedPoints};
 pub use gradients::{NUTPIE_VARIABLES, with_gradients};
 pub use options::{BurnIn, ReadOptions};
 
@@ -51,6 +54,8 @@ pub struct Draws {
     pub columns: Vec<Column>,
     /// Row-major and finite, exactly as in the file.
     pub values: Vec<f64>,
+    /// The digits that those values have lost.
+    pub long_integers: LongIntegers,
     /// Each row's chain, where known: a chain column's own values, or the file's number from 1. No two files share a
     /// label. Chains may be interleaved.
     pub chains: Option<Vec<i64>>,
@@ -101,10 +106,11 @@ impl Draws {
     pub fn into_sample(self) -> Result<Sample> {
         let weights = self.weights.clone().unwrap_or_else(|| vec![1.0; self.rows()]);
         let points = WeightedPoints::new(Points::new(self.names.len(), self.values)?, weights)?;
-        let sample = Sample::named(points, self.names, &self.columns)?;
+        let sample = Sample::named(points, self.names, &self.columns)?.with_long_integers(self.long_integers)?;
         let mut sample = sample.with_order(self.chains, self.iterations, self.dependence)?;
         let dropped = self.dropped.iter().map(ToString::to_string).collect();
-        sample.remarks = Remarks { dropped, notes: self.notes, unmarked_burn_in: self.unmarked_burn_in };
+        let left_out = self.dropped.iter().flat_map(Dropped::columns).collect();
+        sample.remarks = Remarks { dropped, left_out, notes: self.notes, unmarked_burn_in: self.unmarked_burn_in };
         Ok(sample)
     }
 
@@ -185,6 +191,25 @@ pub fn read_gradients(paths: &[impl AsRef<Path>], options: &ReadOptions, monitor
 enum Role {
     Draws,
     Gradients,
+    /// One run's outputs, of any shape and name.
+    Result,
+}
+
+impl Role {
+    /// Draws keep the digits of integers that a double would round.
+    fn integers<T: Copy + Into<i128>>(self, values: Vec<T>) -> Cells {
+        let double = |&value: &T| value.into() as f64;
+        if self == Self::Result || values.iter().map(double).all(Column::is_whole_number) {
+            Cells::Whole(values.into_iter().map(|value| double(&value)).collect())
+        } else {
+            Cells::Text(values.into_iter().map(|value| value.into().to_string()).collect())
+        }
+    }
+
+    /// As [`Layout::unneeded`].
+    fn unneeded(self, layout: Layout, names: &[String], options: &ReadOptions) -> Vec<Option<Reason>> {
+        if self == Self::Result { vec![None; names.len()] } else { layout.unneeded(names, options) }
+    }
 }
 
 fn read_files(paths: &[impl AsRef<Path>], options: &ReadOptions, role: Role, monitor: &dyn Monitor) -> Result<Draws> {
@@ -205,39 +230,48 @@ fn read_files(paths: &[impl AsRef<Path>], options: &ReadOptions, role: Role, mon
 /// What a binary format's library decoded, or what it found wrong.
 type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Reads the arrays that the options need, and lists the others.
-type Decoder = fn(Input, &ReadOptions) -> Decoded<Vec<Array>>;
+type Decoder = fn(Input, &ReadOptions, Role) -> Decoded<Vec<Array>>;
 
-#[cfg_attr(not(feature = "netcdf"), expect(unused_variables, reason = "only netCDF holds gradients apart"))]
 fn open<'a>(input: Input<'a>, options: &ReadOptions, role: Role) -> Result<Box<dyn Source + 'a>> {
     let name = input.name.clone();
-    let (format, layout, decode): (&str, Layout, Decoder) = match input.format {
+    let layout = match input.format {
         Format::Text if options.chain_axis.is_some() => return Err(arrays::no_chain_axis(&name)),
         Format::Text => return Ok(Box::new(delimited::TextDraws::parse(input)?)),
-        Format::Npy => (".npy", Layout::Matrix, npy::decode_npy),
-        Format::Npz => ("zip", Layout::Archive, npy::decode_npz),
+        Format::Npy => Layout::Matrix,
+        Format::Npz => Layout::Archive,
+        Format::Parquet => Layout::Table(0),
+        Format::Netcdf => Layout::Posterior,
+    };
+    Ok(Box::new(ArrayDraws::new(&name, decode(input, options, role)?, layout, options.chain_axis)?))
+}
+
+/// Every array in a binary file that holds one run's result.
+pub(crate) fn decode_result(input: Input) -> Result<Vec<Array>> {
+    decode(input, &ReadOptions::default(), Role::Result)
+}
+
+/// Reads the arrays that the options need, and lists the others.
+fn decode(input: Input, options: &ReadOptions, role: Role) -> Result<Vec<Array>> {
+    let name = input.name.clone();
+    let lacks =
+        |feature: &str| Error::in_file(&name, format!("this build lacks the `{feature}` feature; export it as CSV"));
+    let (format, decode): (&str, Decoder) = match input.format {
+        Format::Npy => (".npy", npy::decode_npy),
+        Format::Npz => ("zip", npy::decode_npz),
         #[cfg(feature = "parquet")]
-        Format::Parquet => ("Parquet", Layout::Table(0), parquet::decode),
-        #[cfg(not(feature = "parquet"))]
-        Format::Parquet => {
-            return Err(Error::in_file(name, "this build lacks the `parquet` feature; export it as CSV"));
-        }
+        Format::Parquet => ("Parquet", parquet::decode),
         #[cfg(feature = "netcdf")]
-        Format::Netcdf if role == Role::Gradients => ("netCDF", Layout::Posterior, netcdf::decode_gradients),
-        #[cfg(feature = "netcdf")]
-        Format::Netcdf => ("netCDF", Layout::Posterior, netcdf::decode),
-        #[cfg(not(feature = "netcdf"))]
-        Format::Netcdf => return Err(Error::in_file(name, "this build lacks the `netcdf` feature; export it as CSV")),
+        Format::Netcdf => ("netCDF", netcdf::decode),
+        other => return Err(lacks(if other == Format::Parquet { "parquet" } else { "netcdf" })),
     };
     // The decoding libraries panic on some corrupt files.
     let decoded =
-        catch_unwind(AssertUnwindSafe(|| decode(input, options))).unwrap_or_else(|_| Err("invalid data".into()));
-    let arrays = decoded.map_err(|cause| match cause.downcast::<Error>() {
+        catch_unwind(AssertUnwindSafe(|| decode(input, options, role))).unwrap_or_else(|_| Err("invalid data".into()));
+    decoded.map_err(|cause| match cause.downcast::<Error>() {
         Ok(ours) => *ours,
         Err(theirs) => {
             let cause = printable(&theirs.to_string());
             Error::in_file(&name, format!("this {format} file is damaged, cut short or unsupported ({cause})"))
         }
-    })?;
-    Ok(Box::new(ArrayDraws::new(&name, arrays, layout, options.chain_axis)?))
+    })
 }

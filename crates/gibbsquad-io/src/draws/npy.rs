@@ -7,30 +7,41 @@ use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 use zip::ZipArchive;
 
 use super::arrays::{Layout, check_matrix};
-use super::{Decoded, ReadOptions, Reason};
+use super::{Decoded, ReadOptions, Reason, Role};
 use crate::array::{Array, Axis, Cells, size};
 use crate::error::{Error, quoted};
 use crate::input::{Input, check_shape};
 use crate::watch::Watch;
 
-pub(super) fn decode_npy(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+/// In characters. The library allocates whatever length the file claims.
+const LONGEST_TEXT: u64 = 1 << 16;
+
+pub(super) fn decode_npy(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
     let file = open(input.stream)?;
-    check_matrix(&input.name, &shape_of(&file), options.chain_axis)?;
+    if role != Role::Result {
+        check_matrix(&input.name, &shape_of(&file), options.chain_axis)?;
+    }
     Size::default().add(&input.name, &shape_of(&file), options.chain_axis)?;
-    Ok(vec![read(&input.name, "", file)?])
+    Ok(vec![read(&input.name, "", file, role)?])
 }
 
-pub(super) fn decode_npz(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+pub(super) fn decode_npz(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
     let name = input.name.clone();
     let watch = input.watch;
     if input.is_seekable() {
-        read_archive(&name, BufReader::new(File::open(&input.path)?), options, watch)
+        read_archive(&name, BufReader::new(File::open(&input.path)?), options, role, watch)
     } else {
-        read_archive(&name, Cursor::new(input.bytes()?), options, watch)
+        read_archive(&name, Cursor::new(input.bytes()?), options, role, watch)
     }
 }
 
-fn read_archive(file: &str, reader: impl Read + Seek, options: &ReadOptions, watch: &Watch) -> Decoded<Vec<Array>> {
+fn read_archive(
+    file: &str,
+    reader: impl Read + Seek,
+    options: &ReadOptions,
+    role: Role,
+    watch: &Watch,
+) -> Decoded<Vec<Array>> {
     let mut archive = ZipArchive::new(reader)?;
     let mut names = Vec::new();
     for entry in 0..archive.len() {
@@ -39,12 +50,14 @@ fn read_archive(file: &str, reader: impl Read + Seek, options: &ReadOptions, wat
         names.push(archive.by_index_raw(entry)?.name()?.strip_suffix(".npy").ok_or_else(not_numpy)?.to_owned());
     }
     // All headers first, so that a size beyond the limits costs no reading.
-    let mut reasons = Layout::Archive.unneeded(&names, options);
+    let mut reasons = role.unneeded(Layout::Archive, &names, options);
     let mut total = Size::default();
     for (entry, reason) in reasons.iter_mut().enumerate().filter(|(_, reason)| reason.is_none()) {
         let array = open(archive.by_index(entry)?)?;
-        let is_text = |kind| matches!(kind, TypeChar::UnicodeStr | TypeChar::ByteStr | TypeChar::Object);
-        if array.shape().is_empty() {
+        let is_needed = role == Role::Result || options.names_category(&names[entry]);
+        let is_text =
+            |kind| kind == TypeChar::Object || (matches!(kind, TypeChar::UnicodeStr | TypeChar::ByteStr) && !is_needed);
+        if array.shape().is_empty() && role != Role::Result {
             *reason = Some(Reason::SingleValue);
         } else if matches!(array.dtype(), DType::Plain(element) if is_text(element.type_char())) {
             *reason = Some(Reason::Text);
@@ -54,7 +67,7 @@ fn read_archive(file: &str, reader: impl Read + Seek, options: &ReadOptions, wat
     }
     let read_entry = |(entry, (name, reason)): (usize, (String, Option<Reason>))| match reason {
         Some(reason) => Ok(Array::left_out(name, reason)),
-        None => read(file, &name, open(watch.reader(archive.by_index(entry)?))?),
+        None => read(file, &name, open(watch.reader(archive.by_index(entry)?))?, role),
     };
     names.into_iter().zip(reasons).enumerate().map(read_entry).collect()
 }
@@ -96,32 +109,35 @@ fn shape_of(file: &NpyFile<impl Read>) -> Vec<usize> {
     file.shape().iter().map(|&length| length as usize).collect()
 }
 
-fn read(file: &str, name: &str, array: NpyFile<impl Read>) -> Decoded<Array> {
+fn read(file: &str, name: &str, array: NpyFile<impl Read>, role: Role) -> Decoded<Array> {
     let which = if name.is_empty() { "its type".to_owned() } else { format!("in {}, the type", quoted(name)) };
     let message = format!("{which} {} is not plain real numbers; save it with .astype(float)", array.dtype().descr());
     let unsupported = || Err(Error::in_file(file, &message).into());
     let DType::Plain(element) = array.dtype() else { return unsupported() };
     let mut axes: Vec<Axis> = shape_of(&array).into_iter().map(Axis::plain).collect();
     let is_reversed = array.order() == Order::Fortran;
-    let values = match (element.type_char(), element.size_field()) {
-        (TypeChar::Float, 8) => widen(array, |value: f64| value),
-        (TypeChar::Float, 4) => widen::<f32>(array, f64::from),
-        (TypeChar::Float, 2) => widen::<npyz::half::f16>(array, f64::from),
-        (TypeChar::Int, 8) => widen(array, |value: i64| value as f64),
-        (TypeChar::Int, 4) => widen::<i32>(array, f64::from),
-        (TypeChar::Int, 2) => widen::<i16>(array, f64::from),
-        (TypeChar::Int, 1) => widen::<i8>(array, f64::from),
-        (TypeChar::Uint, 8) => widen(array, |value: u64| value as f64),
-        (TypeChar::Uint, 4) => widen::<u32>(array, f64::from),
-        (TypeChar::Uint, 2) => widen::<u16>(array, f64::from),
-        (TypeChar::Uint, 1) => widen::<u8>(array, f64::from),
-        (TypeChar::Bool, 1) => widen::<bool>(array, f64::from),
+    let cells = match (element.type_char(), element.size_field()) {
+        (TypeChar::Float, 8) => Cells::Numbers(widen(array, |value: f64| value)?),
+        (TypeChar::Float, 4) => Cells::Numbers(widen::<f32, _>(array, f64::from)?),
+        (TypeChar::Float, 2) => Cells::Numbers(widen::<npyz::half::f16, _>(array, f64::from)?),
+        (TypeChar::Int, 8) => role.integers(widen(array, |value: i64| value)?),
+        (TypeChar::Int, 4) => Cells::Whole(widen::<i32, _>(array, f64::from)?),
+        (TypeChar::Int, 2) => Cells::Whole(widen::<i16, _>(array, f64::from)?),
+        (TypeChar::Int, 1) => Cells::Whole(widen::<i8, _>(array, f64::from)?),
+        (TypeChar::Uint, 8) => role.integers(widen(array, |value: u64| value)?),
+        (TypeChar::Uint, 4) => Cells::Whole(widen::<u32, _>(array, f64::from)?),
+        (TypeChar::Uint, 2) => Cells::Whole(widen::<u16, _>(array, f64::from)?),
+        (TypeChar::Uint, 1) => Cells::Whole(widen::<u8, _>(array, f64::from)?),
+        (TypeChar::Bool, 1) if role == Role::Result => Cells::Logical(widen::<bool, _>(array, f64::from)?),
+        (TypeChar::Bool, 1) => Cells::Whole(widen::<bool, _>(array, f64::from)?),
+        (TypeChar::UnicodeStr | TypeChar::ByteStr, ..=LONGEST_TEXT) if !name.is_empty() => {
+            Cells::Text(widen(array, |text: String| text)?)
+        }
         _ => return unsupported(),
-    }?;
-    if values.len() != size(&axes) {
+    };
+    if cells.len() != size(&axes) {
         return Err("an array's size differs from its shape".into());
     }
-    let cells = if element.type_char() == TypeChar::Float { Cells::Numbers(values) } else { Cells::Whole(values) };
     let mut order: Vec<usize> = (0..axes.len()).collect();
     if is_reversed {
         axes.reverse();
@@ -130,11 +146,11 @@ fn read(file: &str, name: &str, array: NpyFile<impl Read>) -> Decoded<Array> {
     Ok(Array { name: name.to_owned(), axes, cells }.with_first(&order))
 }
 
-fn widen<T: Deserialize>(array: NpyFile<impl Read>, to_f64: impl Fn(T) -> f64) -> Decoded<Vec<f64>> {
+fn widen<T: Deserialize, V>(array: NpyFile<impl Read>, convert: impl Fn(T) -> V) -> Decoded<Vec<V>> {
     let mut values = Vec::new();
     values.try_reserve_exact(array.len() as usize)?;
     for value in array.data::<T>()? {
-        values.push(to_f64(value?));
+        values.push(convert(value?));
     }
     Ok(values)
 }

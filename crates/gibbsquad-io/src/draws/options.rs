@@ -3,12 +3,17 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
+use crate::names::mangled;
+use crate::patterns::{is_named, stem};
 
 /// Which columns and rows to keep. The default keeps every model column, and every row that is not marked as warm-up.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct ReadOptions {
-    /// Patterns as in [`select_columns`](crate::select_columns). A diagnostic is selected only by its name.
+    /// Patterns as in [`select_columns`](crate::select_columns). A diagnostic is selected only by its name, and so is
+    /// text, which is then a category.
     pub columns: Vec<String>,
+    /// Further names under which a selected column of text is a category. Those of no such column are passed over.
+    pub categories: Vec<String>,
     /// The column of weights, or `none`. If `log` or `ln` is a word of its name, it holds their logarithms.
     pub weights: Option<String>,
     /// What to drop from the start of each chain, after any marked warm-up.
@@ -20,9 +25,15 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// Whether a column of this name, if it holds text, is a category.
+    pub(super) fn names_category(&self, name: &str) -> bool {
+        let asks_for_it = |asked: &String| asked == name || asked == stem(name) || mangled(asked) == mangled(name);
+        is_named(&self.columns, name) || self.categories.iter().any(asks_for_it)
+    }
+
     /// Those for gradients that go with the draws: the same rows, with every column and no weights.
     pub fn for_gradients(&self) -> Self {
-        Self { columns: Vec::new(), weights: Some("none".into()), ..self.clone() }
+        Self { columns: Vec::new(), categories: Vec::new(), weights: Some("none".into()), ..self.clone() }
     }
 }
 

@@ -3,19 +3,22 @@
 use std::fs::File;
 
 use bytes::Bytes;
-use parquet::basic::{ConvertedType, LogicalType, Type};
+use gibbsquad_core::Column;
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::{Decoded, Layout, ReadOptions};
+use super::{Decoded, Layout, ReadOptions, Role, arrow_schema};
 use crate::array::{Array, Cells};
+use crate::csv_writer::spell_number;
+use crate::dates::spell_microseconds;
 use crate::error::Error;
 use crate::input::{Input, check_shape};
 
-pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>> {
+pub(super) fn decode(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
     let file = input.name.clone();
     let watch = input.watch;
     let reader: Box<dyn FileReader> = if input.is_seekable() {
@@ -27,33 +30,31 @@ pub(super) fn decode(input: Input, options: &ReadOptions) -> Decoded<Vec<Array>>
     let fields = metadata.file_metadata().schema_descr().columns();
     let rows = metadata.row_groups().iter().fold(0_usize, |rows, group| rows.saturating_add(group.num_rows() as usize));
     let names: Vec<String> = fields.iter().map(|field| name_of(field)).collect();
-    let reasons = Layout::Table(0).unneeded(&names, options);
+    let reasons = role.unneeded(Layout::Table(0), &names, options);
     check_shape(&file, rows, reasons.iter().filter(|reason| reason.is_none()).count())?;
 
-    let mut columns = Vec::with_capacity(fields.len());
-    for ((field, name), reason) in fields.iter().zip(&names).zip(reasons) {
-        if reason.is_none() && field.max_rep_level() > 0 {
-            return Err(Error::at(&file, None, Some(name), "it holds lists; save one column for each element").into());
-        }
-        columns.push(reason.map_or_else(|| empty_cells(field), Cells::LeftOut));
-    }
-    watch.begin("reading", reader.num_row_groups() * fields.len());
-    for group in 0..reader.num_row_groups() {
-        let group = reader.get_row_group(group)?;
-        let rows = group.metadata().num_rows() as usize;
-        for (position, (field, column)) in fields.iter().zip(&mut columns).enumerate() {
-            watch.advance(1)?;
-            let chunk = Chunk { field, rows };
-            match column {
-                Cells::LeftOut(_) => {}
-                Cells::Numbers(values) | Cells::Whole(values) | Cells::Logical(values) => {
-                    values.extend(chunk.numbers(group.get_column_reader(position)?)?);
-                }
-                Cells::Text(cells) => cells.extend(chunk.texts(group.get_column_reader(position)?)?),
+    let entries = metadata.file_metadata().key_value_metadata().into_iter().flatten();
+    let schema = entries.filter(|entry| entry.key == arrow_schema::KEY).find_map(|entry| entry.value.as_deref());
+    let durations = schema.and_then(arrow_schema::durations).unwrap_or_default();
+
+    watch.begin("reading", fields.len());
+    let mut arrays = Vec::with_capacity(fields.len());
+    for (position, ((field, name), reason)) in fields.iter().zip(names).zip(reasons).enumerate() {
+        watch.advance(1)?;
+        let column = Stored { reader: &*reader, position, field };
+        let ticks = durations.iter().find(|(duration, _)| *duration == name).map(|&(_, ticks)| ticks);
+        let cells = match reason {
+            Some(reason) => Cells::LeftOut(reason),
+            None if field.max_rep_level() > 0 => {
+                return Err(
+                    Error::at(&file, None, Some(&name), "it holds lists; save one column for each element").into()
+                );
             }
-        }
+            None => column.cells(ticks.map(Time::Duration).or_else(|| Time::of(field)), role)?,
+        };
+        arrays.push(Array::column(name, cells));
     }
-    Ok(names.into_iter().zip(columns).map(|(name, cells)| Array::column(name, cells)).collect())
+    Ok(arrays)
 }
 
 /// A list's own name, without the parts that Parquet adds for its elements.
@@ -62,22 +63,84 @@ fn name_of(field: &ColumnDescriptor) -> String {
     if field.max_rep_level() > 0 { parts[..1].concat() } else { parts.join(".") }
 }
 
-fn empty_cells(field: &ColumnDescriptor) -> Cells {
-    let is_integer = matches!(field.physical_type(), Type::BOOLEAN | Type::INT32 | Type::INT64);
-    if !is_number(field) {
-        Cells::Text(Vec::new())
-    } else if is_integer && field.converted_type() != ConvertedType::DECIMAL {
-        Cells::Whole(Vec::new())
-    } else {
-        Cells::Numbers(Vec::new())
+/// Each with its ticks in a second.
+#[derive(Clone, Copy)]
+enum Time {
+    Date(f64),
+    Duration(f64),
+}
+
+impl Time {
+    /// DuckDB gives a date only the older, converted type.
+    fn of(field: &ColumnDescriptor) -> Option<Self> {
+        let ticks = |unit: &TimeUnit| match unit {
+            TimeUnit::MILLIS => 1e3,
+            TimeUnit::MICROS => 1e6,
+            TimeUnit::NANOS => 1e9,
+        };
+        match (field.logical_type_ref(), field.converted_type()) {
+            (Some(LogicalType::Timestamp(kind)), _) => Some(Self::Date(ticks(&kind.unit))),
+            (Some(LogicalType::Time(kind)), _) => Some(Self::Duration(ticks(&kind.unit))),
+            (Some(LogicalType::Date), _) | (_, ConvertedType::DATE) => Some(Self::Date(1.0 / 86_400.0)),
+            (_, ConvertedType::TIMESTAMP_MILLIS) => Some(Self::Date(1e3)),
+            (_, ConvertedType::TIMESTAMP_MICROS) => Some(Self::Date(1e6)),
+            (_, ConvertedType::TIME_MILLIS) => Some(Self::Duration(1e3)),
+            (_, ConvertedType::TIME_MICROS) => Some(Self::Duration(1e6)),
+            _ => None,
+        }
+    }
+
+    fn spell(self, ticks: f64) -> String {
+        match self {
+            _ if ticks.is_nan() => String::new(),
+            Self::Date(rate) => spell_microseconds((ticks * (1e6 / rate)).round() as i64).unwrap_or_default(),
+            Self::Duration(rate) => format!("{} s", spell_number(ticks / rate)),
+        }
     }
 }
 
-fn is_number(field: &ColumnDescriptor) -> bool {
-    match field.logical_type_ref() {
-        Some(LogicalType::Decimal { .. } | LogicalType::Float16) => true,
-        Some(LogicalType::Date | LogicalType::Time { .. } | LogicalType::Timestamp { .. }) => false,
-        _ => matches!(field.physical_type(), Type::BOOLEAN | Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE),
+/// One column of a file.
+struct Stored<'a> {
+    reader: &'a dyn FileReader,
+    position: usize,
+    field: &'a ColumnDescriptor,
+}
+
+impl Stored<'_> {
+    /// A time is text, and so no parameter. In a result, a duration is in seconds.
+    fn cells(&self, time: Option<Time>, role: Role) -> Result<Cells, ParquetError> {
+        let field = self.field;
+        let is_decimal = field.converted_type() == ConvertedType::DECIMAL;
+        let is_packed = matches!(field.logical_type_ref(), Some(LogicalType::Decimal { .. } | LogicalType::Float16));
+        let is_integer = matches!(field.physical_type(), Type::BOOLEAN | Type::INT32 | Type::INT64) && !is_decimal;
+        if !(is_integer || is_decimal || is_packed || matches!(field.physical_type(), Type::FLOAT | Type::DOUBLE)) {
+            return self.all(Chunk::texts).map(Cells::Text);
+        }
+        let values = self.all(Chunk::numbers)?;
+        let is_long = || values.iter().any(|&value| !value.is_nan() && !Column::is_whole_number(value));
+        Ok(match time {
+            Some(Time::Duration(rate)) if role == Role::Result => {
+                Cells::Numbers(values.iter().map(|ticks| ticks / rate).collect())
+            }
+            Some(time) => Cells::Text(values.into_iter().map(|ticks| time.spell(ticks)).collect()),
+            None if !is_integer => Cells::Numbers(values),
+            None if role == Role::Result && field.physical_type() == Type::BOOLEAN => Cells::Logical(values),
+            None if role != Role::Result && is_long() => Cells::Text(self.all(Chunk::texts)?),
+            None => Cells::Whole(values),
+        })
+    }
+
+    fn all<'a, V>(
+        &'a self,
+        read: impl Fn(&Chunk<'a>, ColumnReader) -> Result<Vec<V>, ParquetError>,
+    ) -> Result<Vec<V>, ParquetError> {
+        let mut all = Vec::new();
+        for group in 0..self.reader.num_row_groups() {
+            let group = self.reader.get_row_group(group)?;
+            let chunk = Chunk { field: self.field, rows: group.metadata().num_rows() as usize };
+            all.extend(read(&chunk, group.get_column_reader(self.position)?)?);
+        }
+        Ok(all)
     }
 }
 
@@ -93,7 +156,11 @@ impl Chunk<'_> {
             ColumnReader::ByteArrayColumnReader(reader) => {
                 self.read(reader, String::new(), |text| String::from_utf8_lossy(text.data()).into_owned())
             }
-            // Times and identifiers are never parameters, so only their kind matters.
+            ColumnReader::Int64ColumnReader(reader) if self.field.converted_type() == ConvertedType::UINT_64 => {
+                self.read(reader, String::new(), |value| (value as u64).to_string())
+            }
+            ColumnReader::Int64ColumnReader(reader) => self.read(reader, String::new(), |value| value.to_string()),
+            // Other times and identifiers are never parameters, so only their kind matters.
             _ => Ok(vec!["a time or identifier".to_owned(); self.rows]),
         }
     }

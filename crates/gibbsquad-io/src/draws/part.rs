@@ -8,7 +8,7 @@ use super::roles::Roles;
 use super::rows::{AllRows, compacted};
 use super::source::Source;
 use super::tools::Start;
-use super::{Draws, Role, not_draws, ordering};
+use super::{Draws, Role, not_draws, ordering, words};
 use crate::error::Result;
 use crate::names::check_distinct;
 
@@ -25,14 +25,28 @@ impl Part {
     pub fn read(source: Box<dyn Source + '_>, options: &ReadOptions, role: Role, is_alone: bool) -> Result<Self> {
         let header = Header::of(source.as_ref());
         not_draws::check_header(&header, role)?;
-        let roles = Roles::assign(&header, options)?;
+        let first_roles = Roles::assign(&header, options, &[])?;
         if options.columns.is_empty() {
-            not_draws::check_model(&header, &roles)?;
+            not_draws::check_model(&header, &first_roles)?;
         }
-        let names: Vec<String> = roles.model.iter().map(|&column| header.names[column].clone()).collect();
-        check_distinct(source.file(), &names)?;
+        let names_of = |roles: &Roles| Vec::from_iter(roles.model.iter().map(|&column| header.names[column].clone()));
+        check_distinct(source.file(), &names_of(&first_roles))?;
 
-        let rows = AllRows::read(&header, &roles)?;
+        // Only the first rows have been looked at so far, and words may come later.
+        let later_roles;
+        let (roles, rows) = match AllRows::read(&header, &first_roles) {
+            Ok(rows) => (&first_roles, rows),
+            Err(error) if error.is_cancelled() => return Err(error),
+            Err(error) => {
+                let words = words::among_numbers(&header, &first_roles, options);
+                if words.is_empty() {
+                    return Err(error);
+                }
+                later_roles = Roles::assign(&header, options, &words)?;
+                (&later_roles, AllRows::read(&header, &later_roles)?)
+            }
+        };
+        let names = names_of(roles);
         let provenance = source.provenance(rows.count)?;
         let mut account = Vec::new();
         let kept = rows.kept(&provenance, options.burn_in, &mut account)?;
@@ -42,6 +56,7 @@ impl Part {
         rows.check_finite(&kept)?;
         let mut draws = Draws {
             columns: rows.columns(&names, &kept),
+            long_integers: rows.long_integers(&kept)?,
             names,
             chains: rows.chains.as_ref().map(of_kept),
             iterations: rows.iterations.as_ref().map(of_kept),

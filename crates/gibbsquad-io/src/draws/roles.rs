@@ -5,12 +5,15 @@ use super::header::Header;
 use super::options::ReadOptions;
 use super::source::Content;
 use super::weights::{Naming, Weights};
+use super::words::Words;
 use crate::error::{Error, Result, listed};
 use crate::names;
 use crate::patterns::{is_named, negation, select_among};
 
 pub(super) struct Roles {
     pub model: Vec<usize>,
+    /// Those of the model's columns that hold text.
+    pub categories: Vec<usize>,
     pub chain: Option<usize>,
     pub iteration: Option<usize>,
     pub weights: Option<Weights>,
@@ -19,7 +22,8 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    pub fn assign(header: &Header, options: &ReadOptions) -> Result<Self> {
+    /// `words` has what later rows have shown of some columns.
+    pub fn assign(header: &Header, options: &ReadOptions, words: &[(usize, Words)]) -> Result<Self> {
         let source = header.source;
         let names = &header.names;
         let is_unread = |column| matches!(source.content(column), Content::LeftOut(_));
@@ -39,6 +43,7 @@ impl Roles {
         let mut notes = Vec::new();
         let mut roles = Self {
             model: Vec::new(),
+            categories: Vec::new(),
             chain: header.first_of(|tool| tool.chain, is_chain),
             iteration: header.first_of(|tool| tool.iteration, is_count),
             weights: Weights::find(header, options, &mut notes)?,
@@ -49,9 +54,17 @@ impl Roles {
         let mut left_out: Vec<(Reason, Vec<String>)> = Reason::OF_COLUMNS.map(|reason| (reason, Vec::new())).into();
         let mut unusable = Vec::new();
         for (column, name) in names.iter().enumerate() {
-            let reason = roles.reason_to_drop(header, column, is_asked_for(column));
+            let is_text = source.content(column) == Content::Text || words.contains(&(column, Words::Category));
+            let reason = match roles.reason_to_drop(header, column, is_asked_for(column)) {
+                None if words.contains(&(column, Words::Members)) => Some(Reason::Index),
+                Some(Reason::Text) if is_text && options.names_category(name) => None,
+                reason => reason,
+            };
             match reason.or((!is_selected[column]).then_some(Reason::Unselected)) {
-                None => roles.model.push(column),
+                None => {
+                    roles.model.push(column);
+                    roles.categories.extend(is_text.then_some(column));
+                }
                 Some(reason) => {
                     for list in left_out.iter_mut().filter(|list| list.0 == reason) {
                         list.1.push(name.clone());
@@ -69,7 +82,10 @@ impl Roles {
             return Err(Error::in_file(source.file(), message));
         }
         if !unusable.is_empty() && options.columns.iter().any(|pattern| negation(pattern).is_none()) {
-            roles.notes.push(format!("selected, but left out as text: {}", listed(&unusable)));
+            roles.notes.push(format!(
+                "selected, but left out as text: {}; one that is named in full is a category",
+                listed(&unusable)
+            ));
         }
         Ok(roles)
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use gibbsquad_core::{Column, Dependence};
+use gibbsquad_core::{Column, Dependence, LongIntegers};
 
 use super::dropped::{self, Dropped, Reason};
 use super::header::Header;
@@ -12,6 +12,7 @@ use super::roles::Roles;
 use super::sequence;
 use super::source::{Block, Content, Provenance, not_finite};
 use super::weights::Tempering;
+use super::words::{self, Category};
 use crate::error::{Error, Result, counted};
 
 /// Every row of the columns that have a role.
@@ -21,6 +22,7 @@ pub(super) struct AllRows<'a> {
     /// The source's columns: the model's, and then any that describe the rows.
     columns: Vec<usize>,
     block: Block<'a>,
+    categories: Vec<Category>,
     pub count: usize,
     pub chains: Option<Vec<i64>>,
     /// Only if they put the rows in another order.
@@ -31,10 +33,12 @@ impl<'a> AllRows<'a> {
     pub fn read(header: &'a Header<'a>, roles: &'a Roles) -> Result<Self> {
         let source = header.source;
         let numeric_chain = roles.chain.filter(|&column| source.content(column) != Content::Text);
+        let categories = roles.categories.iter().map(|&column| Category::read(source, column));
+        let categories = categories.collect::<Result<Vec<_>>>()?;
         let read_with = |iteration: Option<usize>| {
             let describing = [roles.weights.map(|weights| weights.column), numeric_chain, iteration];
             let columns: Vec<usize> = roles.model.iter().copied().chain(describing.into_iter().flatten()).collect();
-            source.numbers(&columns).map(|block| (columns, block))
+            words::block(source, &columns, &categories).map(|block| (columns, block))
         };
         // Iterations that cannot be read, such as an ambiguous `1,001`, leave the rows in their own order.
         let (columns, block) = match read_with(roles.iteration) {
@@ -42,7 +46,7 @@ impl<'a> AllRows<'a> {
             read => read?,
         };
         let count = block.values.len() / columns.len();
-        let mut rows = Self { header, roles, columns, block, count, chains: None, iterations: None };
+        let mut rows = Self { header, roles, columns, block, categories, count, chains: None, iterations: None };
         rows.chains = match (roles.chain, numeric_chain) {
             (_, Some(column)) => {
                 let bad_chain = |row| source.error_at(row, column, "the chain is missing, or is not a whole number");
@@ -132,8 +136,26 @@ impl<'a> AllRows<'a> {
         for (k, column) in columns.iter_mut().enumerate() {
             let has_whole_values = || kept.iter().all(|&row| Column::is_whole_number(self.model_row(row)[k]));
             column.is_whole = self.block.may_be_whole[k] && has_whole_values();
+            let category = self.categories.iter().find(|category| category.column == self.columns[k]);
+            column.levels = category.map(|category| category.levels.clone());
         }
         columns
+    }
+
+    /// The kept rows' digits, in the columns of integers that a double may have rounded.
+    pub fn long_integers(&self, kept: &[usize]) -> Result<LongIntegers> {
+        let mut long = LongIntegers::new();
+        for k in (0..self.roles.model.len()).filter(|&k| self.block.may_be_whole[k]) {
+            if kept.iter().all(|&row| Column::is_whole_number(self.model_row(row)[k].trunc())) {
+                continue;
+            }
+            let labels = self.header.source.labels(self.columns[k])?;
+            let digits: Vec<String> = kept.iter().map(|&row| labels[row].trim_start_matches('+').into()).collect();
+            if digits.iter().all(|digits| digits.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())) {
+                long.insert(k, digits);
+            }
+        }
+        Ok(long)
     }
 
     pub fn check_finite(&self, kept: &[usize]) -> Result<()> {

@@ -4,7 +4,7 @@ mod header;
 pub(crate) mod number;
 mod pieces;
 mod separator;
-mod split;
+pub(crate) mod split;
 
 use std::borrow::Cow;
 use std::fmt::Display;

@@ -190,7 +190,7 @@ fn is_grouped(cell: &str, mark: char) -> bool {
 }
 
 /// The decimal mark that a cell proves its file to use.
-pub(super) fn proven_mark(cell: &str) -> Option<Decimal> {
+pub(crate) fn proven_mark(cell: &str) -> Option<Decimal> {
     let mark = cell.chars().rfind(|c| matches!(c, ',' | '.'))?;
     let proves = !is_grouped(cell, mark) && kind(cell).is_numeric() && kind(cell) != Cell::Ambiguous;
     proves.then_some(if mark == ',' { Decimal::Comma } else { Decimal::Point })

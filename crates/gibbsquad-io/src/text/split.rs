@@ -9,11 +9,22 @@ use crate::input::MAX_COLUMNS;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     /// One ASCII character.
     Byte(u8),
     /// Any run of spaces and tabs.
     Whitespace,
+}
+
+impl Separator {
+    /// The cells of one line. It has none if a quote is never closed.
+    pub fn split(self, line: &str) -> Vec<Cow<'_, str>> {
+        let mut cells = Vec::new();
+        if Records::new(line, 0, self).record(&mut cells).is_err() {
+            cells.clear();
+        }
+        cells
+    }
 }
 
 /// A cursor over the records, which skips comments and rows with nothing in them.

@@ -4,7 +4,7 @@ mod ranks;
 mod scores;
 
 use gibbsquad_core::linalg::{Mat, add_scaled, product};
-use gibbsquad_core::{Error, Monitor, Points, Sample, Standardiser};
+use gibbsquad_core::{Error, Monitor, Points, Sample, Standardiser, Term};
 use rayon::prelude::*;
 
 use self::ranks::{Rank, Ranks};
@@ -12,7 +12,8 @@ use self::scores::Scores;
 use crate::totals::{FURTHEST, TOTALS, share_of_totals, totals};
 use crate::{DrawKernel, Embedding, Kernel, Space, SpaceTuning};
 
-/// Takes a point to the (y, u) that a [`DrawKernel`] compares. Constant columns play no part.
+/// Takes a point to the (y, u) that a [`DrawKernel`] compares. Constant columns play no part, and a category counts
+/// as its [terms](Term).
 ///
 /// y is the standardised point on the principal axes of the correlation matrix, each divided by √(λ + 3), and scaled
 /// so that E‖y‖² = 1. u holds each column's mid-rank. Beyond 128 columns, y keeps a sketch of the leading 128 axes and
@@ -22,8 +23,8 @@ use crate::{DrawKernel, Embedding, Kernel, Space, SpaceTuning};
 pub struct DrawSpace {
     scores: Scores,
     to_axes: Mat<f64>,
-    /// The positions of the columns that have ranks.
-    ranked: Vec<usize>,
+    /// The terms that have ranks.
+    ranked: Vec<Term>,
     /// For those columns, and then for the totals.
     ranks: Vec<Ranks>,
     total_count: usize,
@@ -201,7 +202,7 @@ impl DrawSpace {
     /// What coordinate `k` of u is the rank of.
     fn ranked_values(&self, k: usize, points: &Points, totals: &[[f64; TOTALS]]) -> Vec<f64> {
         match self.ranked.get(k) {
-            Some(&column) => points.column(column),
+            Some(term) => term.values(points),
             None => totals.iter().map(|totals| totals[k - self.ranked.len()]).collect(),
         }
     }

@@ -1,7 +1,7 @@
 //! Standardised columns, and their partly whitened principal axes.
 
 use gibbsquad_core::linalg::{Eigen, Mat, MatRef, product};
-use gibbsquad_core::{Error, Points, Standardiser, WeightedPoints};
+use gibbsquad_core::{Error, Points, Sample, Standardiser, Term, WeightedPoints};
 use rayon::prelude::*;
 
 use crate::SpaceTuning;
@@ -10,21 +10,18 @@ use crate::totals::FURTHEST;
 /// Rows are handled in blocks of about this many values, whose results are added in order.
 const BLOCK_VALUES: usize = 1 << 19;
 
-/// The columns that vary, each with its position and its scale.
+/// The terms that vary, each with its scale.
 #[derive(Debug, Clone)]
 pub struct Scores {
-    pub columns: Vec<(usize, Standardiser)>,
+    pub columns: Vec<(Term, Standardiser)>,
     dim: usize,
 }
 
 impl Scores {
-    pub fn of(sample: &WeightedPoints) -> Self {
-        let dim = sample.points().dim();
-        let summarise = |k: usize| (k, sample.standardiser(k));
-        Self {
-            columns: (0..dim).into_par_iter().map(summarise).filter(|(_, scale)| !scale.is_constant()).collect(),
-            dim,
-        }
+    pub fn of(sample: &Sample) -> Self {
+        let terms = Term::all_of(sample, sample.columns()).into_par_iter();
+        let scaled = terms.map(|term| (term, term.standardiser(sample)));
+        Self { columns: scaled.filter(|(_, scale)| !scale.is_constant()).collect(), dim: sample.points().dim() }
     }
 
     /// The values in one block of rows.
@@ -35,8 +32,8 @@ impl Scores {
     /// The scores of some rows, each times a `factor`.
     pub fn of_block(&self, values: &[f64], factor: impl Fn(usize) -> f64) -> Mat<f64> {
         Mat::from_fn(values.len() / self.dim, self.columns.len(), |i, k| {
-            let (index, scale) = self.columns[k];
-            scale.score(values[i * self.dim + index]).clamp(-FURTHEST, FURTHEST) * factor(i)
+            let (term, scale) = self.columns[k];
+            scale.score(term.at(&values[i * self.dim..])).clamp(-FURTHEST, FURTHEST) * factor(i)
         })
     }
 

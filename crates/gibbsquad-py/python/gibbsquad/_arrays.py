@@ -74,10 +74,15 @@ def _holds_a_mask(value: Any) -> bool:
     return any(map(_holds_a_mask, value)) if isinstance(value, list | tuple) else isinstance(value, np.ma.MaskedArray)
 
 
+def _are_long_integers(array: NDArray[Any]) -> bool:
+    """Whether a double would round one."""
+    return array.dtype.kind in "iu" and array.size > 0 and max(int(array.max()), -int(array.min())) >= 2**53
+
+
 def to_array(name: str, value: Any, axes: list[Axis] | None = None) -> Array:
     """Numbers keep their wholeness. Anything else becomes text, which is read as the cells of a file are."""
     array = as_numpy(value)
     axes = [Axis(length) for length in array.shape] if axes is None else axes
-    if array.dtype.kind in REAL_KINDS + "c":
+    if array.dtype.kind in REAL_KINDS + "c" and not _are_long_integers(array):
         return Array(name, axes, floats(f"column {name!r}", array).ravel(), array.dtype.kind in WHOLE_KINDS)
     return Array(name, axes, ["" if cell is None else str(cell) for cell in array.ravel()])

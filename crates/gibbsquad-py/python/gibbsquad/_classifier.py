@@ -30,8 +30,9 @@ class GibbsClassifier(ClassifierMixin, BaseEstimator):
         random_state: A whole number is the binary's `--seed`. A `RandomState` or None draws a seed.
 
     Attributes:
-        coef_, intercept_: The posterior means, in the features' own units, with one row for two classes.
-        coef_names_: The term of each column of `coef_`, such as `mass`, `mass: missing` or `island: Dream`.
+        coef_, intercept_: The posterior means, in the features' own units, with one row for two classes. `coef_` has a
+            column for each feature: for a category, that of its level with the largest coefficient.
+        coef_names_: The term of each column of `coef_`, such as `mass` or `island: Dream`. `terms` gives all others.
     """
 
     def __init__(
@@ -100,16 +101,35 @@ class GibbsClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def coef_names_(self) -> list[str]:
-        return [term for term, *_ in self._fitted().coefficients(0.95)[: self.coef_.shape[1]]]
+        names = [term for term, *_ in self._fitted().coefficients(0.95)]
+        return [names[term] for term in self._leading_terms()]
 
     def coef_interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower and upper ends of credible intervals for `coef_`, with those for `intercept_` as a last column."""
         _, lower, upper = self._coefficients(level)
         return lower, upper
 
+    def terms(self, level: float = 0.95) -> dict[str, Floats]:
+        """Every term, such as `mass: missing` or `intercept`: its mean and its interval's two ends, for each class."""
+        numbers = self._all_coefficients(level)
+        names = [term for term, *_ in self._fitted().coefficients(level)]
+        return {names[term]: numbers[:, :, term] for term in range(numbers.shape[2])}
+
     def _coefficients(self, level: float) -> Floats:
+        return self._all_coefficients(level)[:, :, [*self._leading_terms(), -1]]
+
+    def _all_coefficients(self, level: float) -> Floats:
         numbers = np.array([numbers for _, *numbers in self._fitted().coefficients(level)])
         return numbers.T.reshape(3, 1 if len(self.classes_) == 2 else len(self.classes_), -1)
+
+    def _leading_terms(self) -> list[int]:
+        """One for each feature, as scikit-learn's selectors expect."""
+        sizes = np.abs(self._all_coefficients(0.95)[0]).sum(axis=0)
+        leading, first = [], 0
+        for count, has_gaps in self._fitted().terms:
+            leading.append(first + int(sizes[first : first + count].argmax()))
+            first += count + has_gaps
+        return leading
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's most probable class."""

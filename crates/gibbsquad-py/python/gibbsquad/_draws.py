@@ -9,6 +9,9 @@ import numpy as np
 from . import _labels, _native
 from ._arrays import REAL_KINDS, Array, Axis, as_numpy, to_array, whole
 
+# A list of more arrays than this is a list of draws.
+FEWEST_DRAWS = 16
+
 
 class Options(NamedTuple):
     """The binary's reading options."""
@@ -83,7 +86,22 @@ def _read(draws: Any, options: Options) -> _native.Draws:
         return _mapping(draws, options)
     if isinstance(draws, np.ndarray) and draws.dtype.names:
         return _table([(name, draws[name]) for name in draws.dtype.names], options)
+    if isinstance(draws, list | tuple) and options.chain_axis is None and _are_parameters(draws):
+        names = getattr(draws, "_fields", [f"x{k + 1}" for k in range(len(draws))])
+        return _mapping(dict(zip(names, draws, strict=True)), options)
     return _matrix(_labels.aligned(list(draws)) if isinstance(draws, list | tuple) else draws, options)
+
+
+def _are_parameters(parts: Sequence[Any]) -> bool:
+    """Whether each array has one parameter's draws, and is not one draw."""
+    shapes = [np.shape(part) for part in parts]
+    if not shapes or not all(shapes) or len({shape[0] for shape in shapes}) > 1:
+        return False
+    # Matrices of one shape may be chains.
+    if len(set(shapes)) == 1 and len(shapes[0]) > 1 and not hasattr(parts, "_fields"):
+        return False
+    is_tuple_of_arrays = isinstance(parts, tuple) and all(hasattr(part, "shape") for part in parts)
+    return len(parts) < shapes[0][0] and (is_tuple_of_arrays or len(parts) <= FEWEST_DRAWS)
 
 
 def _check_not_stacked(draws: Any) -> None:

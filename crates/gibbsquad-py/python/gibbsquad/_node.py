@@ -1,6 +1,6 @@
 """One node, as a simulator gets it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,14 @@ from ._arrays import Floats
 class Variables:
     """Which columns hold integers, and which make up each array."""
 
-    def __init__(self, names: Sequence[str], description: "_native.Description") -> None:
+    # Older pickles lack it.
+    _left_out: Mapping[str, str] = {}
+
+    def __init__(
+        self, names: Sequence[str], description: "_native.Description", left_out: Mapping[str, str] | None = None
+    ) -> None:
+        """`left_out` has the kind of each column of the draws that is not among the `names`."""
+        self._left_out = left_out or {}
         is_whole, arrays = description
         self._is_whole = np.array(is_whole, dtype=bool)
         self._places: dict[str, int | NDArray[np.intp] | None] = {
@@ -26,6 +33,9 @@ class Variables:
 
     def place(self, name: str) -> int | NDArray[np.intp]:
         """The position of a column, or those of an array's elements in its shape."""
+        if name in self._left_out and name not in self._places:
+            kind = self._left_out[name]
+            raise KeyError(f"the {kind} column {name!r} was left out of the draws; keep it with columns=['*', {name!r}]")
         if name not in self._places:
             more = ", ..." if len(self._names) > 12 else ""
             raise KeyError(f"there is no column {name!r}, only {', '.join(self._names[:12])}{more}")
@@ -33,8 +43,16 @@ class Variables:
             raise KeyError(f"the columns of {name!r} are not a whole array: ask for each by its full name")
         return place
 
-    def take(self, values: Floats, place: int | NDArray[np.intp]) -> Any:
-        """A copy of those columns of one node or of many, as integers if they all are."""
+    def take(self, values: Floats, place: int | NDArray[np.intp], exact: Mapping[int, Any] | None) -> Any:
+        """A copy of those columns of one node or of many, as integers if they all are.
+
+        `exact` has the levels and the long integers, by column.
+        """
+        if exact and not exact.keys().isdisjoint(np.ravel(place) % values.shape[-1]):
+            cells = values.astype(object)
+            for column, own in exact.items():
+                cells[..., column] = own
+            return np.take(cells, place, axis=-1)
         taken = np.take(values, place, axis=-1)
         if not self._is_whole[place].all():
             return taken
@@ -47,7 +65,7 @@ class Node:
 
     `node["mu"]` and `node[0]` are numbers, and `node["beta"]` gathers `beta[0]`, `beta[1]`, ... or Stan's `beta.1`,
     `beta.2`, ... into an array. Unpacking, `dict(node)` and `numpy.asarray(node)` work too. What was integers in the
-    draws comes as integers, except in `values` and `numpy.asarray(node)`.
+    draws comes as integers, and a category as its text, except in `values` and `numpy.asarray(node)`.
     """
 
     number: int
@@ -56,6 +74,8 @@ class Node:
     values: Floats
     variables: Variables | None = None
     """What is known of the columns beyond their names."""
+    exact: Mapping[int, str | int] | None = None
+    """What `values` cannot hold, by column: a category's level, or a long integer."""
 
     @cached_property
     def _variables(self) -> Variables:
@@ -63,8 +83,8 @@ class Node:
 
     def __getitem__(self, key: str | int | slice) -> Any:
         if isinstance(key, str):
-            return self._variables.take(self.values, self._variables.place(key))
-        return self._variables.take(self.values, key) if isinstance(key, int | np.integer) else self.values[key]
+            return self._variables.take(self.values, self._variables.place(key), self.exact)
+        return self._variables.take(self.values, key, self.exact) if isinstance(key, int | np.integer) else self.values[key]
 
     def keys(self) -> tuple[str, ...]:
         """The column names."""
@@ -73,7 +93,7 @@ class Node:
     def __contains__(self, name: object) -> bool:
         return name in self.names
 
-    def __iter__(self) -> Iterator[float]:
+    def __iter__(self) -> Iterator[Any]:
         return (self[position] for position in range(len(self)))
 
     def __len__(self) -> int:
@@ -83,4 +103,5 @@ class Node:
         return self.values.astype(dtype or np.float64, copy=bool(copy))
 
     def __repr__(self) -> str:
-        return f"<Node {self.number}: {', '.join(f'{name}={self[name]:.6g}' for name in self.names)}>"
+        values = (f"{value:.6g}" if isinstance(value, float) else repr(value) for value in self)
+        return f"<Node {self.number}: {', '.join(map('='.join, zip(self.names, values, strict=True)))}>"

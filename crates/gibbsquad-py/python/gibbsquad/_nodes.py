@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +24,7 @@ from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
-from ._settings import Differences, Events, Settings
+from ._settings import Codes, Differences, Events, Settings
 
 if TYPE_CHECKING:
     import pandas
@@ -48,7 +48,8 @@ def thin(
     Args:
         draws: An array of draws by parameters, a pandas or Polars frame, ArviZ data, a dict of arrays whose first
             axis is the draws, a path, or a list of paths.
-        columns: Patterns: `theta` takes `theta[1]` too, `*` is a wildcard, and `!name` leaves out.
+        columns: Patterns: `theta` takes `theta[1]` too, `*` is a wildcard, and `!name` leaves out. Text that is
+            named in full is a category.
         weights: The column that holds the draws' weights or log weights, or "none".
         burn_in: Rows to drop from the start of each chain, or a share such as 0.3 or "30%".
         independent: Says that the draws are independent, so that their order means nothing.
@@ -97,7 +98,17 @@ class Nodes:
 
     @cached_property
     def _variables(self) -> Variables:
-        return Variables(self.names, self._native.description)
+        return Variables(self.names, self._native.description, dict(self._draws.left_out) if self._draws else None)
+
+    @cached_property
+    def _exact(self) -> dict[int, list[Any]]:
+        """Each node's level or long integer, by column."""
+        columns = self._native.texts.items()
+        return {column: texts if is_category else list(map(int, texts)) for column, (is_category, texts) in columns}
+
+    def _node(self, row: int) -> Node:
+        exact = {column: cells[row] for column, cells in self._exact.items()}
+        return Node(row + 1, self.names, self._points[row].copy(), self._variables, exact or None)
 
     @property
     def rows(self) -> Floats:
@@ -130,6 +141,7 @@ class Nodes:
         level: float = 0.95,
         quantiles: ArrayLike = (),
         allow_missing: bool = False,
+        missing: Codes = None,
         estimator: str | None = None,
         probabilities: Events = (),
         differences: Differences = (),
@@ -137,17 +149,17 @@ class Nodes:
     ) -> Result:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
-        A run fails if it raises, returns something that is not finite, or has other outputs than most. The others go
-        on, unless the first five fail. However the call ends, `runs` holds the finished ones.
+        A run fails if it raises, returns no finite number, or cannot be matched with most. The others go on, unless
+        the first five fail. A NaN or None in one output costs only that output. However the call ends, `runs` holds the finished ones.
 
         Args:
             simulate: Gets a `Node`, and returns a number, an array, or a dict of these.
             executor: Any `concurrent.futures` executor, which is left open. By default the runs take turns here.
-            checkpoint: A file that gets each run as it finishes. The runs that it holds are reused. If the
-                simulator has changed, three of them are repeated first, and must agree.
+            checkpoint: A file that gets each run as it finishes. The runs that it holds are reused, once repeats
+                of three show that the simulator has not changed.
             resume: Earlier `runs` of these nodes or of those that they extend, or a checkpoint, to reuse unchecked.
             progress: Shows a bar on stderr.
-            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise: As in `estimate`.
+            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
@@ -155,31 +167,31 @@ class Nodes:
                 results, and as `estimate`.
         """
         # Settings that the estimator would refuse must not cost any runs.
-        settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise)
+        settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing)
         self._native.check_settings(settings)
-        with Session(simulate, executor, checkpoint, resume, allow_missing, Bar(len(self), progress)) as session:
-            session.reuse(self._native, list(self))
+        if isinstance(resume, Runs):
+            resume.finished_for(list(self))
+        session = Session(simulate, executor, checkpoint, resume, Bar(progress))
+        session.begin(partial(_native.Study.of_nodes, self._native, settings), lambda _: list(self))
 
-            def take_runs() -> None:
-                self.runs = session.runs
+        def take_runs() -> None:
+            self.runs = session.runs
 
-            # The earlier runs may be saved nowhere else, so they stay until there are new ones.
-            session.on_first_run = take_runs
-            if resume is self.runs or not self.runs.finished:
-                take_runs()
-            try:
-                session.run(self._native, list(self))
-                session.check_failures()
-                take_runs()
-                estimates, analysis = self._native.estimate(session.ledger, settings)
-            except BaseException as error:
-                if self.runs is session.runs and self.runs.finished:
-                    error.add_note(
-                        f"The {len(self.runs.finished)} finished runs are in nodes.runs. Do the rest with "
-                        "nodes.integrate(simulate, resume=nodes.runs), or go on without them with "
-                        "nodes.estimate(nodes.runs, allow_missing=True)."
-                    )
-                raise
+        # The earlier runs may be saved nowhere else, so they stay until there are new ones.
+        session.on_new_run = take_runs
+        if resume is self.runs or not self.runs.finished:
+            take_runs()
+        try:
+            estimates, analysis, _ = session.finish()
+        except BaseException as error:
+            if self.runs is session.runs and self.runs.finished and not isinstance(error, ValueError):
+                error.add_note(
+                    f"The {len(self.runs.finished)} finished runs are in nodes.runs. Do the rest with "
+                    "nodes.integrate(simulate, resume=nodes.runs), or go on without them with "
+                    "nodes.estimate(nodes.runs, allow_missing=True)."
+                )
+            raise
+        take_runs()
         warn([*session.notes, *estimates["notes"]])
         return Result(estimates, analysis)
 
@@ -190,6 +202,7 @@ class Nodes:
         level: float = 0.95,
         quantiles: ArrayLike = (),
         allow_missing: bool = False,
+        missing: Codes = None,
         estimator: str | None = None,
         probabilities: Events = (),
         differences: Differences = (),
@@ -205,6 +218,7 @@ class Nodes:
             level: The chance that all intervals hold at once.
             quantiles: The probabilities of quantiles to estimate too.
             allow_missing: Goes on without failed runs, correcting for the gaps.
+            missing: The numbers that stand for no data, such as -9999, or "none".
             estimator: "emulator", a Gaussian process that is averaged over all draws, or the plain "average". By
                 default the emulator, unless the nodes were saved by 0.1.0: see `with_draws`.
             probabilities: Events such as "peak>5000". One about an array is one for each element.
@@ -216,7 +230,7 @@ class Nodes:
         """
         estimates, analysis = self._native.estimate(
             self._results(values),
-            Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise),
+            Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing),
         )
         warn(estimates["notes"])
         return Result(estimates, analysis)
@@ -315,15 +329,14 @@ class Nodes:
         return len(self._points)
 
     def __iter__(self) -> Iterator[Node]:
-        return (Node(number, self.names, row, self._variables) for number, row in enumerate(self.rows, 1))
+        return map(self._node, range(len(self)))
 
     def __getitem__(self, key: int | str | slice) -> Any:
         if isinstance(key, slice):
             return self._first(range(len(self))[key])
         if isinstance(key, str):
-            return self._variables.take(self._points, self._variables.place(key))
-        row = range(len(self))[operator.index(key)]
-        return Node(row + 1, self.names, self._points[row].copy(), self._variables)
+            return self._variables.take(self._points, self._variables.place(key), self._exact)
+        return self._node(range(len(self))[operator.index(key)])
 
     def _first(self, rows: range) -> Nodes:
         if rows != range(len(rows)):

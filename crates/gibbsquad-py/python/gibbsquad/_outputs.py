@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _labels
+from . import _frames, _labels, _native
 from ._arrays import Array, Axis, Floats, floats, is_logical
 
 UNNAMED = "value"
@@ -32,22 +32,46 @@ class Outputs(dict[str, Floats]):
         self.left_out: list[str] = []
         """The names of entries that were text or None."""
 
+    @property
+    def has_a_number(self) -> bool:
+        return any(np.isfinite(values).any() for values in self.values())
+
 
 def of_run(value: Any) -> Outputs:
     """One run's number, array, Series, frame, DataArray or dict of these."""
+    outputs = Outputs()
+    if (table := _frames.curves(value)) is not None:
+        _add_curves(outputs, table, None, ())
+        return outputs
     is_curve = _labels.is_pandas(value) and value.ndim == 1 and value.index.inferred_type.startswith(("date", "period"))
     if hasattr(value, "keys") and not is_curve:
         items = list(value.items() if hasattr(value, "items") else dict(value).items())
     else:
         items = [(UNNAMED, value)]
-    outputs = Outputs()
     names = _labels.distinct(str(name) for name, _ in items)
     for name, (_, part) in zip(names, items, strict=True):
         add(outputs, name, part)
+    if _frames.has_plain_rows(value):
+        # Only several runs can show that its first column is a key.
+        rows = [Axis(len(value), _native.ROW_AXIS)]
+        outputs.shapes |= {name: Shape(name, rows) for name in outputs if outputs[name].shape == (len(value),)}
     if not any(part.size for part in outputs.values()):
         kind = TypeError if outputs.left_out else ValueError
         raise kind(f"a run must return real numbers, not {reprlib.repr(value)}")
     return outputs
+
+
+def _add_curves(outputs: Outputs, table: _frames.Table, variable: str | None, outer: tuple[str, ...]) -> None:
+    """Within a `variable`, the table's columns are labels. Without one, each is a variable."""
+    for curve in table.curves:
+        axes = [*outer_axes(() if variable is None else (*outer, curve.name)), *curve.axes]
+        labels = [label for axis in axes[:-1] for label in axis.labels or []]
+        own = curve.name if variable is None else variable
+        name = f"{own}[{', '.join(labels)}]" if labels else own
+        outputs[name], outputs.shapes[name] = np.asarray(curve.cells), Shape(own, axes)
+        if curve.is_logical:
+            outputs.logical.add(name)
+    outputs.left_out += table.left_out
 
 
 def _is_text(value: Any) -> bool:
@@ -61,6 +85,9 @@ def _is_text(value: Any) -> bool:
 
 def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()) -> None:
     """The keys of a dict within a dict are labels, as a Series' are: `cost[drug]`."""
+    if (table := _frames.curves(value)) is not None:
+        _add_curves(outputs, table, variable, outer)
+        return
     if (children := _children(value)) is not None:
         for label, child in children:
             add(outputs, variable, child, (*outer, label))
@@ -71,7 +98,7 @@ def add(outputs: Outputs, variable: str, value: Any, outer: tuple[str, ...] = ()
         return
     if name in outputs:
         raise ValueError(f"two outputs are named {name!r}")
-    outputs[name] = floats(f"output {name!r}", value)
+    outputs[name] = floats(f"output {name!r}", _frames.with_nans(value))
     if is_logical(value):
         outputs.logical.add(name)
     axes = _labels.axes_of(value) or [Axis(length) for length in outputs[name].shape]
@@ -115,7 +142,7 @@ def as_given(run: dict[str, Floats]) -> dict[str, Any]:
         place = given
         for parent in parents:
             place = place.setdefault(parent, {})
-        is_logical = isinstance(run, Outputs) and name in run.logical
+        is_logical = isinstance(run, Outputs) and name in run.logical and not np.isnan(values).any()
         place[last] = values.astype(bool if is_logical else float)[()]
     return given
 

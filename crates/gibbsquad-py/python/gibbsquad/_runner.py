@@ -1,23 +1,25 @@
-"""Runs a simulator at some nodes, here or on an executor, and hands over every run as soon as it ends."""
+"""Starts runs, here or on an executor, and hands over each as soon as it ends."""
 
 import pickle
+import signal
+import threading
 import traceback
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from queue import Empty, SimpleQueue
-from threading import Event
+from types import FrameType
 from typing import Any, TypeAlias
 from uuid import uuid4
 
-import numpy as np
-
+from ._entries import to_entry
 from ._node import Node
 from ._outputs import Outputs, of_run
+from ._spool import Slot
 
 Simulator: TypeAlias = Callable[[Node], Any]
-OnEnd: TypeAlias = Callable[[Node, Outputs | BaseException], None]
+OnEnd: TypeAlias = Callable[[Outputs | BaseException], None]
 
 
 class UnusableResult(ValueError):
@@ -26,24 +28,52 @@ class UnusableResult(ValueError):
 
 def run_once(simulate: Simulator, node: Node) -> Outputs:
     """The copy keeps a simulator that works in place from changing the node."""
-    returned = simulate(Node(node.number, node.names, node.values.copy(), node.variables))
+    with _uncaught_interrupts():
+        returned = simulate(replace(node, values=node.values.copy()))
     try:
         outputs = of_run(returned)
     except (TypeError, ValueError) as cause:
         raise UnusableResult(str(cause)) from None
-    for name, part in outputs.items():
-        if not np.isfinite(part).all():
-            raise ValueError(f"output {name!r} is not finite")
+    if not outputs.has_a_number:
+        raise ValueError("no output is finite")
     return outputs
 
 
-def run_remotely(simulate: Simulator, node: Node, _attempt: str) -> Outputs:
+@contextmanager
+def _uncaught_interrupts() -> Iterator[None]:
+    """Some simulators catch Ctrl-C and return what they have so far, which is no result."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+    interrupts: list[KeyboardInterrupt] = []
+
+    def remember(number: int, frame: FrameType | None) -> None:
+        try:
+            usual(number, frame)
+        except KeyboardInterrupt:
+            interrupts.append(KeyboardInterrupt())
+            raise
+
+    signal.signal(signal.SIGINT, remember)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if interrupts:
+        raise interrupts[0]
+
+
+def run_remotely(simulate: Simulator, node: Node, slot: Slot | None, gate: str | None, _attempt: str) -> Outputs:
     """An exception that cannot be unpickled would break a whole process pool.
 
-    Dask answers a call that it has seen from its cache, which would replay a failure, so each attempt has a name.
+    `gate` names a Dask event that is set once no more runs are to start. Dask answers a call that it has seen from its
+    cache, which would replay a failure, so each attempt has a name.
     """
+    if gate is not None and _dask_event(gate).is_set():
+        raise RuntimeError("the study has stopped")
     try:
-        return run_once(simulate, node)
+        outputs = run_once(simulate, node)
     except Exception as error:
         try:
             pickle.loads(pickle.dumps(error))
@@ -52,70 +82,95 @@ def run_remotely(simulate: Simulator, node: Node, _attempt: str) -> Outputs:
             stand_in.add_note("".join(traceback.format_exception(error)))
         else:
             raise
+    else:
+        if slot is not None:
+            slot.fill(to_entry(outputs))
+        return outputs
     # Not chained to the original, since Dask has the causes of exceptions pickled too.
     raise stand_in
 
 
-def steps(
-    simulate: Simulator, nodes: Sequence[Node], executor: Executor | None, on_end: OnEnd
-) -> Generator[None, None, None]:
-    """Does the runs, and yields before each start and while waiting. None starts once it is closed."""
-    if executor is not None:
-        yield from _on(executor, simulate, nodes, on_end)
-        return
-    for node in nodes:
-        yield
-        ending: Outputs | Exception
+def _dask_event(name: str, client: Any = None) -> Any:
+    from distributed import Event
+
+    return Event(name, client)  # type: ignore[no-untyped-call]
+
+
+class Runner:
+    """Without an executor, each run is made as it is started."""
+
+    def __init__(self, simulate: Simulator, executor: Executor | None) -> None:
+        self._simulate, self._executor = simulate, executor
+        self._futures: set[Future[Outputs]] = set()
+        self._ended: SimpleQueue[tuple[Future[Outputs], Exception | None]] = SimpleQueue()
+        self._has_left = False
+        # Cancelling a run on Dask would discard its result even if it is under way.
+        self._client = getattr(executor, "_client", None) if type(executor).__module__.startswith("distributed") else None
+        self._gate = None if self._client is None else f"gibbsquad-{uuid4().hex}"
+
+    @property
+    def is_remote(self) -> bool:
+        return not isinstance(self._executor, ThreadPoolExecutor | None)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._futures
+
+    def has_room(self) -> bool:
+        """A pool takes on runs ahead of its workers, and those can no longer be cancelled. A cluster needs a backlog."""
+        while not self._ended.empty():
+            self.wait()
+        return len(self._futures) < (getattr(self._executor, "_max_workers", None) or float("inf"))
+
+    def start(self, node: Node, slot: Slot | None, on_end: OnEnd) -> None:
+        if self._executor is None:
+            ending: Outputs | Exception
+            try:
+                ending = run_once(self._simulate, node)
+            except Exception as error:
+                ending = error
+            on_end(ending)
+            return
+
+        # As a callback, it also keeps the runs that end after Ctrl-C.
+        def collect(future: Future[Outputs]) -> None:
+            try:
+                error = CancelledError() if future.cancelled() else future.exception()
+                if error is None or not self._has_left:
+                    on_end(future.result() if error is None else error)
+            except Exception as unsaved:
+                self._ended.put((future, unsaved))
+            else:
+                self._ended.put((future, None))
+
+        future = self._submit(self._executor, node, slot)
+        self._futures.add(future)
+        future.add_done_callback(collect)
+
+    def _submit(self, executor: Executor, node: Node, slot: Slot | None) -> Future[Outputs]:
+        if not self.is_remote:
+            return executor.submit(run_once, self._simulate, node)
         try:
-            ending = run_once(simulate, node)
-        except Exception as error:
-            ending = error
-        on_end(node, ending)
-
-
-def _on(executor: Executor, simulate: Simulator, nodes: Sequence[Node], on_end: OnEnd) -> Generator[None, None, None]:
-    ended: SimpleQueue[Exception | None] = SimpleQueue()
-    left_early = Event()
-
-    # As a callback, it also keeps the runs that end after Ctrl-C.
-    def collect(node: Node, future: Future[Outputs]) -> None:
-        try:
-            error = CancelledError() if future.cancelled() else future.exception()
-            if error is None or not left_early.is_set():
-                on_end(node, future.result() if error is None else error)
-        except Exception as unsaved:
-            ended.put(unsaved)
-        else:
-            ended.put(None)
-
-    def submit(node: Node) -> Future[Outputs]:
-        if isinstance(executor, ThreadPoolExecutor):
-            return executor.submit(run_once, simulate, node)
-        try:
-            return executor.submit(run_remotely, simulate, node, uuid4().hex)
+            return executor.submit(run_remotely, self._simulate, node, slot, self._gate, uuid4().hex)
         except BrokenExecutor as error:
             failed = Future[Outputs]()
             failed.set_exception(error)
             return failed
 
-    # A pool takes on runs ahead of its workers, and those can no longer be cancelled. A cluster needs a backlog.
-    room = getattr(executor, "_max_workers", None) or len(nodes)
-    futures: list[Future[Outputs]] = []
-    collected = 0
-    try:
-        while collected < len(nodes):
-            yield
-            if len(futures) < min(len(nodes), collected + room):
-                node = nodes[len(futures)]
-                futures.append(submit(node))
-                futures[-1].add_done_callback(partial(collect, node))
-                continue
-            # Waking up keeps the bar's clock going, and lets Ctrl-C through on Windows.
-            with suppress(Empty):
-                if unsaved := ended.get(timeout=1):
-                    raise unsaved
-                collected += 1
-    finally:
-        left_early.set()
-        for future in reversed(futures):
+    def wait(self) -> None:
+        """For a run to end. Waking up keeps the bar's clock going, and lets Ctrl-C through on Windows."""
+        with suppress(Empty):
+            future, unsaved = self._ended.get(timeout=1)
+            self._futures.discard(future)
+            if unsaved:
+                raise unsaved
+
+    def close(self) -> None:
+        """No run starts after this. Those under way are still handed over."""
+        self._has_left = True
+        if self._gate is not None and self._futures:
+            with suppress(OSError, RuntimeError):
+                _dask_event(self._gate, self._client).set()
+                return
+        for future in self._futures:
             future.cancel()

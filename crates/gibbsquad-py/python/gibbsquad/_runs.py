@@ -35,13 +35,13 @@ class Runs:
 
         `function` gets a run as a dict of NumPy arrays, nested as the simulator's was; a bare number or array is named
         `value`. It may return whatever a simulator may. An array that keeps its name and shape keeps its labels, and a
-        result that is not finite counts as a failed run.
+        value that is not finite is a gap.
         """
         mapped = Runs(self.nodes, errors=dict(self.errors))
         for number, run in self.finished.items():
             outputs = _outputs.of_run(function(_outputs.as_given(run)))
             _outputs.inherit_labels(outputs, run)
-            if all(np.isfinite(values).all() for values in outputs.values()):
+            if outputs.has_a_number:
                 mapped.finished[number] = outputs
             else:
                 mapped.errors[number] = ValueError("the function's result is not finite")

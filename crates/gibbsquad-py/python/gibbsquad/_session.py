@@ -1,25 +1,26 @@
-"""One call's runs: those that it reuses, those that it makes, and the ledger that keeps them."""
+"""Makes the runs that a native study asks for. What to run, reuse, repeat or give up is decided there."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor
-from contextlib import closing
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from threading import Lock
-from typing import Self
 
-from . import _native, _runner, _signature
+from . import _native
 from ._arrays import FilePath
 from ._entries import from_entry, to_entry
 from ._node import Node
 from ._outputs import Outputs
 from ._progress import Bar
-from ._runner import Simulator, UnusableResult
+from ._runner import Runner, Simulator, UnusableResult
 from ._runs import Runs, RunsFailed
+from ._settings import Reuse
+from ._spool import Slot, Spool
 
 
 class Session:
-    """Holds the checkpoint until it is left. `on_first_run` is called once a new run has finished."""
+    """Holds the checkpoint from `begin` until `finish` ends. `on_new_run` is called as each new run finishes."""
 
     def __init__(
         self,
@@ -27,7 +28,6 @@ class Session:
         executor: Executor | None,
         checkpoint: FilePath | None,
         resume: Runs | FilePath | None,
-        allow_missing: bool,
         bar: Bar,
     ) -> None:
         if not callable(simulate):
@@ -37,122 +37,106 @@ class Session:
                 f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
                 "for a Dask client, pass client.get_executor()"
             )
-        path = _journal(checkpoint, resume)
-        self._simulate, self._executor, self._allow_missing, self._bar = simulate, executor, allow_missing, bar
-        self._resume = resume
-        self._signature = None if path is None else _signature.of(simulate)
-        self._lock, self._has_new_runs = Lock(), False
-        self.ledger = _native.Ledger(path)
+        self._path, self._resume, self._bar = _journal(checkpoint, resume), resume, bar
+        self._runner = Runner(simulate, executor)
+        self._spool = None if self._path is None else Spool(self._path)
+        self._lock = Lock()
+        self._left_out: dict[str, None] = {}
         self.runs = Runs([])
         self.notes: list[str] = []
-        self.on_first_run: Callable[[], None] = lambda: None
+        self.on_new_run: Callable[[], None] = lambda: None
 
-    def __enter__(self) -> Self:
-        return self
+    def begin(
+        self,
+        start: Callable[[_native.Ledger, Reuse], _native.Study],
+        nodes_of: Callable[[_native.Nodes], Sequence[Node]],
+        resumes_plan: bool = False,
+    ) -> _native.Study:
+        earlier = self._resume if isinstance(self._resume, Runs) else Runs([])
+        given = [(k, earlier.nodes[k - 1].values.tolist(), to_entry(run)) for k, run in sorted(earlier.finished.items())]
+        ledger = _native.Ledger(self._path)
+        try:
+            if self._spool is not None:
+                self._spool.recover(ledger)
+            if resumes_plan and earlier.plan is not None:
+                ledger.resume_plan(earlier.plan)
+            self._study = start(ledger, Reuse(not isinstance(self._resume, Runs | None), given))
+        finally:
+            ledger.release()
+        self._nodes_of = nodes_of
+        self._follow_nodes()
+        self._follow_runs()
+        return self._study
 
-    def __exit__(self, *_: object) -> None:
-        self._bar.close(self.runs)
-        self.ledger.release()
+    def finish(self) -> "tuple[_native.Estimates, _native.Analysis, bool | None]":
+        try:
+            is_done = self._make_runs()
+        finally:
+            self._runner.close()
+            self._study.release()
+            self._follow_nodes()
+            self._follow_runs()
+            self._bar.close(self._study.tally)
+            if self._spool is not None and self._runner.is_idle:
+                self._spool.remove_if_empty()
+        if not is_done:
+            raise RunsFailed(self.runs) from self.runs.errors[min(list(self.runs.errors))]
+        report = self._study.report()
+        outputs = {output[key] for output in report[0]["outputs"] for key in ("name", "variable")}
+        self.notes += [f"{name!r} holds no number, so it is no output" for name in self._left_out if name not in outputs]
+        return report
 
-    def reuse(self, native: _native.Nodes, nodes: Sequence[Node]) -> None:
-        """Takes the earlier runs, once they are seen to hold for these nodes and this simulator."""
-        given = self._resume.finished_for(nodes) if isinstance(self._resume, Runs) else {}
-        saved = self.ledger.finished(native)
-        recheck = None if self._signature is None else self.ledger.recheck(len(nodes), self._signature)
-        # The user's word covers only the runs that it names.
-        is_vouched_for = self._resume is not None and (
-            not isinstance(self._resume, Runs) or saved.keys() <= given.keys()
-        )
-        is_confirmed = recheck is not None and (is_vouched_for or self._repeat(recheck, nodes))
-        for number, run in sorted(given.items()):
-            self.ledger.resume(native, number, to_entry(run))
-        if is_confirmed or (given and not saved):
-            self._sign()
-        finished = self.ledger.finished(native) if given else saved
-        self.runs = Runs(nodes, {number: from_entry(entry) for number, entry in finished.items()})
-        if finished:
-            self._bar.say(f"reusing {len(finished)} finished runs")
-
-    def run(self, native: _native.Nodes, nodes: Sequence[Node]) -> None:
-        """Runs those of the nodes that have neither finished nor failed in this call."""
-        self.runs.nodes, self.runs.plan = nodes, self.ledger.plan()
-
-        def on_end(node: Node, ending: Outputs | BaseException) -> None:
-            if isinstance(ending, BaseException):
-                self.runs.errors[node.number] = ending
+    def _make_runs(self) -> bool:
+        """False if too many have failed."""
+        while True:
+            self._bar.update(self._study.tally)
+            has_room = self._runner.has_room()
+            # A pool that has lost a worker fails every later run.
+            is_broken = any(isinstance(error, BrokenExecutor) for error in list(self.runs.errors.values()))
+            step = "give up" if is_broken else self._study.ask() if has_room else "wait"
+            summaries, notes = self._study.messages()
+            self.notes += notes
+            for summary in summaries:
+                self._bar.say(summary)
+            if isinstance(step, _native.Task):
+                self._start(step)
+            elif step == "wait":
+                self._runner.wait()
             else:
-                self._keep(native, node, ending)
+                return step == "done"
 
-        tried = self.runs.finished.keys() | self.runs.errors.keys()
-        waiting = [node for node in nodes if node.number not in tried]
-        self.ledger.begin_round(len(nodes), self._allow_missing)
-        self._bar.update(self.runs)
-        with closing(_runner.steps(self._simulate, waiting, self._executor, on_end)) as steps:
-            for _ in steps:
-                self._bar.update(self.runs)
-                self._check_start()
-        self._check_start()
-        if self._has_new_runs:
-            self._sign()
+    def _start(self, task: _native.Task) -> None:
+        if task.number > len(self.runs.nodes):
+            self._follow_nodes()
+        slot = self._spool.slot(task.ticket) if self._spool and task.ticket and self._runner.is_remote else None
+        self._runner.start(self.runs.nodes[task.number - 1], slot, partial(self._tell, task, slot))
 
-    def check_executor(self) -> None:
-        """A pool that has lost a worker fails every later run."""
-        if any(isinstance(error, BrokenExecutor) for error in self.runs.errors.values()):
-            self._fail()
-
-    def check_failures(self) -> None:
-        self._reject_misfits()
-        if self.runs.errors and not (self._allow_missing and self.runs.finished):
-            self._fail()
-        # The estimates note only the gaps before the last result.
-        if len(self.runs.nodes) in self.runs.errors:
-            self.notes.append(str(RunsFailed(self.runs)))
-
-    def _reject_misfits(self) -> None:
-        """A run that is unlike most has failed too."""
-        for number, how in self.ledger.misfits(len(self.runs.nodes)).items():
-            self.runs.finished.pop(number, None)
-            self.runs.errors.setdefault(number, ValueError(how))
-
-    def _check_start(self) -> None:
-        if self.ledger.gives_up(list(self.runs.errors), isinstance(self.runs.errors.get(1), UnusableResult)):
-            self._fail()
-
-    def _fail(self) -> None:
-        self._reject_misfits()
-        raise RunsFailed(self.runs) from self.runs.errors[min(list(self.runs.errors))]
-
-    def _keep(self, native: _native.Nodes, node: Node, outputs: Outputs) -> None:
+    def _tell(self, task: _native.Task, slot: Slot | None, ending: Outputs | BaseException) -> None:
         with self._lock:
-            self.runs.finished[node.number] = outputs
-            notes = (f"{name!r} holds no number, so it is no output" for name in outputs.left_out)
-            self.notes += [note for note in notes if note not in self.notes]
-            if not self._has_new_runs:
-                self._has_new_runs = True
-                self.on_first_run()
-                self._sign()
-            self.ledger.keep(native, node.number, to_entry(outputs))
+            if isinstance(ending, BaseException):
+                if task.ticket is not None:
+                    self.runs.errors[task.number] = ending
+                self._study.tell_failure(task, repr(ending), isinstance(ending, UnusableResult))
+                return
+            counts = self._study.tell(task, to_entry(ending))
+            if slot is not None:
+                slot.clear()
+            if counts and task.ticket is not None:
+                self._left_out |= dict.fromkeys(ending.left_out)
+                self.runs.finished[task.number] = ending
+                self.on_new_run()
 
-    def _sign(self) -> None:
-        if self._signature is not None:
-            self._signature = _signature.settled(self._signature, self._simulate)
-            self.ledger.sign(self._signature)
+    def _follow_nodes(self) -> None:
+        self.runs.nodes, self.runs.plan = self._nodes_of(self._study.nodes()), self._study.plan()
 
-    def _repeat(self, recheck: _native.Recheck, nodes: Sequence[Node]) -> bool:
-        """Whether the repeats confirm the earlier runs."""
-        repeats: dict[int, tuple[str | None, str]] = {}
-
-        def on_end(node: Node, ending: Outputs | BaseException) -> None:
-            repeats[node.number] = (None, repr(ending)) if isinstance(ending, BaseException) else (to_entry(ending), "")
-
-        self._bar.say(f"repeating {len(recheck.numbers)} runs, as the simulator may have changed")
-        chosen = [nodes[number - 1] for number in recheck.numbers]
-        with closing(_runner.steps(self._simulate, chosen, self._executor, on_end)) as steps:
-            for _ in steps:
-                pass
-        note, is_confirmed = recheck.judge([repeats[number] for number in recheck.numbers])
-        self.notes.append(note)
-        return is_confirmed
+    def _follow_runs(self) -> None:
+        """Repeats can confirm runs or set them aside, and only several runs show which are unlike the others."""
+        with self._lock:
+            known = self.runs.finished
+            entries, failures = self._study.runs(list(known))
+            self.runs.finished = {k: known[k] if entry is None else from_entry(entry) for k, entry in entries.items()}
+            errors = self.runs.errors
+            self.runs.errors = {k: errors.get(k) or ValueError(cause) for k, cause in failures.items()}
 
 
 def _journal(checkpoint: FilePath | None, resume: Runs | FilePath | None) -> FilePath | None:

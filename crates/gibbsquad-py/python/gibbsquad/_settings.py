@@ -1,4 +1,4 @@
-"""What to estimate."""
+"""Settings, as the native module takes them."""
 
 from __future__ import annotations
 
@@ -11,10 +11,27 @@ from ._arrays import floats
 
 Events: TypeAlias = str | Sequence[str]
 Differences: TypeAlias = tuple[str, str] | Sequence[tuple[str, str]]
+Codes: TypeAlias = float | Sequence[float] | str | None
+
+
+class Rounds(NamedTuple):
+    """How `run` spends its budget."""
+
+    budget: int
+    rounds: int | None
+    tolerance: float | None
+    seed: int
+
+
+class Reuse(NamedTuple):
+    """The user's word on earlier runs: on all of a checkpoint's, and on some with their numbers and points."""
+
+    is_vouched_for: bool
+    given: list[tuple[int, list[float], str]]
 
 
 class Settings(NamedTuple):
-    """What to estimate, as the native module takes it."""
+    """What to estimate."""
 
     level: float
     quantiles: list[float]
@@ -23,6 +40,7 @@ class Settings(NamedTuple):
     probabilities: list[str]
     differences: list[tuple[str, str]]
     pointwise: bool
+    missing: str | None
 
     @classmethod
     def of(
@@ -34,6 +52,7 @@ class Settings(NamedTuple):
         probabilities: Events,
         differences: Differences,
         pointwise: bool,
+        missing: Codes,
     ) -> Settings:
         events = [probabilities] if isinstance(probabilities, str) else list(probabilities)
         is_one_pair = any(isinstance(pair, str) for pair in differences)
@@ -41,4 +60,5 @@ class Settings(NamedTuple):
         if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
             raise ValueError(f"differences must be pairs of outputs, such as [('policy', 'base')], not {differences!r}")
         levels = floats("quantiles", quantiles).ravel().tolist()
-        return cls(level, levels, allow_missing, estimator, events, [(a, b) for a, b in pairs], pointwise)
+        codes = missing if isinstance(missing, str | None) else ",".join(map(str, floats("missing", missing).flat))
+        return cls(level, levels, allow_missing, estimator, events, [(a, b) for a, b in pairs], pointwise, "none" if codes == "" else codes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -16,7 +17,7 @@ from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
-from ._settings import Differences, Events, Settings
+from ._settings import Codes, Differences, Events, Rounds, Settings
 
 
 def run(
@@ -33,6 +34,7 @@ def run(
     level: float = 0.95,
     quantiles: ArrayLike = (),
     allow_missing: bool = False,
+    missing: Codes = None,
     estimator: str | None = None,
     probabilities: Events = (),
     differences: Differences = (),
@@ -56,38 +58,32 @@ def run(
         tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
         draws, seed, columns, weights, burn_in, independent, chain_axis, gradients: As in `thin`.
         simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
-        level, quantiles, allow_missing, estimator, probabilities, differences, pointwise: As in `Nodes.estimate`.
+        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in `Nodes.estimate`.
 
     Raises:
         RunsFailed, ValueError: As `Nodes.integrate`.
     """
-    budget, rounds = whole("n", n), None if rounds is None else whole("rounds", rounds)
-    settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise)
+    plan = Rounds(whole("n", n), None if rounds is None else whole("rounds", rounds), tolerance, whole("seed", seed))
+    settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing)
     source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis), gradients)
-    study = _native.Study(source, budget, rounds, tolerance, whole("seed", seed), settings)
+    source.check_settings(plan, settings)
     if isinstance(resume, Runs) and resume.plan is None:
         raise ValueError("these runs are not from gibbsquad.run: resume them with nodes.integrate")
 
-    with Session(simulate, executor, checkpoint, resume, allow_missing, Bar(budget, progress)) as session:
-        if isinstance(resume, Runs) and resume.plan is not None:
-            session.ledger.resume_plan(resume.plan)
-        native = study.begin(session.ledger)
-        nodes = Nodes._of_draws(native, source)
-        session.reuse(native, list(nodes))
-        try:
-            session.run(native, list(nodes))
-            while more := study.next(native, session.ledger):
-                session.check_executor()
-                native, nodes = more, Nodes._of_draws(more, source)
-                session.run(native, list(nodes))
-            session.check_failures()
-            estimates, analysis, is_reached = study.report(native, session.ledger)
-        except BaseException as error:
-            vars(error)["runs"] = session.runs
-            if session.runs.finished:
-                again = "The same call" if checkpoint else "The same call with resume=error.runs"
-                error.add_note(f"The {len(session.runs.finished)} finished runs are kept. {again} does the rest.")
-            raise
+    session = Session(simulate, executor, checkpoint, resume, Bar(progress))
+    start = partial(_native.Study.of_draws, source, plan, settings)
+    study = session.begin(start, lambda native: list(Nodes._of_draws(native, source)), resumes_plan=True)
+    try:
+        estimates, analysis, is_reached = session.finish()
+    except BaseException as error:
+        vars(error)["runs"] = session.runs
+        if session.runs.finished and not isinstance(error, ValueError):
+            again = "The same call" if checkpoint else "The same call with resume=error.runs"
+            error.add_note(f"The {len(session.runs.finished)} finished runs are kept. {again} does the rest.")
+        elif session.runs.finished and not checkpoint:
+            error.add_note(f"The {len(session.runs.finished)} finished runs are kept, for resume=error.runs.")
+        raise
+    nodes = Nodes._of_draws(study.nodes(), source)
     nodes.runs = session.runs
     result = Result(estimates, analysis)
     result.nodes, result.tolerance_reached = nodes, is_reached

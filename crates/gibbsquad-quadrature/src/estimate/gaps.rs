@@ -76,7 +76,7 @@ impl Cluster {
     /// The least likely excess of `failures` beyond any edge, if chance would seldom give one so unlikely.
     fn find(rows: &NodeRows, failures: &[usize], design: usize) -> Option<Self> {
         let mut candidates = Vec::new();
-        for column in 0..rows.points.dim() {
+        for column in (0..rows.points.dim()).filter(|&column| rows.columns[column].levels.is_none()) {
             let values = &rows.points.column(column)[..design];
             for is_above in [true, false] {
                 let outwards = |node: usize| if is_above { values[node] } else { -values[node] };

@@ -5,6 +5,7 @@ mod checks;
 mod drivers;
 mod events;
 mod gaps;
+mod levels;
 mod predictions;
 mod settings;
 mod table;
@@ -122,6 +123,7 @@ pub fn estimate_with(
     }
     let Usable { outcomes, missing, .. } = usable;
     notes.extend(usable.notes);
+    notes.extend(levels::unseen(nodes, runs));
     notes.extend(unbounded_notes(&outputs));
     notes.extend(drivers::caveat(&outputs));
     let effort = Effort::of(nodes, &outcomes, &missing);
@@ -138,11 +140,14 @@ pub fn estimate_with(
     })
 }
 
-/// The runs with their differences added, once they and the settings are seen to suit the nodes.
+/// The runs without no-data codes and with their differences, once they and the settings are seen to suit the nodes.
 fn with_differences<'a>(nodes: &Nodes, runs: &'a Runs, settings: &EstimateSettings) -> Result<Cow<'a, Runs>> {
     settings.check(nodes)?;
     runs.check(nodes.points().len(), settings.allow_missing)?;
-    runs.with_differences(&settings.differences)
+    match runs.without_codes(&settings.no_data)? {
+        Cow::Borrowed(runs) => runs.with_differences(&settings.differences),
+        Cow::Owned(runs) => Ok(Cow::Owned(runs.with_differences(&settings.differences)?.into_owned())),
+    }
 }
 
 /// Gives `ask` the emulator that [`estimate`] learns, and the names of its outputs.

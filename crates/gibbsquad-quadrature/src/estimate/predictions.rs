@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gibbsquad_core::{Points, Remedy, Sample};
+use gibbsquad_core::{Column, Points, Remedy, Sample};
 use gibbsquad_eval::Predicted;
 use gibbsquad_io::CsvWriter;
 
@@ -70,8 +70,22 @@ fn given_draws(nodes: &Nodes, sample: &Sample) -> Result<Rows> {
     let lacks = |name: &String| Error::Input(format!("the draws need the nodes' columns, and lack {name:?}"));
     let place = |name: &String| places.get(name).copied().ok_or_else(|| lacks(name));
     let columns = nodes.rows().names.iter().map(place).collect::<Result<Vec<usize>>>()?;
-    let rows = sample.points().rows().map(|row| columns.iter().map(|&column| row[column]).collect::<Vec<_>>());
-    Ok(((0..sample.points().len()).collect(), Points::from_rows(columns.len(), rows), sample.weights().to_vec()))
+    let mut points = Points::empty(columns.len());
+    for draw in sample.points().rows() {
+        let value = |(ours, &column): (&Column, &usize)| as_value_of(ours, &sample.columns()[column], draw[column]);
+        points.push(&nodes.rows().columns.iter().zip(&columns).map(value).collect::<Result<Vec<f64>>>()?);
+    }
+    Ok(((0..sample.points().len()).collect(), points, sample.weights().to_vec()))
+}
+
+/// Other draws may number a category's levels in another way.
+fn as_value_of(ours: &Column, theirs: &Column, value: f64) -> Result<f64> {
+    let refuse = |cause: String| Error::Input(format!("column {:?}: {cause}", ours.to_string()));
+    match theirs.level(value) {
+        Some(level) => ours.value_of(level).ok_or_else(|| refuse(format!("the nodes' draws have no level {level:?}"))),
+        None if ours.levels.is_some() => Err(refuse("it is a category, but these draws hold numbers".into())),
+        None => Ok(value),
+    }
 }
 
 impl DrawPredictions {

@@ -6,7 +6,7 @@ use gibbsquad_eval::check_request;
 use serde::Serialize;
 
 use super::events::{Event, Events};
-use crate::{Error, Nodes, Result, Runs};
+use crate::{Error, NoData, Nodes, Result, Runs};
 
 /// How the runs become estimates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -39,6 +39,8 @@ pub struct EstimateSettings {
     pub quantiles: Vec<f64>,
     /// Corrects for failed runs, which are otherwise an error.
     pub allow_missing: bool,
+    /// The numbers that stand for a missing result.
+    pub no_data: NoData,
     /// By default the emulator, or the average for nodes that do not [hold their draws](Nodes::with_draws).
     pub estimator: Option<EstimatorKind>,
     /// Events whose chances to estimate. One about an array is one for each element.
@@ -57,6 +59,7 @@ impl Default for EstimateSettings {
             level: 0.95,
             quantiles: Vec::new(),
             allow_missing: false,
+            no_data: NoData::Undecided,
             estimator: None,
             probabilities: Vec::new(),
             differences: Vec::new(),

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use gibbsquad_core::{Points, Standardiser};
-use gibbsquad_io::{Table, Tabular};
+use gibbsquad_core::{Column, Points, Standardiser};
+use gibbsquad_io::{Table, Tabular, unguarded};
 
 use super::{DRAW, NODE, NodeRows, Nodes};
 use crate::{Result, ToSample, saved};
@@ -20,7 +20,12 @@ impl NodeRows {
         let keyed = each_node_once(&table)?;
         let columns =
             sample.names().iter().map(|name| table.require(name)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
-        let values = columns.iter().map(|&column| table.numbers(column)).collect::<gibbsquad_io::Result<Vec<_>>>()?;
+        let read = |(&column, kind): (&usize, &Column)| match kind.levels {
+            // Only draws have categories, so their own values are taken below.
+            Some(_) => Ok(vec![f64::NAN; table.rows()]),
+            None => table.numbers(column),
+        };
+        let values = columns.iter().zip(sample.columns()).map(read).collect::<gibbsquad_io::Result<Vec<_>>>()?;
         let draw_column = table.require(DRAW)?;
         let positions = table.numbers_with_gaps(draw_column)?;
         let fault = "these nodes were not chosen from these draws: give the same files and reading options as before";
@@ -81,6 +86,9 @@ impl NodeRows {
         keyed: &[(usize, usize)],
         fault: &str,
     ) -> Result<bool> {
+        if self.columns[k].levels.is_some() {
+            return self.check_category(k, table, column, keyed, fault);
+        }
         let ours = self.points.column(k);
         let sd = Standardiser::uniform(&ours).sd();
         let copies = table.numbers_with_gaps(column)?;
@@ -96,6 +104,27 @@ impl NodeRows {
             }
         }
         Ok(self.varies(k) && copies.iter().any(|copy| !copy.is_nan()))
+    }
+
+    fn check_category(
+        &self,
+        k: usize,
+        table: &dyn Tabular,
+        column: usize,
+        keyed: &[(usize, usize)],
+        fault: &str,
+    ) -> Result<bool> {
+        let mut has_copies = false;
+        for &(row, node) in keyed {
+            let ours = self.text(node, k).unwrap_or_default();
+            let theirs = table.spelling(row, column);
+            if !theirs.is_empty() && unguarded(&theirs) != ours {
+                let message = format!("node {} has {ours:?}, not {theirs:?}; {fault}", node + 1);
+                return Err(table.error(Some(row), Some(column), &message).into());
+            }
+            has_copies |= !theirs.is_empty();
+        }
+        Ok(has_copies && self.varies(k))
     }
 }
 

@@ -102,7 +102,7 @@ impl Nodes {
     ///
     /// Unless that is from 1 to all of them.
     pub fn first(&self, count: usize) -> Result<Self> {
-        let NodeRows { names, columns, points, draws, chains, steered } = &self.rows;
+        let NodeRows { names, columns, points, long_integers, draws, chains, steered } = &self.rows;
         if !(1..=points.len()).contains(&count) {
             return Err(Error::Input(format!("cannot take the first {count} of {} nodes", points.len())));
         }
@@ -110,6 +110,7 @@ impl Nodes {
             names: names.clone(),
             columns: columns.clone(),
             points: points.select(0..count),
+            long_integers: long_integers.iter().map(|(&k, digits)| (k, digits[..count].to_vec())).collect(),
             draws: draws[..count].to_vec(),
             chains: chains[..count].to_vec(),
             steered: steered.iter().copied().filter(|&node| node < count).collect(),
@@ -123,7 +124,8 @@ impl Nodes {
     pub(crate) fn is_consistent(&self) -> bool {
         let count = self.points().len();
         let has_summary = self.summary.nodes.len() == count && self.summary.is_consistent();
-        let has_draws = self.population.as_deref().is_none_or(Population::is_consistent);
+        let admits = |draw: &[f64]| self.rows.columns.iter().zip(draw).all(|(column, &value)| column.admits(value));
+        let has_draws = self.population.as_deref().is_none_or(|it| it.is_consistent() && it.points.rows().all(admits));
         check_count(count).is_ok() && self.rows.is_consistent() && has_summary && has_draws
     }
 

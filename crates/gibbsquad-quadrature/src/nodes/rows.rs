@@ -1,6 +1,6 @@
 //! The table of nodes.
 
-use gibbsquad_core::{Column, Points, Sample};
+use gibbsquad_core::{Column, LongIntegers, Points, Sample};
 use gibbsquad_eval::gain_over_random;
 use gibbsquad_io::CsvWriter;
 use gibbsquad_sampler::{Pick, Stream};
@@ -26,6 +26,8 @@ pub struct NodeRows {
     pub columns: Vec<Column>,
     /// The nodes.
     pub points: Points,
+    /// The digits that those have lost.
+    pub long_integers: LongIntegers,
     /// Each node's position among the kept draws, from 0. A free node has none.
     pub draws: Vec<Option<usize>>,
     /// Each node's chain, where known.
@@ -39,7 +41,11 @@ impl NodeRows {
     /// Nodes for a sample, of which they may be these `draws`.
     pub(crate) fn of(sample: &Sample, points: Points, draws: Vec<Option<usize>>) -> Self {
         let chains = draws.iter().map(|draw| sample.chain_of((*draw)?)).collect();
+        let of_nodes = |(&k, digits): (&usize, &Vec<String>)| {
+            Some((k, draws.iter().map(|draw| Some(digits[(*draw)?].clone())).collect::<Option<_>>()?))
+        };
         let mut rows = Self {
+            long_integers: sample.long_integers().iter().filter_map(of_nodes).collect(),
             names: sample.names().to_vec(),
             columns: sample.columns().to_vec(),
             points,
@@ -56,10 +62,19 @@ impl NodeRows {
     pub(crate) fn is_consistent(&self) -> bool {
         let count = self.points.len();
         let has_columns = self.names.len() == self.points.dim() && self.columns.len() == self.points.dim();
-        let is_true = |(k, column): (usize, &Column)| !column.is_whole || self.has_whole_values(k);
+        let is_true = |(k, column): (usize, &Column)| {
+            (!column.is_whole || self.has_whole_values(k)) && self.points.rows().all(|point| column.admits(point[k]))
+        };
+        let has_digits = self.long_integers.iter().all(|(&k, digits)| k < self.points.dim() && digits.len() == count);
         let has_origins = self.draws.len() == count && self.chains.len() == count;
         let has_steered = self.steered.is_sorted_by(|a, b| a < b) && self.steered.iter().all(|&node| node < count);
-        has_columns && has_origins && has_steered && self.columns.iter().enumerate().all(is_true)
+        has_columns && has_digits && has_origins && has_steered && self.columns.iter().enumerate().all(is_true)
+    }
+
+    /// A node's text in column `k`, where its number is not all: a category's level, or a long integer's digits.
+    pub fn text(&self, node: usize, k: usize) -> Option<&str> {
+        let digits = || Some(self.long_integers.get(&k)?[node].as_str());
+        self.columns[k].level(self.points.row(node)[k]).or_else(digits)
     }
 
     /// The equally weighted nodes.
@@ -86,6 +101,9 @@ impl NodeRows {
         if self.names != sample.names() {
             return Err(refuse(&format!(": their columns are {}", named(&self.names))));
         }
+        if self.columns.iter().zip(sample.columns()).any(|(ours, theirs)| ours.levels != theirs.levels) {
+            return Err(refuse(": their categories differ"));
+        }
         let points = sample.points();
         let pick = |(node, draw): (&[f64], &Option<usize>)| match *draw {
             None => Some(Pick::Point(node.to_vec())),
@@ -104,7 +122,7 @@ impl NodeRows {
 
     /// `.node`, `.draw`, `.chain` where known, and the model columns.
     pub fn to_csv(&self) -> Vec<u8> {
-        self.csv_of(0..self.points.len())
+        self.table(0..self.points.len(), CsvWriter::text)
     }
 
     /// A node's `.node`, `.draw` and `.chain`.
@@ -113,15 +131,27 @@ impl NodeRows {
         [Some(node as i64 + 1), draw, self.chains[node]].map(|id| id.map(|id| id.to_string()))
     }
 
-    /// The header, and the rows of some nodes.
-    pub fn csv_of(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<u8> {
+    /// The header and one node's row, for a program to read.
+    pub fn csv_of(&self, node: usize) -> Vec<u8> {
+        self.table([node], CsvWriter::verbatim)
+    }
+
+    fn table(&self, nodes: impl IntoIterator<Item = usize>, add_text: AddText) -> Vec<u8> {
         let mut csv = CsvWriter::new();
         let id_count = if self.chains.iter().any(Option::is_some) { 3 } else { 2 };
         csv.texts(&[NODE, DRAW, CHAIN][..id_count]).texts(&self.names).end_row();
         for node in nodes {
-            let ids = self.ids(node).map(Option::unwrap_or_default);
-            csv.texts(&ids[..id_count]).numbers(self.points.row(node)).end_row();
+            csv.texts(&self.ids(node).map(Option::unwrap_or_default)[..id_count]);
+            for (k, &value) in self.points.row(node).iter().enumerate() {
+                match self.text(node, k) {
+                    Some(text) => add_text(&mut csv, text),
+                    None => csv.number(value),
+                };
+            }
+            csv.end_row();
         }
         csv.finish()
     }
 }
+
+type AddText = for<'a> fn(&'a mut CsvWriter, &str) -> &'a mut CsvWriter;

@@ -44,7 +44,7 @@ impl Runs {
             }
             for (output, partner, index) in self.partners(&all.columns, first, second)? {
                 let (values, replicates) = self.difference(output, partner);
-                let column = Column { variable: variable.clone(), index, is_whole: false };
+                let column = Column { index, ..Column::scalar(&variable) };
                 all.names.push(column.to_string());
                 all.columns.push(column);
                 all.values.push(values);

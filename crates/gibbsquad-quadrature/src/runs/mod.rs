@@ -3,7 +3,9 @@
 mod differences;
 mod join;
 mod keys;
+mod no_data;
 mod output;
+mod partial;
 mod table;
 
 use std::collections::BTreeMap;
@@ -11,10 +13,11 @@ use std::path::Path;
 
 use gibbsquad_core::Column;
 use gibbsquad_eval::Outcome;
-use gibbsquad_io::{Frame, Table};
+use gibbsquad_io::{Frame, Gathered, Table};
 
 use self::join::Join;
 use self::keys::Keys;
+pub use self::no_data::NoData;
 use crate::wording::listed;
 use crate::{Error, Monitor, NodeRows, Nodes, Result, Silent};
 
@@ -42,6 +45,18 @@ pub struct Runs {
 
 /// Another name for [`Runs`].
 pub type Results = Runs;
+
+impl From<Gathered> for Runs {
+    fn from(Gathered { outputs, axis_names, notes, .. }: Gathered) -> Self {
+        let names: Vec<String> = outputs.iter().map(|output| output.column.to_string()).collect();
+        // A name such as `y.1` says by itself that it is an element.
+        let known = |k: usize| Some(outputs[k].column.clone()).filter(|column| !column.index.is_empty());
+        let columns = Column::complete(&names, known);
+        let is_logical = outputs.iter().map(|output| output.is_logical).collect();
+        let values = outputs.into_iter().map(|output| output.values).collect();
+        Self { names, columns, axis_names, values, is_logical, notes, ..Self::default() }
+    }
+}
 
 impl Runs {
     /// Named outputs, each with its values in node order.

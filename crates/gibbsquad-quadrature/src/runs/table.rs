@@ -23,11 +23,14 @@ impl Runs {
         for node in (0..rows.points.len()).filter(|&node| self.has_result(node)) {
             csv.texts(rows.ids(node).into_iter().take(2).map(Option::unwrap_or_default));
             if let Some(k) = tie {
-                csv.number(rows.points.row(node)[k]);
+                match rows.text(node, k) {
+                    Some(text) => csv.text(text),
+                    None => csv.number(rows.points.row(node)[k]),
+                };
             }
             for outcome in &outcomes {
                 let value = outcome.values[node];
-                if outcome.is_logical {
+                if outcome.is_logical && value.is_finite() {
                     csv.text(&(value != 0.0).to_string());
                 } else {
                     csv.number(value);

@@ -104,6 +104,7 @@ impl Record {
             names,
             columns: Vec::new(),
             points: points.try_into().ok()?,
+            long_integers: Default::default(),
             draws,
             chains,
             steered: Vec::new(),
@@ -146,7 +147,7 @@ impl SavedColumn {
 
     fn restore(self) -> Column {
         let index = self.index.into_iter().map(|(text, position)| Label { text, position }).collect();
-        Column { variable: self.variable, index, is_whole: self.whole }
+        Column { index, is_whole: self.whole, ..Column::scalar(self.variable) }
     }
 }
 

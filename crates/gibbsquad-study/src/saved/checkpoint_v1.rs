@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gibbsquad_core::Column;
 use gibbsquad_io::{Array, Axis, Cells};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -24,6 +25,29 @@ pub struct Line {
     pub simulator: Option<BTreeMap<String, String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    /// The session that a run belongs to, or that `standing` is about. Runs without one are trusted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
+    /// The number of a node whose runs so far do not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<usize>,
+    /// A digest of the table of results, as it was last written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
+    /// The codes that the user has said stand for a missing result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_data: Option<Vec<f64>>,
+}
+
+/// Whether the runs of a session, which is one call with one simulator, are seen to go with the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Trusted,
+    Unchecked,
+    Refuted,
 }
 
 /// The nodes that rounds have chosen so far.
@@ -42,7 +66,7 @@ type SavedAxis = (usize, Option<String>, Option<Vec<String>>);
 
 #[derive(Serialize, Deserialize)]
 pub struct Outputs {
-    /// Numbers, or nested lists of them.
+    /// Numbers, or nested lists of them, with null for a gap.
     outputs: Map<String, Value>,
     /// For those that have labels, their variable and axes. Release 0.1.0 kept none.
     shapes: Option<BTreeMap<String, (String, Vec<SavedAxis>)>>,
@@ -56,8 +80,12 @@ impl Outputs {
         let mut shapes = BTreeMap::new();
         let mut logical = Vec::new();
         for Array { name, axes, cells } in arrays {
-            let labels: Vec<&str> = axes.iter().flat_map(|axis| &axis.labels).flatten().map(String::as_str).collect();
-            let key = if labels.is_empty() { name.clone() } else { format!("{name}[{}]", labels.join(", ")) };
+            let outer = axes.iter().filter(|axis| axis.length == 1).flat_map(|axis| &axis.labels).flatten();
+            let outer: Vec<&str> = outer.map(String::as_str).collect();
+            let mut key = if outer.is_empty() { name.clone() } else { format!("{name}[{}]", outer.join(", ")) };
+            while outputs.contains_key(&key) {
+                key.push('\'');
+            }
             let values = cells.numbers().unwrap_or_default();
             if axes.is_empty() {
                 outputs.insert(key.clone(), values.first().copied().into());
@@ -75,11 +103,11 @@ impl Outputs {
         self.shapes.is_some()
     }
 
-    /// `None` unless all are finite numbers that fit their shapes.
+    /// `None` unless all are numbers that fit their shapes.
     pub fn arrays(&self) -> Option<Vec<Array>> {
         let restore = |(key, value): (&String, &Value)| {
             let mut array = Array::of_json(key, value).ok()??;
-            let values = array.cells.numbers().filter(|values| values.iter().all(|value| value.is_finite()))?.to_vec();
+            let values = array.cells.numbers()?.to_vec();
             if let Some((variable, axes)) = self.shapes.as_ref().and_then(|shapes| shapes.get(key)) {
                 array.name.clone_from(variable);
                 array.axes = axes.iter().cloned().map(|(length, name, labels)| Axis { length, name, labels }).collect();
@@ -96,7 +124,8 @@ impl Outputs {
 /// It is the start of the SHA-256 of `[number, names, values]`, spelled as Python's `json.dumps` does.
 pub fn fingerprint(rows: &NodeRows, node: usize) -> String {
     let names: Vec<String> = rows.names.iter().map(|name| ascii_json(name)).collect();
-    let values: Vec<String> = rows.points.row(node).iter().map(|&value| python_float(value)).collect();
+    let spell = |(column, &value): (&Column, &f64)| column.level(value).map_or_else(|| python_float(value), ascii_json);
+    let values: Vec<String> = rows.columns.iter().zip(rows.points.row(node)).map(spell).collect();
     hex(Sha256::new_with_prefix(format!("[{}, [{}], [{}]]", node + 1, names.join(", "), values.join(", "))))
 }
 

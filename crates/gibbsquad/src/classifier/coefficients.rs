@@ -22,6 +22,11 @@ pub struct Coefficient {
 }
 
 impl Classifier {
+    /// Whether a feature had missing values in training, which then have a term after its others.
+    pub fn has_gaps(&self, feature: usize) -> bool {
+        self.encoding.features[feature].has_gaps
+    }
+
     /// Class after class, each ending in its intercept. Each interval holds the share `level` of the posterior.
     ///
     /// # Errors

@@ -1,6 +1,6 @@
 //! Where the elements of an array lie along one of its axes.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime};
+use gibbsquad_io::seconds_of_date;
 
 use crate::figure::Panel;
 
@@ -28,7 +28,7 @@ impl Places {
         if let Some(x) = all(number) {
             return Some(Self { x, kind: Kind::Numbers });
         }
-        if let Some(x) = all(time) {
+        if let Some(x) = all(seconds_of_date) {
             return Some(Self { x, kind: Kind::Times });
         }
         let are_periods = labels.iter().all(|label| label.starts_with(|first: char| first.is_ascii_digit()));
@@ -72,25 +72,10 @@ pub(super) fn split_ending(name: &str) -> Option<(&str, &str)> {
         is_signed || ending.starts_with(|first: char| first.is_ascii_digit())
     };
     let mut splits = name.char_indices().map(|(at, _)| name.split_at(at)).filter(can_start);
-    let (stem, ending) = splits.find(|(_, ending)| number(ending).or(time(ending)).is_some())?;
+    let (stem, ending) = splits.find(|(_, ending)| number(ending).or(seconds_of_date(ending)).is_some())?;
     Some((stem.trim_end_matches(SEPARATORS), ending))
 }
 
 fn number(label: &str) -> Option<f64> {
     label.parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-/// Seconds since 1970 of an ISO month, date or time. One with a zone is taken to UTC.
-fn time(label: &str) -> Option<f64> {
-    // Age bands such as `10-12` are no months.
-    if !label.get(..4)?.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    let month = format!("{label}-01");
-    let label = label.replace('T', " ");
-    let with_zone = || DateTime::parse_from_str(&label, "%F %T%.f%#z").ok().map(|time| time.naive_utc());
-    let with_clock = || ["%F %T%.f", "%F %R"].iter().find_map(|form| NaiveDateTime::parse_from_str(&label, form).ok());
-    let day = || [&label, &month].iter().find_map(|text| NaiveDate::parse_from_str(text, "%F").ok());
-    let time = with_zone().or_else(with_clock).or_else(|| day()?.and_hms_opt(0, 0, 0))?;
-    Some(time.and_utc().timestamp_micros() as f64 / 1e6)
 }

@@ -1,7 +1,6 @@
 //! Stacking the arrays of many runs into rows, matched by name and label and never by position.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gibbsquad_core::Column;
 
@@ -26,8 +25,7 @@ pub fn stack(file: &str, noun: &str, rows: &[Option<Vec<Array>>]) -> Result<Vec<
     let mut wanted = None;
     for (row, arrays) in present {
         let mut values = numbers_of(file, arrays)?;
-        let is_laid_out_alike = |(one, other): (&Array, &Array)| one.name == other.name && one.axes == other.axes;
-        if arrays.len() != first.len() || !arrays.iter().zip(first).all(is_laid_out_alike) {
+        if !are_laid_out_alike(arrays, first) {
             let order = positions(wanted.get_or_insert_with(|| elements(first)), &elements(arrays)).map_err(|how| {
                 let rule = "every run needs the same outputs, labels and shapes";
                 Error::in_file(file, format!("{rule}, but {noun} {} {how}, unlike {noun} {}", row + 1, first_row + 1))
@@ -56,19 +54,13 @@ pub fn stack(file: &str, noun: &str, rows: &[Option<Vec<Array>>]) -> Result<Vec<
     Ok(first.iter().zip(stacked).map(with_rows).collect())
 }
 
-/// The same number for any two runs that [`stack`] can match.
-pub fn layout_digest(arrays: &[Array]) -> u64 {
-    let digest = |(key, _): &(Key, Column)| {
-        let mut hasher = DefaultHasher::new();
-        key.hash(&mut hasher);
-        hasher.finish()
-    };
-    elements(arrays).iter().map(digest).fold(0, u64::wrapping_add)
-}
-
 /// How the arrays that were `found` differ from those `wanted`, such as `lacks y[a] and adds y[b]`.
 pub fn layout_difference(wanted: &[Array], found: &[Array]) -> Option<String> {
     positions(&elements(wanted), &elements(found)).err()
+}
+
+pub(super) fn are_laid_out_alike(one: &[Array], other: &[Array]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(a, b)| a.name == b.name && a.axes == b.axes)
 }
 
 fn numbers_of(file: &str, arrays: &[Array]) -> Result<Vec<f64>> {
@@ -82,9 +74,9 @@ fn numbers_of(file: &str, arrays: &[Array]) -> Result<Vec<f64>> {
 }
 
 /// An element's variable and labels, with named axes in the order of their names so that a transpose is the same.
-type Key = (String, Vec<String>);
+pub(super) type Key = (String, Vec<String>);
 
-fn elements(arrays: &[Array]) -> Vec<(Key, Column)> {
+pub(super) fn elements(arrays: &[Array]) -> Vec<(Key, Column)> {
     let mut elements = Vec::new();
     for array in arrays {
         let mut by_name: Vec<usize> = (0..array.axes.len()).collect();

@@ -1,0 +1,120 @@
+//! Repeating some finished runs, to see whether they still hold.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use gibbsquad_core::Standardiser;
+use gibbsquad_io::Gathered;
+
+use super::comparison::{Finding, Spreads};
+use crate::ledger::ByNode;
+use crate::{Ending, Run};
+
+/// A repeat that fails is tried once more.
+const MOST_FAILURES: usize = 2;
+
+pub(super) struct Check {
+    /// For each node, its earlier run and its repeats.
+    runs: BTreeMap<usize, (Run, Vec<Run>)>,
+    spreads: Spreads,
+    to_start: VecDeque<usize>,
+    under_way: usize,
+    failures: Vec<(usize, String)>,
+}
+
+pub(super) enum Verdict {
+    Agrees,
+    /// Each has what was seen, such as `node 7 now gives peak = 3, not 2`.
+    Noise(String),
+    Differs(String),
+}
+
+impl Check {
+    /// Of these `nodes` among the `earlier` runs, whose outputs are `gathered`.
+    pub fn new(nodes: &[usize], earlier: &ByNode, gathered: &Gathered) -> Self {
+        let with_run = |node: &usize| Some((*node, (Run::clone(earlier.get(node)?), Vec::new())));
+        let runs: BTreeMap<_, _> = nodes.iter().filter_map(with_run).collect();
+        let to_start = runs.keys().copied().collect();
+        Self { runs, spreads: Spreads::of(gathered), to_start, under_way: 0, failures: Vec::new() }
+    }
+
+    /// The numbers, from 1, of its nodes.
+    pub fn numbers(&self) -> Vec<usize> {
+        self.runs.keys().map(|node| node + 1).collect()
+    }
+
+    /// A node to repeat now.
+    pub fn start(&mut self) -> Option<usize> {
+        let node = self.to_start.pop_front()?;
+        self.under_way += 1;
+        Some(node)
+    }
+
+    pub fn take(&mut self, node: usize, ending: Ending) {
+        self.under_way -= 1;
+        match (ending, self.runs.get_mut(&node)) {
+            (Ok(run), Some((_, repeats))) => repeats.push(run),
+            (Ok(_), None) => {}
+            (Err(failure), _) => {
+                self.failures.push((node, failure.cause));
+                self.to_start.push_back(node);
+            }
+        }
+    }
+
+    /// `None` while repeats are still to come, which this may add to.
+    pub fn verdict(&mut self) -> Option<Verdict> {
+        if let Some((node, cause)) = self.failures.get(MOST_FAILURES - 1) {
+            return Some(Verdict::Differs(format!("node {} now fails: {cause}", node + 1)));
+        }
+        if self.under_way > 0 || !self.to_start.is_empty() {
+            return None;
+        }
+        let mut verdict = Verdict::Agrees;
+        let mut most_doubtful = None;
+        for (&node, (earlier, repeats)) in &self.runs {
+            let told = |how: String| format!("node {} now {how}", node + 1);
+            match self.spreads.compare(earlier, repeats) {
+                Finding::Agrees => {}
+                Finding::Unsure(size) => {
+                    let doubt = (repeats.len(), size, node);
+                    most_doubtful = Some(most_doubtful.filter(|other| *other >= doubt).unwrap_or(doubt));
+                }
+                Finding::Noise(how) => verdict = Verdict::Noise(told(how)),
+                Finding::Differs(how) => return Some(Verdict::Differs(told(how))),
+            }
+        }
+        // Noise at one node explains the others too.
+        match (verdict, most_doubtful) {
+            (Verdict::Agrees, Some((.., node))) => {
+                self.to_start.push_back(node);
+                None
+            }
+            (verdict, _) => Some(verdict),
+        }
+    }
+}
+
+/// Of some `nodes`, the one with the highest score in any output, that with the lowest, and the next most extreme. An
+/// edit that touches only some runs most often touches those.
+pub(super) fn most_extreme(gathered: &Gathered, nodes: &[usize]) -> Vec<usize> {
+    // Each node's highest score, and its lowest with the sign turned.
+    let mut farthest = vec![[f64::MIN; 2]; nodes.len()];
+    for output in &gathered.outputs {
+        let values: Vec<f64> =
+            nodes.iter().map(|&node| output.values[node]).filter(|value| value.is_finite()).collect();
+        let scale = Standardiser::uniform(&values);
+        for (&node, [high, low]) in nodes.iter().zip(&mut farthest) {
+            let score = scale.score(output.values[node]);
+            *high = high.max(score);
+            *low = low.max(-score);
+        }
+    }
+    let mut chosen = Vec::new();
+    for sides in [0..1, 1..2, 0..2] {
+        let score = |ends: &[f64; 2]| ends[sides.clone()].iter().copied().fold(f64::MIN, f64::max);
+        let others = nodes.iter().zip(&farthest).filter(|(node, _)| !chosen.contains(*node));
+        let best = others.max_by(|a, b| score(a.1).total_cmp(&score(b.1)));
+        chosen.extend(best.map(|(&node, _)| node));
+    }
+    chosen
+}

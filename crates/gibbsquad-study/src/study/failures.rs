@@ -1,0 +1,59 @@
+//! The runs of one call that failed, and when that is reason to start no more.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use gibbsquad_quadrature::{Error, Result};
+
+use crate::ledger::{ByNode, gathered};
+use crate::{Failure, FailureKind};
+
+/// If so many runs fail at the start, the fault is in the simulator and not in the nodes.
+const FIRST_RUNS: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Failures {
+    pub by_node: BTreeMap<usize, Failure>,
+    /// The first new nodes of the round that is under way, until they have been judged.
+    watched: Range<usize>,
+    /// Whether the very first node must give a result.
+    needs_first: bool,
+}
+
+impl Failures {
+    /// The `new` nodes of a round are about to be run. Where failures are allowed and the simulator has worked before,
+    /// it is not given up.
+    pub fn begin_round(&mut self, new: Range<usize>, allow_missing: bool) {
+        let is_watched = new.len() >= FIRST_RUNS && (new.start == 0 || !allow_missing);
+        self.watched = if is_watched { new.start..new.start + FIRST_RUNS } else { 0..0 };
+        self.needs_first = new.start == 0 && !allow_missing;
+    }
+
+    /// Why to start no more runs: a result was ambiguous, the very first left none, or the round's first five have all
+    /// failed or are unlike the others. `runs` gives those that have finished.
+    pub fn reason_to_give_up<'a>(&mut self, runs: impl FnOnce() -> ByNode<'a>) -> Result<Option<Error>> {
+        let stop = |what: &str, node: usize, cause: &str| {
+            Some(Error::Input(format!("{what}, so no more runs were started. Node {}: {cause}", node + 1)))
+        };
+        if let Some((&node, failure)) = self.by_node.iter().find(|(_, it)| it.kind == FailureKind::Ambiguous) {
+            return Ok(stop("a result is ambiguous", node, &failure.cause));
+        }
+        if let Some(first) = self.by_node.get(&0).filter(|it| self.needs_first && it.kind == FailureKind::Unusable) {
+            return Ok(stop("the first run left no result", 0, &first.cause));
+        }
+        if self.watched.is_empty() {
+            return Ok(None);
+        }
+        let runs = runs();
+        if !self.watched.clone().all(|node| self.by_node.contains_key(&node) || runs.contains_key(&node)) {
+            return Ok(None);
+        }
+        let watched = std::mem::take(&mut self.watched);
+        let misfits: BTreeMap<usize, String> = gathered(&runs, watched.end)?.misfits.into_iter().collect();
+        let has_no_rule = runs.range(..watched.end).count() == FIRST_RUNS && misfits.len() == FIRST_RUNS - 1;
+        let cause_at = |node: usize| Some((node, self.by_node.get(&node).map(|it| &it.cause).or(misfits.get(&node))?));
+        let bad: Vec<(usize, &String)> = watched.filter_map(cause_at).collect();
+        let first = bad.first().filter(|_| has_no_rule || bad.len() == FIRST_RUNS);
+        Ok(first.and_then(|&(node, cause)| stop("the first five new runs failed", node, cause)))
+    }
+}
