@@ -20,7 +20,7 @@ enum Command {
     },
     /// Run the Rust and the Python tests
     Test,
-    /// Run rustfmt, clippy, rustdoc, ruff and mypy
+    /// Run rustfmt, clippy, rustdoc, ruff, mypy and lintr
     Lint,
     /// Install every package from outside the checkout, and run its main job
     CheckInstall,
@@ -42,7 +42,9 @@ fn main() -> Result<()> {
             cmd!(shell, "cargo fmt --all --check").run()?;
             cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
             cmd!(shell, "cargo doc --workspace --no-deps --locked").env("RUSTDOCFLAGS", "-D warnings").run()?;
-            python::lint()
+            python::lint()?;
+            let lintr = "lints <- lintr::lint_dir('fixtures'); print(lints); quit(status = length(lints) > 0)";
+            Ok(cmd!(shell, "Rscript -e {lintr}").run()?)
         }
         Command::CheckInstall => check_install::run(),
     }

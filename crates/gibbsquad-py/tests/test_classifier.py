@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.feature_selection import SelectFromModel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
@@ -56,12 +57,24 @@ def test_frames_with_categories_and_gaps(table, convert):
     table = table.assign(site=table.site.map("s{}".format), mass=table.mass.mask(table.index == 3))
     with pytest.warns(GibbsquadWarning, match="1 of 300 rows lack"):
         classifier = GibbsClassifier(30).fit(convert(table[["site", "mass"]]), table.y)
-    assert classifier.coef_names_ == ["site: s10", "site: s20", "site: s30", "mass", "mass: missing"]
+    terms = classifier.terms(0.99)
+    assert list(terms) == ["site: s10", "site: s20", "site: s30", "mass", "mass: missing", "intercept"]
+    assert classifier.coef_.tolist() == [[terms[name][0, 0] for name in classifier.coef_names_]]
     lower, upper = classifier.coef_interval(0.99)
-    assert lower[0, 3] < 0.2 < upper[0, 3] and lower[0, -1] < classifier.intercept_[0] < upper[0, -1]
+    assert lower[0, 1] < 0.2 < upper[0, 1] and lower[0, -1] < classifier.intercept_[0] < upper[0, -1]
     with pytest.warns(GibbsquadWarning, match="never saw"):
         low, high = classifier.predict_credible_interval(convert(pd.DataFrame({"site": ["s10", "new"], "mass": 50.0})))
     assert (high - low)[1, 1] > 2 * (high - low)[0, 1]
+
+
+@pytest.mark.filterwarnings("ignore::gibbsquad.GibbsquadWarning")
+def test_a_selector_names_the_right_feature_beside_gaps():
+    rng = np.random.default_rng(0)
+    features = pd.DataFrame(rng.normal(size=(200, 3)), columns=["gappy", "cause", "noise"])
+    labels = features.cause + 0.5 * rng.normal(size=200) > 0
+    features.loc[::7, "gappy"] = np.nan
+    selector = SelectFromModel(GibbsClassifier(20)).fit(features, labels)
+    assert list(selector.get_feature_names_out()) == ["cause"]
 
 
 def test_a_one_hot_pipeline_agrees_with_the_categories_themselves(table):

@@ -24,8 +24,13 @@ awk -F, 'NR == 2 { print exp($(NF - 1)) "," $(NF - 1) + $NF ^ 2 }'
 """
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+def blocks(page, language, section=None):
+    text = page.read_text().split(f"\n## {section}\n")[1].split("\n## ")[0] if section else page.read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def needs(program):
+    return pytest.mark.skipif(not (shutil.which(program) or os.environ.get("CI")), reason=f"{program} is not installed")
 
 
 def run(*command, **environment):
@@ -69,7 +74,7 @@ def test_the_readme_needs_only_numpy():
 
 def test_the_slurm_recipe_repeats_only_a_failed_task(frame):
     frame.to_csv("draws.csv")
-    prepare, job, submit = blocks(DOCS / "recipes.md", "sh")
+    prepare, job, submit = blocks(DOCS / "recipes.md", "sh", "A Slurm array")
     for name, script in {"run.sbatch": job, "sbatch": SBATCH, "simulate": SIMULATE}.items():
         Path(name).write_text(script)
         Path(name).chmod(0o755)
@@ -79,7 +84,7 @@ def test_the_slurm_recipe_repeats_only_a_failed_task(frame):
     assert len(Path("calls").read_text()) == 101
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+@needs("Rscript")
 def test_the_r_recipe(frame):
     frame.to_csv("draws.csv")
     (recipe,) = blocks(DOCS / "recipes.md", "r")
@@ -90,6 +95,49 @@ def test_the_r_recipe(frame):
     assert len(list(Path("runs").iterdir())) == 99
     Path("recipe.R").write_text(recipe + 'stopifnot(is.data.frame(estimates), estimates$output == c("peak", "total"))')
     assert_recipe_results(output("Rscript", "recipe.R"), "runs/*.csv")
+
+
+def follow_recipe(section, name):
+    """The draws, and the estimates with each one's variable and label."""
+    Path("fixtures").symlink_to(DOCS.parent / "fixtures")
+    output("sh", "-ec", *blocks(DOCS / "recipes.md", "sh", section))
+    assert Path(name, "fan.png").exists()
+    estimates = pd.read_csv(f"{name}/estimates.csv")
+    parts = estimates.output.str.extract(r"(?P<variable>.*)\[(?P<label>.*)\]")
+    return pd.read_csv(f"fixtures/programs/{name}.csv"), estimates.join(parts)
+
+
+@needs("ngspice")
+def test_ngspice_gives_the_closed_form_of_the_step_response():
+    draws, estimates = follow_recipe("ngspice", "circuit")
+    # The source takes a microsecond to rise.
+    times = np.maximum(estimates.label.astype(float).to_numpy()[:, None] - 5e-7, 0)
+    decay = (draws.resistance / (2 * draws.inductance)).to_numpy()
+    pace = np.sqrt(1 / (draws.inductance * draws.capacitance) - decay**2).to_numpy()
+    exact = 1 - np.exp(-decay * times) * (np.cos(pace * times) + decay / pace * np.sin(pace * times))
+    assert len(estimates) > 100 and np.abs(estimates.estimate - exact.mean(axis=1)).max() < 0.004
+
+
+@needs("ccx")
+def test_calculix_gives_beam_theory_under_a_small_load():
+    draws, estimates = follow_recipe("CalculiX", "beam")
+    # F L³ / (3 E I), at a tenth of the load. Two solid elements are a little stiffer than that.
+    theory = 0.1 * draws.load / (3 * draws.modulus * 0.02 * draws.depth**3 / 12)
+    assert list(estimates.label.astype(float)) == [step / 10 for step in range(1, 11)]
+    assert estimates.estimate[0] == pytest.approx(theory.mean(), rel=0.06)
+
+
+@needs("Rscript")
+def test_an_r_script_gives_what_every_draw_does():
+    draws, estimates = follow_recipe("An R script", "outbreak")
+    susceptible, ill, cases = 1e5, draws.imported, []
+    for _ in range(16 * 7):
+        infected = draws.contact * ill * susceptible / 1e5
+        susceptible, ill = susceptible - infected, ill + infected - draws.recovery * ill
+        cases.append(1e5 - susceptible.mean())
+    curve = estimates[estimates.variable == "cases"]
+    assert list(curve.label[:2]) == ["2027-01-04", "2027-01-11"]
+    assert list(curve.estimate) == pytest.approx(cases[6::7], rel=0.005)
 
 
 def test_the_worked_example_beats_every_kth_draw():

@@ -250,7 +250,32 @@ def test_no_run_starts_after_ctrl_c(nodes, dask, tmp_path, kind):
     if kind == "dask":
         time.sleep(2.5)
     assert {path.name for path in tmp_path.iterdir()} <= started
-    assert kind == "dask" or 1 in nodes.runs.finished
+    assert 1 in nodes.runs.finished
+
+
+def test_a_run_that_ends_after_ctrl_c_reaches_the_checkpoint(nodes, dask, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        nodes.integrate(partial(interrupting, os.getpid(), tmp_path), executor=dask, checkpoint="runs")
+    time.sleep(2.5)
+    started = {int(path.name.removeprefix("started-")) for path in tmp_path.glob("started-*")}
+    assert_complete(
+        nodes.integrate(lambda node: simulate(node) if node.number not in started else 1 / 0, resume="runs"), nodes
+    )
+    assert 1 in started and not Path("runs.unsaved").exists()
+
+
+def test_what_a_simulator_returns_on_ctrl_c_is_no_result(nodes):
+    def careful(node):
+        try:
+            if node.number == 3:
+                signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            return 0.0
+        return node["mu"]
+
+    with pytest.raises(KeyboardInterrupt):
+        nodes.integrate(careful)
+    assert list(nodes.runs.finished) == [1, 2]
 
 
 class Picky(Exception):
@@ -302,4 +327,5 @@ def test_a_run_of_another_shape_is_tried_again(nodes):
         nodes.integrate(short, checkpoint="runs")
     Path("broken").unlink()
     assert_complete(nodes.integrate(short, checkpoint="runs"), nodes)
-    assert calls == [*range(1, 21), 1]
+    # Three are repeats.
+    assert calls[:20] == list(range(1, 21)) and calls[23:] == [1]

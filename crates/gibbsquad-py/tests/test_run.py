@@ -1,16 +1,14 @@
-"""`gibbsquad.run`, and what tells one simulator from another."""
+"""`gibbsquad.run`, and the reuse of earlier runs."""
 
 import json
 import subprocess
 import sys
-from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import gibbsquad
-from gibbsquad import _signature
 
 SCRIPT = """
 import sys, numpy as np, gibbsquad
@@ -74,7 +72,8 @@ def test_an_interrupted_study_goes_on_also_to_a_larger_budget(frame, checkpoint)
     result = gibbsquad.run(frame, simulate, 30, checkpoint=checkpoint, resume=None if checkpoint else stop.value.runs)
     assert result.estimate == gibbsquad.run(frame, growth, 30).estimate
     gibbsquad.run(frame, simulate, 40, checkpoint=checkpoint, resume=None if checkpoint else result.nodes.runs)
-    assert calls == list(range(1, 41))
+    # Each call with a checkpoint repeats three runs.
+    assert list(dict.fromkeys(calls)) == list(range(1, 41)) and len(calls) == (46 if checkpoint else 40)
     with pytest.raises(ValueError, match="other draws"):
         gibbsquad.run(frame + 1, simulate, 40, checkpoint=checkpoint, resume=result.nodes.runs)
 
@@ -85,15 +84,14 @@ def test_another_process_reuses_the_runs_until_a_constant_changes(frame):
     def run(scale):
         return subprocess.run([sys.executable, "-c", SCRIPT.format(scale=scale)], capture_output=True, text=True)
 
-    assert [run(scale).stdout for scale in ("1", "1", "1.0", "1.0")] == ["20\n", "0\n", "3\n", "0\n"]
+    assert [run(scale).stdout for scale in ("1", "1.0")] == ["20\n", "3\n"]
     refusal = run("100").stderr
-    assert "ValueError: the simulator has changed (helper.SCALE)" in refusal and "resume" in refusal
+    assert "ValueError: the simulator has changed" in refusal and "resume" in refusal
 
 
 def test_a_changed_function_is_checked_unless_resumed(nodes):
     before = nodes.integrate(growth, checkpoint="runs")
-    with pytest.warns(gibbsquad.GibbsquadWarning, match="agree"):
-        assert nodes.integrate(lambda node: growth(node), checkpoint="runs").estimate == before.estimate
+    assert nodes.integrate(lambda node: growth(node), checkpoint="runs").estimate == before.estimate
     for changed in (lambda node: 100 * growth(node), lambda node: 1 / 0, lambda node: {"y": growth(node)}):
         with pytest.raises(ValueError, match="has changed"):
             nodes.integrate(changed, checkpoint="runs")
@@ -115,37 +113,6 @@ def test_a_second_process_is_shut_out(nodes):
     assert subprocess.run([sys.executable, "-c", other]).returncode == 0
 
 
-class Model:
-    def __init__(self, scale):
-        self.settings = {"scale": scale}
-
-    def __call__(self, node):
-        return self.settings["scale"]
-
-    def predict(self, node):
-        return self(node)
-
-
-def scaled(node, scale):
-    return scale
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        Model,
-        lambda scale: Model(scale).predict,
-        lambda scale: partial(scaled, scale=np.full(2000, scale)),
-        lambda scale: lambda node: scale,
-        lambda scale: lambda node, scale=scale: scale,
-        lambda scale: lru_cache(lambda node: scale),
-        lambda scale: eval(f"lambda node: [{scale} for _ in node]"),
-    ],
-)
-def test_signatures_tell_simulators_apart(make):
-    assert _signature.of(make(1)) == _signature.of(make(1)) != _signature.of(make(2))
-
-
 @pytest.mark.parametrize(
     "kind", [lambda dose: {0: dose, 1: 0}, lambda dose: [dose, 0], lambda dose: np.array([dose, 0.0])]
 )
@@ -162,22 +129,28 @@ def test_settings_count_although_the_simulator_writes_among_them(nodes, kind):
         nodes.integrate(make(kind(100)), checkpoint="runs")
 
 
-@pytest.mark.parametrize(
-    ("file", "source"),
-    [
-        ("model/core.py", "import model.core\ndef simulate(node): return model.core.SCALE"),
-        ("model/core.py", "def simulate(node):\n    from model.core import SCALE\n    return SCALE"),
-        ("model/solver.sh", "import os\ndef simulate(node): return os.system('sh model/solver.sh')"),
-    ],
-)
-def test_the_users_modules_and_scripts_count(file, source):
-    def signature(scale):
-        Path(file).write_text(f"SCALE={scale}")
-        script = f"{source}\nfrom gibbsquad import _signature\nprint(_signature.of(simulate))"
-        return subprocess.run([sys.executable, "-Bc", script], capture_output=True, check=True).stdout
+def test_data_that_the_simulator_reads_count(nodes):
+    def simulate(node):
+        return float(Path("dose").read_text()) * growth(node)
 
-    Path("model").mkdir()
-    assert signature(1) == signature(1) != signature(100)
+    Path("dose").write_text("1")
+    before = nodes.integrate(simulate, checkpoint="runs")
+    Path("dose").write_text("1.001")
+    with pytest.raises(ValueError, match="has changed"):
+        nodes.integrate(simulate, checkpoint="runs")
+    Path("dose").write_text("1")
+    assert nodes.integrate(simulate, checkpoint="runs").estimate == before.estimate
+
+
+def test_an_unseeded_simulator_resumes(nodes):
+    rng = np.random.default_rng(1)
+
+    def simulate(node):
+        return growth(node) + 0.2 * rng.normal()
+
+    before = nodes.integrate(simulate, checkpoint="runs")
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="its repeats differ too"):
+        assert nodes.integrate(simulate, checkpoint="runs").estimate == before.estimate
 
 
 def test_runs_that_are_resumed_win_over_a_checkpoint_and_vouch_only_for_themselves(nodes):

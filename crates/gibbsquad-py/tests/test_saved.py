@@ -1,4 +1,4 @@
-"""What 0.1.0 saved opens, with the same results."""
+"""What the releases saved opens, with the same results."""
 
 import json
 import pickle
@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gibbsquad
@@ -17,8 +18,8 @@ SAVED = Path(__file__).parents[3] / "fixtures/saved/v1"
 @pytest.fixture
 def result():
     shutil.copy(SAVED / "runs.jsonl", "runs.jsonl")
-    with pytest.warns(gibbsquad.GibbsquadWarning, match="holds no draws|reused unchecked"):
-        return gibbsquad.Nodes.load(SAVED / "nodes.csv").integrate(lambda node: 1 / 0, checkpoint="runs.jsonl")
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="holds no draws"):
+        return gibbsquad.Nodes.load(SAVED / "nodes.csv").integrate(lambda node: 1 / 0, resume="runs.jsonl")
 
 
 def test_a_version_1_checkpoint_needs_no_new_run(result):
@@ -45,7 +46,7 @@ def test_a_pickled_result_whose_outputs_have_only_names_opens(result):
 
 
 @pytest.mark.filterwarnings("ignore:this record holds no draws")
-def test_a_version_1_checkpoint_is_checked_against_the_simulator_once():
+def test_a_version_1_checkpoint_is_checked_against_the_simulator():
     def simulate(node, factor=1):
         calls.append(node.number)
         return {"sum": factor * sum(node), "path": node[0] * np.array([1, 2])}
@@ -53,12 +54,28 @@ def test_a_version_1_checkpoint_is_checked_against_the_simulator_once():
     calls = []
     shutil.copy(SAVED / "runs.jsonl", "runs.jsonl")
     nodes = gibbsquad.Nodes.load(SAVED / "nodes.csv")
-    with pytest.raises(ValueError, match="does not say which simulator"):
+    with pytest.raises(ValueError, match="simulator has changed"):
         nodes.integrate(lambda node: simulate(node, 100), checkpoint="runs.jsonl")
-    with pytest.warns(gibbsquad.GibbsquadWarning, match="agree"):
-        nodes.integrate(simulate, checkpoint="runs.jsonl")
+    calls.clear()
     nodes.integrate(simulate, checkpoint="runs.jsonl")
-    assert len(calls) == 6
+    assert len(calls) == 3
+
+
+@pytest.mark.filterwarnings("ignore:the two halves")
+def test_a_signed_checkpoint_and_a_pickled_result_of_version_2_open():
+    def simulate(node):
+        calls.append(node.number)
+        return {"peak": node["level"] * node["rate"], "curve": pd.Series(list(node), index=[0.5, 2.0])}
+
+    calls = []
+    saved = SAVED.parent / "v2/run"
+    before = pickle.loads((saved / "result.pickle").read_bytes())
+    shutil.copy(saved / "runs.jsonl", "runs.jsonl")
+    result = gibbsquad.run(saved / "draws.csv", simulate, 16, checkpoint="runs.jsonl")
+    assert len(calls) == 3 and result.names == before.names == ["peak", "curve[0.5]", "curve[2]"]
+    pd.testing.assert_frame_equal(result.to_frame(), before.to_frame(), rtol=1e-6)
+    assert before.plot()._repr_png_() and before.nodes["rate"].shape == (16,)
+    assert before.nodes.integrate(simulate).estimate == pytest.approx(before.estimate)
 
 
 def test_fingerprints_are_those_of_the_first_release():

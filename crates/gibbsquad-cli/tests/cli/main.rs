@@ -1,15 +1,27 @@
 //! The real binary, as a user runs it.
 
+#[cfg(unix)]
+mod braces;
+#[cfg(unix)]
+mod categories;
 mod classify;
 mod emulator;
 mod files;
 mod gradients;
 mod manual;
+#[cfg(unix)]
+mod outputs;
 mod results;
+#[cfg(unix)]
+mod reuse;
 #[cfg(unix)]
 mod run;
 #[cfg(unix)]
+mod shared_files;
+#[cfg(unix)]
 mod stops;
+#[cfg(unix)]
+mod templates;
 mod workflow;
 
 use std::path::Path;
@@ -28,7 +40,13 @@ impl Folder {
     }
 
     fn write(&self, name: &str, text: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
     }
 
     fn copy(&self, fixture: &str) {
@@ -56,7 +74,14 @@ impl Folder {
     }
 
     fn output(&self, line: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_gibbsquad")).args(line.split(' ')).current_dir(&self.0).output().unwrap()
+        self.command(line).output().unwrap()
+    }
+
+    /// A `·` stands for a space within a word.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gibbsquad"));
+        command.args(line.split(' ').map(|word| word.replace('·', " "))).current_dir(&self.0);
+        command
     }
 
     /// Standard output and standard error.

@@ -35,6 +35,11 @@ fn run() {
 }
 
 #[test]
+fn input() {
+    run_page("docs/input.md", &[]);
+}
+
+#[test]
 fn answers() {
     run_page("docs/answers.md", &["answers.png", "checks.png", "predictions.csv"]);
 }

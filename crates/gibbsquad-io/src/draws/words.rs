@@ -15,6 +15,9 @@ use crate::text::number::{Cell, kind, looks_numeric};
 /// Each column that is looked into costs a pass over the file.
 const MOST_TRIED: usize = 30;
 
+/// Fewer whole numbers may all differ by chance.
+const FEWEST_MEMBERS: usize = 20;
+
 /// What a column is that looked like numbers in its first rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Words {
@@ -47,7 +50,10 @@ fn are_members(labels: &[String]) -> bool {
         return false;
     };
     let count_rows = numbers.is_sorted() || numbers.iter().all(|&number| number <= 10 * labels.len());
-    !words.is_empty() && count_rows && labels.iter().collect::<HashSet<_>>().len() == labels.len()
+    !words.is_empty()
+        && labels.len() >= FEWEST_MEMBERS
+        && count_rows
+        && labels.iter().collect::<HashSet<_>>().len() == labels.len()
 }
 
 /// A category's levels, and each row's position among them.

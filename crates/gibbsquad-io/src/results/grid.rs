@@ -100,16 +100,14 @@ impl<'a> Grid<'a> {
         if is_spaced && self.rows.len() == 1 && !is_lined_up && !is_plain {
             return None;
         }
-        let own = names_in(line.text);
-        match higher.and_then(names_in) {
-            Some(names) if own.is_some() && are_units(&cells, is_spaced) => Some((names, above - 1)),
-            // pandas prints the name of an index on a line of its own.
-            Some(mut names) if is_spaced && cells.len() == 1 && names[0].is_empty() => {
-                names[0] = line.text.to_owned();
-                Some((names, above - 1))
-            }
-            _ => own.map(|names| (names, above)),
+        // pandas prints the name of an index on a line of its own.
+        if let Some(higher) = higher.filter(|_| is_spaced && cells.len() == 1 && line.padded.ends_with(' ')) {
+            let cells: Vec<Cow<str>> = cells.into_iter().chain(self.separator.split(higher)).collect();
+            return self.names_in(&cells).map(|names| (names, above - 1));
         }
+        let own = names_in(line.text)?;
+        let under_names = higher.and_then(names_in).filter(|_| are_units(&cells, is_spaced));
+        Some(under_names.map_or((own, above), |names| (names, above - 1)))
     }
 
     /// A name for each column, if these cells are such names.
@@ -169,7 +167,9 @@ impl<'a> Grid<'a> {
         let is_gap = |at: usize| block.iter().all(|line| line.get(at).is_none_or(|&c| c == ' '));
         let first_name = block[0].iter().position(|&c| c != ' ').filter(|&at| at > 0)?;
         let ends_everywhere = |&at: &usize| is_gap(at) && block.iter().all(|line| line[at - 1] != ' ');
-        let after_row_names = (0..first_name).find(|&at| is_gap(at))?;
+        // Row names may hold spaces, and so may the cells beside them, unless the names are numbers.
+        let mut gaps = (0..first_name).filter(|&at| is_gap(at));
+        let after_row_names = if block[1][0].is_ascii_digit() { gaps.next() } else { gaps.next_back() }?;
         let mut cuts = vec![0, after_row_names];
         cuts.extend((first_name + 1..=width).filter(ends_everywhere));
         let cells = |line: &Vec<char>| -> Vec<String> {

@@ -80,11 +80,14 @@ impl Keys {
             return Ok(leaves_values(&[key]).then(|| Self(vec![key])));
         }
 
-        let leading = usable.iter().copied().filter(|k| !named.contains(k)).take_while(|&k| table.may_lead(k));
         let mut keys = Vec::new();
-        for candidate in named.iter().copied().chain(leading) {
-            if !table.is_unique(&keys) && table.distinct(&[&keys[..], &[candidate]].concat()) > table.distinct(&keys) {
-                keys.push(candidate);
+        for &candidate in named.iter().chain(usable.iter().filter(|k| !named.contains(k))) {
+            let more = [&keys[..], &[candidate]].concat();
+            if table.is_unique(&keys) || !(named.contains(&candidate) || table.may_follow(&keys, candidate)) {
+                break;
+            }
+            if table.distinct(&more) > table.distinct(&keys) && leaves_values(&more) {
+                keys = more;
             }
         }
         let time = keys.iter().copied().find(|&k| table.is_time(k));
@@ -128,20 +131,25 @@ impl Table<'_> {
         is_time(name) || matches!(cells, Cells::Text(cells) if seconds_of_date(&cells[0]).is_some())
     }
 
-    fn is_monotone(&self, k: usize) -> bool {
-        self.columns[k].1.numbers().is_some_and(|values| values.is_sorted() || values.iter().rev().is_sorted())
+    /// Within each group of rows that agree in the `keys`.
+    fn is_monotone(&self, keys: &[usize], k: usize) -> bool {
+        let Some(values) = self.columns[k].1.numbers() else { return false };
+        let in_order =
+            |rows: &Vec<usize>| rows.is_sorted_by_key(|&row| values[row]) || rows.is_sorted_by_key(|&row| -values[row]);
+        groups(self.columns, keys).iter().all(in_order)
     }
 
     /// Times in order, of which a solver may repeat a few at a jump.
     fn is_series(&self, k: usize) -> bool {
-        self.is_time(k) && self.is_monotone(k) && 2 * self.distinct(&[k]) > self.rows
+        self.is_time(k) && self.is_monotone(&[], k) && 2 * self.distinct(&[k]) > self.rows
     }
 
     /// Such a name is often an output's too, so it counts only among the first columns, and if the values fit it.
-    fn may_lead(&self, k: usize) -> bool {
+    fn may_follow(&self, keys: &[usize], k: usize) -> bool {
         let (name, cells) = &self.columns[k];
         let is_whole = || cells.numbers().is_some_and(|values| values.iter().all(|value| value.fract() == 0.0));
-        let is_on_a_grid = || self.is_monotone(k) || 2 * self.distinct(&[k]) <= self.rows;
+        let is_an_axis = || !keys.iter().any(|&key| self.is_time(key)) && self.is_monotone(keys, k);
+        let is_on_a_grid = || is_an_axis() || 2 * self.distinct(&[k]) <= self.rows;
         (PLACE.is_match(name.trim()) && is_on_a_grid()) || (NUMBERING.is_match(name.trim()) && is_whole())
     }
 

@@ -146,6 +146,8 @@ impl<'a> Reader<'a> {
         for block in self.blocks.by_ref().take(LOOK_BACK) {
             let is_rival = match &block.content {
                 Content::Json(value) => value.is_object(),
+                // Solvers print a row for each step, each under a title.
+                Content::Numbers(others) => cells.len() > 1 && others.len() == cells.len(),
                 Content::Table(grid) => grid.has_header && grid.names.len() > 1 && !grid.shows_progress(),
                 Content::Named(pairs) if self.printed.doubts.is_empty() && pairs.iter().any(|it| is_number(&it.1)) => {
                     self.printed

@@ -4,14 +4,17 @@ mod binary;
 mod columns;
 mod draws;
 mod fuzz;
+mod gather;
 mod order;
 mod output;
 mod printed;
+mod result_files;
 mod stan;
 mod table;
 mod text;
 mod tools;
 mod weights;
+mod words;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};

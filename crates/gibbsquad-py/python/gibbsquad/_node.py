@@ -35,7 +35,9 @@ class Variables:
         """The position of a column, or those of an array's elements in its shape."""
         if name in self._left_out and name not in self._places:
             kind = self._left_out[name]
-            raise KeyError(f"the {kind} column {name!r} was left out of the draws; keep it with columns=['*', {name!r}]")
+            raise KeyError(
+                f"the {kind} column {name!r} was left out of the draws; keep it with columns=['*', {name!r}]"
+            )
         if name not in self._places:
             more = ", ..." if len(self._names) > 12 else ""
             raise KeyError(f"there is no column {name!r}, only {', '.join(self._names[:12])}{more}")
@@ -84,7 +86,11 @@ class Node:
     def __getitem__(self, key: str | int | slice) -> Any:
         if isinstance(key, str):
             return self._variables.take(self.values, self._variables.place(key), self.exact)
-        return self._variables.take(self.values, key, self.exact) if isinstance(key, int | np.integer) else self.values[key]
+        return (
+            self._variables.take(self.values, key, self.exact)
+            if isinstance(key, int | np.integer)
+            else self.values[key]
+        )
 
     def keys(self) -> tuple[str, ...]:
         """The column names."""

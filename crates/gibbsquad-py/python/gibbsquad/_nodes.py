@@ -150,7 +150,8 @@ class Nodes:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
         A run fails if it raises, returns no finite number, or cannot be matched with most. The others go on, unless
-        the first five fail. A NaN or None in one output costs only that output. However the call ends, `runs` holds the finished ones.
+        the first five fail. A NaN or None in one output costs only that output. However the call ends, `runs` holds the
+        finished ones.
 
         Args:
             simulate: Gets a `Node`, and returns a number, an array, or a dict of these.
@@ -159,7 +160,8 @@ class Nodes:
                 of three show that the simulator has not changed.
             resume: Earlier `runs` of these nodes or of those that they extend, or a checkpoint, to reuse unchecked.
             progress: Shows a bar on stderr.
-            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in `estimate`.
+            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in
+                `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
@@ -167,7 +169,9 @@ class Nodes:
                 results, and as `estimate`.
         """
         # Settings that the estimator would refuse must not cost any runs.
-        settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing)
+        settings = Settings.of(
+            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing
+        )
         self._native.check_settings(settings)
         if isinstance(resume, Runs):
             resume.finished_for(list(self))

@@ -93,7 +93,7 @@ def run_remotely(simulate: Simulator, node: Node, slot: Slot | None, gate: str |
 def _dask_event(name: str, client: Any = None) -> Any:
     from distributed import Event
 
-    return Event(name, client)  # type: ignore[no-untyped-call]
+    return Event(name, client)
 
 
 class Runner:
@@ -105,7 +105,9 @@ class Runner:
         self._ended: SimpleQueue[tuple[Future[Outputs], Exception | None]] = SimpleQueue()
         self._has_left = False
         # Cancelling a run on Dask would discard its result even if it is under way.
-        self._client = getattr(executor, "_client", None) if type(executor).__module__.startswith("distributed") else None
+        self._client = (
+            getattr(executor, "_client", None) if type(executor).__module__.startswith("distributed") else None
+        )
         self._gate = None if self._client is None else f"gibbsquad-{uuid4().hex}"
 
     @property
@@ -117,7 +119,7 @@ class Runner:
         return not self._futures
 
     def has_room(self) -> bool:
-        """A pool takes on runs ahead of its workers, and those can no longer be cancelled. A cluster needs a backlog."""
+        """A pool takes on runs ahead of its workers, which then cannot be cancelled. A cluster needs a backlog."""
         while not self._ended.empty():
             self.wait()
         return len(self._futures) < (getattr(self._executor, "_max_workers", None) or float("inf"))

@@ -53,7 +53,9 @@ class Session:
         resumes_plan: bool = False,
     ) -> _native.Study:
         earlier = self._resume if isinstance(self._resume, Runs) else Runs([])
-        given = [(k, earlier.nodes[k - 1].values.tolist(), to_entry(run)) for k, run in sorted(earlier.finished.items())]
+        given = [
+            (k, earlier.nodes[k - 1].values.tolist(), to_entry(run)) for k, run in sorted(earlier.finished.items())
+        ]
         ledger = _native.Ledger(self._path)
         try:
             if self._spool is not None:
@@ -83,13 +85,14 @@ class Session:
             raise RunsFailed(self.runs) from self.runs.errors[min(list(self.runs.errors))]
         report = self._study.report()
         outputs = {output[key] for output in report[0]["outputs"] for key in ("name", "variable")}
-        self.notes += [f"{name!r} holds no number, so it is no output" for name in self._left_out if name not in outputs]
+        self.notes += [
+            f"{name!r} holds no number, so it is no output" for name in self._left_out if name not in outputs
+        ]
         return report
 
     def _make_runs(self) -> bool:
         """False if too many have failed."""
         while True:
-            self._bar.update(self._study.tally)
             has_room = self._runner.has_room()
             # A pool that has lost a worker fails every later run.
             is_broken = any(isinstance(error, BrokenExecutor) for error in list(self.runs.errors.values()))
@@ -98,6 +101,7 @@ class Session:
             self.notes += notes
             for summary in summaries:
                 self._bar.say(summary)
+            self._bar.update(self._study.tally)
             if isinstance(step, _native.Task):
                 self._start(step)
             elif step == "wait":

@@ -61,4 +61,13 @@ class Settings(NamedTuple):
             raise ValueError(f"differences must be pairs of outputs, such as [('policy', 'base')], not {differences!r}")
         levels = floats("quantiles", quantiles).ravel().tolist()
         codes = missing if isinstance(missing, str | None) else ",".join(map(str, floats("missing", missing).flat))
-        return cls(level, levels, allow_missing, estimator, events, [(a, b) for a, b in pairs], pointwise, "none" if codes == "" else codes)
+        return cls(
+            level,
+            levels,
+            allow_missing,
+            estimator,
+            events,
+            [(a, b) for a, b in pairs],
+            pointwise,
+            "none" if codes == "" else codes,
+        )

@@ -58,7 +58,8 @@ def run(
         tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
         draws, seed, columns, weights, burn_in, independent, chain_axis, gradients: As in `thin`.
         simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
-        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in `Nodes.estimate`.
+        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in
+            `Nodes.estimate`.
 
     Raises:
         RunsFailed, ValueError: As `Nodes.integrate`.

@@ -36,11 +36,17 @@ def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
         given = [value for value in values if not _is_gap(value)]
         if given and all(_labels.is_frame(value) and set(value.columns) & set(KEYS) for value in given):
             return [table for frame in given for table in of_values(frame, draws)]
-        if isinstance(values, tuple) and values and all(getattr(value, "shape", ())[:1] == (len(draws),) for value in values):
+        if (
+            isinstance(values, tuple)
+            and values
+            and all(getattr(value, "shape", ())[:1] == (len(draws),) for value in values)
+        ):
             if len(values) == len(draws):
                 raise ValueError("this tuple could hold runs or outputs; give a list of runs, or a dict of outputs")
             names = getattr(values, "_fields", None)
-            return of_values(dict(zip(names, values, strict=True)) if names else {UNNAMED: dict(enumerate(values))}, draws)
+            return of_values(
+                dict(zip(names, values, strict=True)) if names else {UNNAMED: dict(enumerate(values))}, draws
+            )
         return [[Rows("node", _outputs.of_runs(_runs_of(values)))]]
     leaves = list(_top_leaves(values))
     has_key = any(leaf.variable in KEYS for leaf in leaves)

@@ -12,7 +12,7 @@ const NOTABLE_GAPS: f64 = 0.1;
 pub(super) struct Effort {
     /// The nodes up to the last that has a result.
     design: usize,
-    /// Those among them that lack one.
+    /// Those among them that have none. A run that lacks only some outputs would lack them again.
     gaps: usize,
     /// The fewest nodes at which one output has a result.
     fewest: usize,
@@ -21,13 +21,12 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    /// `missing` has the numbers, from 1, of the nodes that lack a result.
-    pub fn of(nodes: &Nodes, outcomes: &[Outcome<'_>], missing: &[usize]) -> Self {
+    pub fn of(nodes: &Nodes, outcomes: &[Outcome<'_>]) -> Self {
         let count = nodes.points().len();
         let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
         Self {
             design,
-            gaps: missing.iter().filter(|&&number| number <= design).count(),
+            gaps: (0..design).filter(|&node| outcomes.iter().all(|outcome| !outcome.values[node].is_finite())).count(),
             fewest: outcomes.iter().map(|outcome| outcome.present().len()).min().unwrap_or(count),
             most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
         }

@@ -50,10 +50,13 @@ impl Gaps {
     /// What the user should know, given all outputs' `names`.
     pub fn note(&self, names: &[String], rows: &NodeRows) -> String {
         let numbers: Vec<usize> = self.nodes.iter().map(|node| node + 1).collect();
-        let mut note = failed_or_missing(&numbers, rows.points.len());
-        if self.outputs.len() < names.len() {
-            note += &format!(" for {}", named(self.outputs.iter().map(|&k| &names[k])));
-        }
+        let total = rows.points.len();
+        let note = if self.outputs.len() < names.len() {
+            let outputs = named(self.outputs.iter().map(|&k| &names[k]));
+            format!("{} of {total} runs have no value for {outputs} (node {})", numbers.len(), listed(&numbers))
+        } else {
+            failed_or_missing(&numbers, total)
+        };
         let Some(Cluster { column, is_above, edge, failed, nodes, .. }) = &self.cluster else {
             return note + ". The estimates correct for the gaps, but failures that depend on the result can bias them";
         };
@@ -61,7 +64,7 @@ impl Gaps {
         let relation = if *is_above { '≥' } else { '≤' };
         let edge: f64 = format!("{edge:.3e}").parse().unwrap_or(*edge);
         format!(
-            "{note}. They cluster where {name} {relation} {edge}: {failed} of the {nodes} runs there failed. The \
+            "{note}. They cluster where {name} {relation} {edge}: {failed} of the {nodes} runs there have no value. The \
              intervals are widened for that, but the results there are extrapolated"
         )
     }

@@ -126,7 +126,7 @@ pub fn estimate_with(
     notes.extend(levels::unseen(nodes, runs));
     notes.extend(unbounded_notes(&outputs));
     notes.extend(drivers::caveat(&outputs));
-    let effort = Effort::of(nodes, &outcomes, &missing);
+    let effort = Effort::of(nodes, &outcomes);
     let EstimateSettings { level, pointwise, .. } = *settings;
     Ok(Estimates {
         level,

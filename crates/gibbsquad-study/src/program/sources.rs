@@ -92,8 +92,7 @@ impl Sources {
         let is_template = |path: &Path| input.templates.iter().any(|entry| entry.source == path);
         for name in mentions(&program.command[1..]).filter(|name| !program.results.contains(name)) {
             let Ok(path) = Path::new(&name).canonicalize() else { continue };
-            let is_above = || std::env::current_dir().is_ok_and(|here| here.starts_with(&path));
-            if (path.is_file() || (path.is_dir() && !is_above())) && !own.contains(&path) && !is_template(&path) {
+            if !members(&path, study).is_empty() && !own.contains(&path) && !is_template(&path) {
                 sources.add(&name, Path::new(&name), if is_script(&path) { Role::Input } else { Role::Unknown });
             }
         }
@@ -187,11 +186,17 @@ pub(super) fn mentions(arguments: &[String]) -> impl Iterator<Item = String> {
 }
 
 /// The first files within a folder, but for hidden ones, caches and the `study`'s own.
+///
+/// The working directory and those above it have none: a word such as `/` or `.` says nothing of what a program reads.
 pub(super) fn members(folder: &Path, study: &Path) -> Vec<PathBuf> {
+    if folder.canonicalize().is_ok_and(|folder| std::env::current_dir().is_ok_and(|here| here.starts_with(folder))) {
+        return Vec::new();
+    }
     let study = study.canonicalize().ok();
     let is_wanted = |entry: &walkdir::DirEntry| {
         let is_hidden = entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with(['.', '_']);
-        !is_hidden && !(entry.file_type().is_dir() && entry.path().canonicalize().ok() == study)
+        let is_study = entry.file_type().is_dir() && entry.path().canonicalize().ok() == study;
+        !(is_hidden || is_study)
     };
     let entries =
         WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted).flatten().take(MOST_MEMBERS);

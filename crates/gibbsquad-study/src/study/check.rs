@@ -15,6 +15,8 @@ const MOST_FAILURES: usize = 2;
 pub(super) struct Check {
     /// For each node, its earlier run and its repeats.
     runs: BTreeMap<usize, (Run, Vec<Run>)>,
+    /// Further nodes with their runs, for a second opinion.
+    spare: Vec<(usize, Run)>,
     spreads: Spreads,
     to_start: VecDeque<usize>,
     under_way: usize,
@@ -29,12 +31,26 @@ pub(super) enum Verdict {
 }
 
 impl Check {
-    /// Of these `nodes` among the `earlier` runs, whose outputs are `gathered`.
-    pub fn new(nodes: &[usize], earlier: &ByNode, gathered: &Gathered) -> Self {
-        let with_run = |node: &usize| Some((*node, (Run::clone(earlier.get(node)?), Vec::new())));
-        let runs: BTreeMap<_, _> = nodes.iter().filter_map(with_run).collect();
-        let to_start = runs.keys().copied().collect();
-        Self { runs, spreads: Spreads::of(gathered), to_start, under_way: 0, failures: Vec::new() }
+    /// Of the first `count` of these `nodes` among the `earlier` runs, whose outputs are `gathered`.
+    pub fn new(nodes: &[usize], count: usize, earlier: &ByNode, gathered: &Gathered) -> Self {
+        let with_run = |node: &usize| Some((*node, Run::clone(earlier.get(node)?)));
+        let mut check = Self {
+            runs: BTreeMap::new(),
+            spare: nodes.iter().filter_map(with_run).collect(),
+            spreads: Spreads::of(gathered),
+            to_start: VecDeque::new(),
+            under_way: 0,
+            failures: Vec::new(),
+        };
+        check.take_up(count);
+        check
+    }
+
+    fn take_up(&mut self, count: usize) {
+        for (node, run) in self.spare.drain(..count.min(self.spare.len())) {
+            self.runs.insert(node, (run, Vec::new()));
+            self.to_start.push_back(node);
+        }
     }
 
     /// The numbers, from 1, of its nodes.
@@ -69,27 +85,33 @@ impl Check {
         if self.under_way > 0 || !self.to_start.is_empty() {
             return None;
         }
-        let mut verdict = Verdict::Agrees;
-        let mut most_doubtful = None;
+        let (mut noise, mut strays, mut doubts) = (None, Vec::new(), Vec::new());
         for (&node, (earlier, repeats)) in &self.runs {
             let told = |how: String| format!("node {} now {how}", node + 1);
             match self.spreads.compare(earlier, repeats) {
                 Finding::Agrees => {}
-                Finding::Unsure(size) => {
-                    let doubt = (repeats.len(), size, node);
-                    most_doubtful = Some(most_doubtful.filter(|other| *other >= doubt).unwrap_or(doubt));
-                }
-                Finding::Noise(how) => verdict = Verdict::Noise(told(how)),
+                Finding::Unsure(size) => doubts.push((repeats.len(), size, node)),
+                Finding::Noise(how) => noise = Some(told(how)),
+                Finding::Strays(how) => strays.push(told(how)),
                 Finding::Differs(how) => return Some(Verdict::Differs(told(how))),
             }
         }
         // Noise at one node explains the others too.
-        match (verdict, most_doubtful) {
-            (Verdict::Agrees, Some((.., node))) => {
-                self.to_start.push_back(node);
+        if let Some(how) = noise {
+            return Some(Verdict::Noise(how));
+        }
+        if let Some(&(.., node)) = doubts.iter().max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))) {
+            self.to_start.push_back(node);
+            return None;
+        }
+        match strays.pop() {
+            None => Some(Verdict::Agrees),
+            Some(_) if !self.spare.is_empty() => {
+                self.take_up(1);
                 None
             }
-            (verdict, _) => Some(verdict),
+            Some(how) if strays.is_empty() => Some(Verdict::Noise(how)),
+            Some(how) => Some(Verdict::Differs(how)),
         }
     }
 }

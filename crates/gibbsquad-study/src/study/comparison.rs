@@ -17,14 +17,14 @@ const SHARE_OF_SIZE: f64 = 1e-12;
 const PRECISE_DIGITS: usize = 5;
 
 /// A run is beyond the noise of its repeats at so many of their standard errors. Or at so many sds of all runs, which
-/// include the noise, if no earlier run was where the repeats are.
+/// include the noise.
 const STANDARD_ERRORS: f64 = 8.0;
 const SDS: f64 = 3.0;
 
-/// A simulator has changed if this share of the outputs that differ are beyond their noise.
+/// A run strays if this share of the outputs that differ are beyond their noise.
 const SHARE_OF_OUTPUTS: f64 = 1.0 / 3.0;
 
-/// The repeats of one run that are made before what is only likely counts as shown.
+/// A number with few digits shows a change once so many repeats have given it.
 const MOST_REPEATS: usize = 5;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -34,6 +34,8 @@ pub(super) enum Finding {
     Unsure(f64),
     /// Each has what the first repeat gave, such as `gives peak = 3, not 2`.
     Noise(String),
+    /// The repeats differ from each other, but the run is far from them all. An extreme run often is, by chance.
+    Strays(String),
     Differs(String),
 }
 
@@ -84,10 +86,6 @@ impl Spreads {
         let Some(largest) = differences.iter().max_by(|a, b| a.size().total_cmp(&b.size())) else {
             return Finding::Agrees;
         };
-        let unsure_or_differs = |difference: &Difference| match repeats.len() {
-            MOST_REPEATS.. => Finding::Differs(difference.to_string()),
-            _ => Finding::Unsure(largest.size()),
-        };
         if repeats.len() == 1 {
             return Finding::Unsure(largest.size());
         }
@@ -95,12 +93,16 @@ impl Spreads {
         if let Some(changed) = steady.iter().find(|it| is_precise(it.new[0]) && (noisy.is_empty() || it.is_no_atom())) {
             return Finding::Differs(changed.to_string());
         }
-        // Counts and events repeat by chance, so beside noise they tell only if they are also new.
-        let suspects: Vec<&Difference> =
-            differences.iter().filter(|it| noisy.is_empty() || it.is_beyond_noise()).collect();
-        match suspects.first() {
-            Some(suspect) if suspects.len() as f64 >= SHARE_OF_OUTPUTS * differences.len() as f64 => {
-                unsure_or_differs(suspect)
+        // Counts and events repeat by chance, so they must do so often.
+        if noisy.is_empty() && repeats.len() < MOST_REPEATS {
+            return Finding::Unsure(largest.size());
+        } else if noisy.is_empty() {
+            return Finding::Differs(largest.to_string());
+        }
+        let strays: Vec<&Difference> = differences.iter().filter(|it| it.is_beyond_noise()).collect();
+        match strays.first() {
+            Some(stray) if strays.len() as f64 >= SHARE_OF_OUTPUTS * differences.len() as f64 => {
+                Finding::Strays(stray.to_string())
             }
             _ => Finding::Noise(largest.to_string()),
         }
@@ -140,18 +142,17 @@ impl Difference<'_> {
 
     fn is_beyond_noise(&self) -> bool {
         let Spread { sd, low, high } = self.spread;
-        let is_new = |new: &f64| !(low..=high).contains(new);
         if self.new.iter().any(|new| new.is_nan()) {
             return false;
         } else if self.is_steady() {
-            return is_new(&self.new[0]);
+            return !(low..=high).contains(&self.new[0]);
         }
         let count = self.new.len() as f64;
         let repeats = Standardiser::uniform(self.new);
         // t = (old − mean)/(s·√(1 + 1/k)), where s² = k/(k − 1) times the repeats' mean square.
         let standard_error = repeats.sd() * ((count + 1.0) / (count - 1.0)).sqrt();
         let gap = (self.old - repeats.mean()).abs();
-        gap > STANDARD_ERRORS * standard_error || (gap > SDS * sd && self.new.iter().all(is_new))
+        gap > STANDARD_ERRORS * standard_error || gap > SDS * sd
     }
 }
 

@@ -29,17 +29,25 @@ impl Failures {
         self.needs_first = new.start == 0 && !allow_missing;
     }
 
+    /// Why this one failure is enough, if it is.
+    pub fn ends_the_study(&self, node: usize, failure: &Failure) -> Option<&'static str> {
+        match failure.kind {
+            FailureKind::Ambiguous => Some("a result is ambiguous"),
+            FailureKind::Unusable if node == 0 && self.needs_first => Some("the first run left no result"),
+            _ => None,
+        }
+    }
+
     /// Why to start no more runs: a result was ambiguous, the very first left none, or the round's first five have all
     /// failed or are unlike the others. `runs` gives those that have finished.
     pub fn reason_to_give_up<'a>(&mut self, runs: impl FnOnce() -> ByNode<'a>) -> Result<Option<Error>> {
         let stop = |what: &str, node: usize, cause: &str| {
             Some(Error::Input(format!("{what}, so no more runs were started. Node {}: {cause}", node + 1)))
         };
-        if let Some((&node, failure)) = self.by_node.iter().find(|(_, it)| it.kind == FailureKind::Ambiguous) {
-            return Ok(stop("a result is ambiguous", node, &failure.cause));
-        }
-        if let Some(first) = self.by_node.get(&0).filter(|it| self.needs_first && it.kind == FailureKind::Unusable) {
-            return Ok(stop("the first run left no result", 0, &first.cause));
+        for (&node, failure) in &self.by_node {
+            if let Some(what) = self.ends_the_study(node, failure) {
+                return Ok(stop(what, node, &failure.cause));
+            }
         }
         if self.watched.is_empty() {
             return Ok(None);

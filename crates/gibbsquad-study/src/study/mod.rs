@@ -285,7 +285,7 @@ impl<'a> Study<'a> {
     }
 
     fn fail(&mut self, node: usize, failure: Failure) {
-        if self.failures.by_node.len() < TOLD_FAILURES && failure.kind == crate::FailureKind::Crashed {
+        if self.failures.by_node.len() < TOLD_FAILURES && self.failures.ends_the_study(node, &failure).is_none() {
             self.say(Message::Failure(format!("node {} failed: {}", node + 1, failure.cause)));
         }
         self.failures.by_node.insert(node, failure);

@@ -190,12 +190,11 @@ impl Study<'_> {
         let in_order = self.ledger.in_order(is_meant).map(|(node, _)| node).filter(is_usable);
         let mut candidates: Vec<usize> = in_order.filter(|node| !self.vouched.contains(node)).collect();
         let nodes = match doubt {
-            Doubt::Earlier(changes) => {
-                let is_same = changes.is_empty() && self.signature.is_some() && self.ledger.signature.is_some();
+            Doubt::Earlier(_) => {
                 // After a stop, the last run to end is the one that the stop may have spoilt.
                 let last = candidates.last().copied().filter(|_| runs.len() < count);
                 let extreme = most_extreme(&gathered, &candidates).into_iter().filter(|&node| Some(node) != last);
-                last.into_iter().chain(extreme).take(if is_same { 1 } else { REPEATS }).collect()
+                last.into_iter().chain(extreme).take(REPEATS).collect()
             }
             Doubt::Edited(_) => {
                 // Runs that were only vouched for may never have agreed with the simulator.
@@ -209,7 +208,9 @@ impl Study<'_> {
             Doubt::EditedEarly(_, nodes) => nodes.iter().copied().filter(is_usable).take(REPEATS).collect(),
             Doubt::Collision(suspicion) => suspicion.nodes.clone(),
         };
-        Ok(Check::new(&nodes, &runs, &gathered))
+        let is_signed = self.signature.is_some() && self.ledger.signature.is_some();
+        let seems_unchanged = is_signed && matches!(doubt, Doubt::Earlier(changes) if changes.is_empty());
+        Ok(Check::new(&nodes, if seems_unchanged { 1 } else { REPEATS }, &runs, &gathered))
     }
 
     /// `numbers` are those of the nodes that were repeated.

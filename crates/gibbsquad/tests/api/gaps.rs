@@ -49,7 +49,7 @@ fn a_gap_costs_only_its_own_output() {
         let partial = estimate(&nodes, &runs, &allowing(estimator)).unwrap();
         close(partial.outputs[0].interval.estimate, whole.estimate, 1e-12);
         close(partial.outputs[0].interval.node_se, whole.node_se, 1e-12);
-        assert!(partial.notes[0].contains("(node 5, 12, 31) for f1") && !partial.notes[0].contains("cluster"));
+        assert!(partial.notes[0].contains("for f1 (node 5, 12, 31)") && !partial.notes[0].contains("cluster"));
     }
 }
 

@@ -29,6 +29,8 @@ impl Jinja {
         let source =
             String::from_utf8(bytes).map_err(|_| Error::Input(format!("{name}: a Jinja template must be UTF-8")))?;
         let mut environment = Environment::new();
+        // Errors then say what is at fault.
+        environment.set_debug(true);
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build().map_err(error)?);

@@ -1,0 +1,117 @@
+//! Asking and telling, with simulators that are functions.
+
+use std::path::Path;
+
+use gibbsquad_io::{Array, Cells, Draws};
+use gibbsquad_quadrature::{Error, Result, Sample, Silent};
+use gibbsquad_study::{Ledger, Reuse, Run, Step, Study, StudySettings, Task};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn sample() -> Sample {
+    let values = (0..200).map(|k| 1.0 + f64::from(k * 77 % 200) / 201.0).collect();
+    Draws { names: vec!["x".into()], values, ..Draws::default() }.into_sample().unwrap()
+}
+
+fn study<'a>(sample: &'a Sample, budget: usize, journal: &Path) -> Study<'a> {
+    let settings = StudySettings { rounds: Some(1), ..StudySettings::new(budget) };
+    Study::new(sample, settings, Ledger::open(journal).unwrap(), Reuse::default(), &Silent).unwrap()
+}
+
+fn tell(study: &mut Study, task: &Task, simulate: &mut impl FnMut(f64) -> Vec<f64>) {
+    let outputs = Cells::Numbers(simulate(study.nodes().points().row(task.node)[0]));
+    study.tell(task, Ok(Run::of(&[Array::column("y", outputs)]).unwrap())).unwrap();
+}
+
+/// The number of runs that it took.
+fn finish(mut study: Study, simulate: &mut impl FnMut(f64) -> Vec<f64>) -> Result<usize> {
+    let mut runs = 0;
+    while let Step::Run(task) = study.ask(&Silent)? {
+        tell(&mut study, &task, simulate);
+        runs += 1;
+    }
+    Ok(runs)
+}
+
+#[test]
+fn runs_beside_a_check_that_never_ended_are_checked_themselves() {
+    let sample = sample();
+    for (gain, runs) in [(1.0, 3 + 1), (2.0, 3 + 2 + 4)] {
+        let folder = tempfile::tempdir().unwrap();
+        let journal = folder.path().join("journal");
+        finish(study(&sample, 12, &journal), &mut |x| vec![x]).unwrap();
+        finish(study(&sample, 16, &journal), &mut |x| vec![x]).unwrap();
+        // Without the last four runs, the journal has a round that is still to be made.
+        let text = std::fs::read_to_string(&journal).unwrap();
+        std::fs::write(
+            &journal,
+            text.lines().filter(|line| !line.contains(r#""session":2"#)).collect::<Vec<_>>().join("\n"),
+        )
+        .unwrap();
+
+        let mut stopped = study(&sample, 16, &journal);
+        while let Step::Run(task) = stopped.ask(&Silent).unwrap() {
+            if task.ticket.is_some() {
+                tell(&mut stopped, &task, &mut |x| vec![gain * x]);
+            }
+        }
+        assert_eq!(stopped.ledger().finished().len(), 12);
+        drop(stopped);
+        assert_eq!(finish(study(&sample, 16, &journal), &mut |x| vec![x]), Ok(runs));
+        let last = study(&sample, 16, &journal);
+        assert_eq!(last.results().unwrap().values[0], last.nodes().points().column(0));
+    }
+}
+
+type Noisy = fn(f64, &mut ChaCha8Rng) -> Vec<f64>;
+
+fn normal(rng: &mut ChaCha8Rng) -> f64 {
+    (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0
+}
+
+/// Of 200 studies, those that are refused when they are resumed under a simulator with this gain.
+fn refusals(simulate: Noisy, gain: f64) -> usize {
+    let sample = sample();
+    let rng = &mut ChaCha8Rng::seed_from_u64(1);
+    let settings = StudySettings { rounds: Some(1), ..StudySettings::new(20) };
+    let nodes =
+        Study::new(&sample, settings.clone(), Ledger::default(), Reuse::default(), &Silent).unwrap().nodes().clone();
+    let is_refused = |_: &usize| {
+        let mut ledger = Ledger::default();
+        for (node, x) in nodes.points().column(0).into_iter().enumerate() {
+            ledger
+                .keep(nodes.rows(), node, Run::of(&[Array::column("y", Cells::Numbers(simulate(x, rng)))]).unwrap())
+                .unwrap();
+        }
+        let study = Study::of_nodes(nodes.clone(), settings.estimate.clone(), ledger, Reuse::default()).unwrap();
+        matches!(finish(study, &mut |x| simulate(x, rng).iter().map(|y| gain * y).collect()), Err(Error::Undecided(..)))
+    };
+    (0..200).filter(is_refused).count()
+}
+
+#[test]
+fn noise_is_seldom_taken_for_a_change() {
+    let simulators: [(&str, Noisy); 7] = [
+        ("slight", |x, rng| vec![x + 0.01 * normal(rng)]),
+        ("strong", |x, rng| vec![x + normal(rng)]),
+        ("skewed", |x, rng| vec![x * normal(rng).exp()]),
+        ("count", |x, rng| vec![(10.0 * x + 3.0 * normal(rng)).round()]),
+        ("dying out", |x, rng| vec![if rng.random_bool(0.3) { 0.0 } else { 100.0 * x + 10.0 * normal(rng) }]),
+        ("with an event", |x, rng| vec![x + 0.1 * normal(rng), f64::from(rng.random_bool(0.1))]),
+        ("curve", |x, rng| (0..30).map(|_| x + 0.1 * normal(rng)).collect()),
+    ];
+    let counts = simulators.map(|(name, simulate)| (name, refusals(simulate, 1.0)));
+    assert!(counts.iter().all(|&(_, count)| count <= 6), "{counts:?}");
+}
+
+#[test]
+fn a_change_is_found_beside_noise() {
+    let simulators: [(&str, Noisy); 4] = [
+        ("slight", |x, rng| vec![x + 0.01 * normal(rng)]),
+        ("a twentieth", |x, rng| vec![x * (1.0 + 0.05 * normal(rng))]),
+        ("with its run time", |x, rng| vec![x, rng.random()]),
+        ("curve", |x, rng| (0..30).map(|_| x + 0.1 * normal(rng)).collect()),
+    ];
+    let counts = simulators.map(|(name, simulate)| (name, refusals(simulate, 2.0)));
+    assert!(counts.iter().all(|&(_, count)| count >= 190), "{counts:?}");
+}
