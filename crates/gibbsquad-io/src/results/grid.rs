@@ -6,6 +6,7 @@ use super::TableColumn;
 use super::lines::{Line, is_name, is_number, is_value};
 use crate::array::Cells;
 use crate::csv_writer::unguarded;
+use crate::dates::seconds_of_date;
 use crate::error::{Error, Result};
 use crate::names::{bracket_balance, numbered_names};
 use crate::text::number::{self, Cell, Decimal};
@@ -64,7 +65,17 @@ impl<'a> Grid<'a> {
             let has_values = numeric.iter().filter(|&&k| row.get(k).is_some_and(|cell| is_value(cell))).count();
             row.len() == last.len() && is_value(&row[first_numeric]) && 2 * has_values >= numeric.len()
         };
-        let mut rows: Vec<Row> = lines.iter().rev().map(split).take_while(is_row).collect();
+        // A word among the numbers, such as `overflow`, must not make its row a header and drop those above.
+        let is_datum = |cell: &str| is_number(cell) || seconds_of_date(cell).is_some();
+        let is_spoilt_row = |row: &Row, above: &[Line<'a>]| {
+            let keys = if separator == Separator::Whitespace { 1 } else { last.len() };
+            row.len() == last.len()
+                && (0..keys).any(|k| is_datum(&row[k]) && is_datum(&last[k]))
+                && above.last().is_some_and(|line| split(line).len() == last.len())
+        };
+        let with_lines_above = (0..lines.len()).rev().map(|at| (split(&lines[at]), &lines[..at]));
+        let belongs = |(row, above): &(Row, &[Line<'a>])| is_row(row) || is_spoilt_row(row, above);
+        let mut rows: Vec<Row> = with_lines_above.take_while(belongs).map(|(row, _)| row).collect();
         rows.reverse();
         let start = lines.len() - rows.len();
         let mut grid = Self { names: numbered_names(last.len()), has_header: false, rows, separator, start };

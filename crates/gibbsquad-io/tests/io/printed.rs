@@ -209,7 +209,7 @@ fn what_could_mean_two_things_is_ambiguous() {
         ("{\"peak\": 2.5}\nseconds\n0.3", "peak"),
         ("a,b\n1,2\nexit code\n0", "a,b"),
         ("2.5\nelapsed: 0.3", "2.5"),
-        ("at the first step\n\n5 0.1 0.2\n\nat the next step\n\n5 0.3 0.4", "5 0.1 0.2"),
+        ("U at time 0.5\n\n5 0.1 0.2\n\nU at time 1.0\n\n5 0.3 0.4", "5 0.1 0.2"),
         ("t=0 y=1\nt=1 y=2", "more than once"),
         ("time,y\n0,1\n0,2\n1,3\n1,4", "same \"time\""),
         ("  t y\n1 0 1\n2 1 2\n [ reached 'max' / getOption(\"max.print\") -- omitted 5 rows ]", "left out"),
@@ -244,5 +244,14 @@ proptest! {
     #[test]
     fn any_text_gives_an_error_or_a_number(text in "[-0-9a-b,;.\"{}\\[\\]: \n\r\t#é=t()|]{0,40}") {
         prop_assert!(Printed::parse("out", text.as_bytes()).ok().is_none_or(|printed| !printed.arrays.is_empty()));
+    }
+}
+
+#[test]
+fn a_word_among_the_numbers_is_named_and_drops_no_row() {
+    for separator in [",", " "] {
+        let row = |day| format!("2027-01-1{day}{separator}{}\n", if day == 3 { "overflow" } else { "1.5" });
+        let text = format!("date{separator}flow\n{}", String::from_iter((0..9).map(row)));
+        assert!(Printed::parse("out", text.as_bytes()).unwrap_err().to_string().contains("overflow"));
     }
 }
