@@ -195,8 +195,9 @@ pub struct Run {
     /// repeated
     #[arg(long, value_name = "FILE")]
     pub result: Vec<String>,
-    /// A run has failed if its logs or results hold this text, whatever its exit status; may be repeated
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    /// A run has failed if its logs or results hold this text, whatever its exit status. May be repeated. The
+    /// folder remembers it, until it is given as ''
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub fail_on: Vec<String>,
     /// Show the first run's command and files, and start nothing
     #[arg(long)]

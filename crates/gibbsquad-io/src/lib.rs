@@ -48,7 +48,7 @@ pub use draws::{
 };
 pub use error::{Error, Result};
 pub use frame::Frame;
-pub use gather::{Gathered, GatheredOutput, align, gather, layout_difference, stack};
+pub use gather::{Gathered, GatheredOutput, align, gather, layout_difference, spell_time, stack};
 pub use input::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES};
 pub use names::{IndexName, Lookup};
 pub use output::{check_outputs, check_unchanged, write_all, write_pair};

@@ -54,3 +54,9 @@ def test_long_integers_keep_every_digit(frame):
     seeds = 2**62 + 1 + 1_000_003 * np.random.default_rng(1).permutation(len(frame))
     nodes = gibbsquad.thin(frame.assign(stream=seeds), 12, columns=["*", "stream"])
     assert [node["stream"] for node in nodes] == [int(seeds[frame.mu == node["mu"]][0]) for node in nodes]
+
+
+@pytest.mark.parametrize("levels", [["01", "02"], ["01", "02", "NA"], ["1.1", "1.10"]])
+def test_text_that_looks_like_numbers_stays_as_it_is(frame, levels):
+    nodes = gibbsquad.thin(frame.assign(code=np.random.default_rng(1).choice(levels, len(frame))), 12, columns=["*", "code"])
+    assert set(nodes["code"]) == set(levels)

@@ -87,3 +87,16 @@ def test_fingerprints_are_those_of_the_first_release():
     assert [line["fingerprint"] for line in lines if "node" in line] == [
         sha256(text).hexdigest()[:32] for text in spelled
     ]
+
+
+@pytest.mark.parametrize("kind", ["frame", "nested", "records", "text"])
+def test_a_table_that_was_saved_by_position_goes_on_by_its_key(kind):
+    def simulate(node):
+        table = pd.DataFrame({"day": ["a", "b"] if kind == "text" else [1, 2], "y": list(node)})
+        return {"nested": {"table": table}, "records": table.to_dict("records")}.get(kind, table)
+
+    saved = SAVED.parent / "v2/run"
+    shutil.copy(saved / f"{kind}.jsonl", "runs.jsonl")
+    with pytest.warns(gibbsquad.GibbsquadWarning, match="two halves"):
+        result = gibbsquad.run(saved / "draws.csv", simulate, 20, checkpoint="runs.jsonl")
+    assert list(result.estimate) == pytest.approx(list(pd.read_csv(saved / "draws.csv").mean()), rel=1e-3)

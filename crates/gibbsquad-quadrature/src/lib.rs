@@ -26,7 +26,7 @@ pub mod wording;
 pub use error::{Error, Result};
 pub use estimate::{
     Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event, EventProbability,
-    MAX_PREDICTIONS, Output, checks, estimate, estimate_with, predict_draws,
+    MAX_PREDICTIONS, Output, checks, estimate, estimate_with, held_out, predict_draws,
 };
 pub use gibbsquad_core::{Monitor, Sample, Silent};
 pub use gibbsquad_io::{Draws, ToSample};

@@ -1,7 +1,7 @@
 //! The finished runs, in memory and in a journal.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use gibbsquad_core::Remedy;
@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use crate::Run;
 use crate::journal::Journal;
 use crate::saved::checkpoint_v1::{Line, Plan, Standing, fingerprint};
+use crate::saved::positional::{is_keyed, keyed_like};
 
 /// What messages call the runs together.
 const RESULTS: &str = "the results";
@@ -37,6 +38,8 @@ pub struct Ledger {
     journal: Option<Journal>,
     /// In the order in which they ended, whether or not they count.
     entries: Vec<(Ticket, Run)>,
+    /// Those that do not count for as long as they are seen to hold one of the `marks`.
+    marked: Vec<(Ticket, Run)>,
     standings: BTreeMap<usize, Standing>,
     /// Whether it is about to be given the runs of a [resumed plan](Self::resume_plan).
     is_resumed: bool,
@@ -45,6 +48,7 @@ pub struct Ledger {
     pub(crate) plan: Option<Plan>,
     pub(crate) table: Option<String>,
     pub(crate) no_data: Option<Vec<f64>>,
+    pub(crate) marks: Vec<String>,
 }
 
 /// A run for some of the nodes.
@@ -88,11 +92,28 @@ impl Ledger {
         self.standings.extend(line.session.zip(line.standing));
         if let Some(number) = line.withdrawn {
             self.entries.retain(|(ticket, _)| ticket.node + 1 != number);
+            self.marked.retain(|(ticket, _)| ticket.node + 1 != number);
+        }
+        if let Some((marks, numbers)) = line.marks {
+            self.mark(&numbers);
+            self.marks = marks;
         }
         self.signature = line.simulator.or(self.signature.take());
         self.plan = line.plan.or(self.plan.take());
         self.table = line.table.or(self.table.take());
         self.no_data = line.no_data.or(self.no_data.take());
+    }
+
+    /// The runs of other nodes that were marked count again, unless they have been replaced.
+    fn mark(&mut self, numbers: &[usize]) {
+        let mut all = std::mem::take(&mut self.marked);
+        all.append(&mut self.entries);
+        (self.marked, self.entries) = all.into_iter().partition(|(ticket, _)| numbers.contains(&(ticket.node + 1)));
+    }
+
+    /// The nodes that have a run that counts, or would but for a mark.
+    pub(crate) fn markable(&self) -> BTreeSet<usize> {
+        self.marked.iter().map(|(ticket, _)| ticket.node).chain(self.finished().into_keys()).collect()
     }
 
     /// Takes any line but a run's. It counts in memory also if it cannot be written.
@@ -268,6 +289,12 @@ pub(crate) fn gathered_rows(runs: &[Option<&Run>]) -> Result<Gathered> {
     let are_alike = |a: &Run, b: &Run| a.arrays.iter().map(|it| &it.axes).eq(b.arrays.iter().map(|it| &it.axes));
     let is_needed = runs.iter().flatten().any(|run| !run.has_labels);
     let like = labelled().next().filter(|first| is_needed && labelled().all(|run| are_alike(first, run)));
-    let arrays: Vec<Option<Cow<[Array]>>> = runs.iter().map(|run| run.map(|run| run.labelled_like(like))).collect();
+    let mut arrays: Vec<Option<Cow<[Array]>>> = runs.iter().map(|run| run.map(|run| run.labelled_like(like))).collect();
+    if let Some(keyed) = labelled().rfind(|run| run.arrays.iter().any(is_keyed)) {
+        let count = |arrays: &[Array]| arrays.iter().filter(|array| is_keyed(array)).count();
+        for own in arrays.iter_mut().flatten().filter(|own| count(own) < count(&keyed.arrays)) {
+            *own = keyed_like(own, &keyed.arrays).into();
+        }
+    }
     Ok(gather(RESULTS, &Vec::from_iter(arrays.iter().map(Option::as_deref)))?)
 }

@@ -19,6 +19,8 @@ pub struct Run {
     pub(crate) has_labels: bool,
     /// What the user should know of how it was read. They are not saved.
     pub notes: Vec<String>,
+    /// Nor are the units that some outputs were printed with.
+    pub(crate) units: Vec<(String, String)>,
 }
 
 /// Why a run has no result.
@@ -63,9 +65,9 @@ impl Run {
     /// # Errors
     ///
     /// The same.
-    pub fn of_printed(Printed { arrays, left_out, doubts }: Printed) -> Result<Self> {
+    pub fn of_printed(Printed { arrays, left_out, doubts, units }: Printed) -> Result<Self> {
         let notes = left_out.iter().map(|name| format!("{name:?} holds no number, so it is no output"));
-        Ok(Self { notes: notes.chain(doubts).collect(), ..Self::of(&arrays)? })
+        Ok(Self { notes: notes.chain(doubts).collect(), units, ..Self::of(&arrays)? })
     }
 
     /// From an object with the fields `outputs`, `shapes` and `logical` of a journal's line.
@@ -78,7 +80,7 @@ impl Run {
         let outputs: Outputs = serde_json::from_str(&json).map_err(|_| unsound())?;
         let mut arrays = outputs.arrays().ok_or_else(unsound)?;
         arrays.retain(|array| ![NODE, DRAW, CHAIN, REPLICATE].contains(&array.name.as_str()));
-        let run = Self { json, has_labels: outputs.has_labels(), arrays, notes: Vec::new() };
+        let run = Self { json, has_labels: outputs.has_labels(), arrays, notes: Vec::new(), units: Vec::new() };
         if !run.values().any(f64::is_finite) {
             return Err(Error::Input("no output is a finite number".into()));
         }

@@ -69,8 +69,8 @@ fn normal(rng: &mut ChaCha8Rng) -> f64 {
     (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0
 }
 
-/// Of 200 studies, those that are refused when they are resumed under a simulator with this gain.
-fn refusals(simulate: Noisy, gain: f64) -> usize {
+/// Of 200 studies, those that are refused when they are resumed with this change to the outputs.
+fn refusals(simulate: Noisy, change: fn(&mut [f64])) -> usize {
     let sample = sample();
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     let settings = StudySettings { rounds: Some(1), ..StudySettings::new(20) };
@@ -84,14 +84,21 @@ fn refusals(simulate: Noisy, gain: f64) -> usize {
                 .unwrap();
         }
         let study = Study::of_nodes(nodes.clone(), settings.estimate.clone(), ledger, Reuse::default()).unwrap();
-        matches!(finish(study, &mut |x| simulate(x, rng).iter().map(|y| gain * y).collect()), Err(Error::Undecided(..)))
+        let mut changed = |x| {
+            let mut outputs = simulate(x, rng);
+            change(&mut outputs);
+            outputs
+        };
+        matches!(finish(study, &mut changed), Err(Error::Undecided(..)))
     };
     (0..200).filter(is_refused).count()
 }
 
 #[test]
 fn noise_is_seldom_taken_for_a_change() {
-    let simulators: [(&str, Noisy); 7] = [
+    let simulators: [(&str, Noisy); 9] = [
+        ("a few outputs", |x, rng| (0..4).map(|_| x + 0.1 * normal(rng)).collect()),
+        ("counts by day", |x, rng| (0..30).map(|_| (50.0 * x + 5.0 * normal(rng)).round()).collect()),
         ("slight", |x, rng| vec![x + 0.01 * normal(rng)]),
         ("strong", |x, rng| vec![x + normal(rng)]),
         ("skewed", |x, rng| vec![x * normal(rng).exp()]),
@@ -100,7 +107,7 @@ fn noise_is_seldom_taken_for_a_change() {
         ("with an event", |x, rng| vec![x + 0.1 * normal(rng), f64::from(rng.random_bool(0.1))]),
         ("curve", |x, rng| (0..30).map(|_| x + 0.1 * normal(rng)).collect()),
     ];
-    let counts = simulators.map(|(name, simulate)| (name, refusals(simulate, 1.0)));
+    let counts = simulators.map(|(name, simulate)| (name, refusals(simulate, |_| ())));
     assert!(counts.iter().all(|&(_, count)| count <= 6), "{counts:?}");
 }
 
@@ -112,6 +119,38 @@ fn a_change_is_found_beside_noise() {
         ("with its run time", |x, rng| vec![x, rng.random()]),
         ("curve", |x, rng| (0..30).map(|_| x + 0.1 * normal(rng)).collect()),
     ];
-    let counts = simulators.map(|(name, simulate)| (name, refusals(simulate, 2.0)));
+    let counts =
+        simulators.map(|(name, simulate)| (name, refusals(simulate, |all| all.iter_mut().for_each(|y| *y *= 2.0))));
     assert!(counts.iter().all(|&(_, count)| count >= 190), "{counts:?}");
+}
+
+#[test]
+fn a_change_in_one_output_is_found_beside_the_noise_of_others() {
+    let simulators: [(&str, Noisy); 2] = [
+        ("a few outputs", |x, rng| (0..4).map(|_| x + 0.01 * normal(rng)).collect()),
+        ("rounded, beside noise", |x, rng| vec![(100.0 * x).round() / 100.0, rng.random()]),
+    ];
+    let counts = simulators.map(|(name, simulate)| (name, refusals(simulate, |all| all[0] += 0.5)));
+    assert!(counts.iter().all(|&(_, count)| count >= 190), "{counts:?}");
+}
+
+#[test]
+fn earlier_runs_with_the_same_result_are_both_repeated() {
+    let sample = sample();
+    let settings = StudySettings { rounds: Some(1), ..StudySettings::new(12) };
+    let reuse = || Reuse { signature: Some(Default::default()), ..Reuse::default() };
+    let folder = tempfile::tempdir().unwrap();
+    let open = || {
+        let ledger = Ledger::open(&folder.path().join("journal")).unwrap();
+        Study::new(&sample, settings.clone(), ledger, reuse(), &Silent).unwrap()
+    };
+    // The first two get the third's result, and then the study is stopped.
+    let mut stopped = open();
+    let third = stopped.nodes().points().row(2)[0];
+    for _ in 0..3 {
+        let Ok(Step::Run(task)) = stopped.ask(&Silent) else { panic!("there are runs to make") };
+        tell(&mut stopped, &task, &mut |_| vec![third]);
+    }
+    drop(stopped);
+    assert!(matches!(finish(open(), &mut |x| vec![x]), Err(Error::Undecided(..))));
 }

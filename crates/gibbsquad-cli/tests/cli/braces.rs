@@ -126,3 +126,27 @@ fn a_named_file_that_alone_has_a_column_must_be_a_template() {
     folder.write("model.py", "rate = read()\nprint(f'{rate:.3f} {rate}')");
     folder.run(&format!("{DRY} -- cat model.py / {{z}}"));
 }
+
+#[test]
+fn a_value_keeps_its_meaning_within_code() {
+    let folder = Folder::new();
+    folder.write(
+        "draws.csv",
+        (0..40).fold("z,k,b.1,b.2,gauge\n".to_owned(), |text, z| format!("{text}{z},-1.5,2,3,0103\n")),
+    );
+    for (name, text, wanted) in [
+        ("a.py", "{k}**2 + {k}*2 + mean({b})", "(-1.5)**2 + -1.5*2 + mean([2, 3])"),
+        (
+            "a.R",
+            "{k} ^ 2 + mean({b}) + sum(c({b})) + (function(k) {k})(1)",
+            "(-1.5) ^ 2 + mean(c(2, 3)) + sum(c(2, 3)) + (function(k) {k})(1)",
+        ),
+        ("a.pl", "my %p = (k => {k}); print $p{k}", "my %p = (k => -1.5); print $p{k}"),
+        ("b.py", "form = '{k}'; form.format(k={b.1})", "form = '{k}'; form.format(k=2)"),
+        ("a.f90", "(/ {b} /), '{gauge}'", "(/ 2, 3 /), '0103'"),
+    ] {
+        assert_eq!(filled(&folder, name, text), wanted);
+    }
+    folder.write("in.nml", "k = {{ k }}\nz = {z}");
+    folder.refuses(&format!("{DRY} --template in.nml -- cat in.nml"), &[".j2"]);
+}

@@ -57,3 +57,14 @@ fn a_level_stays_text_and_one_that_no_run_met_is_named() {
     let notes = folder.run("run draws.csv -n 12 --rounds 1 -o study -- awk BEGIN{print·{rain}} {soil}").1;
     assert!(notes.contains("no run has soil = $(touch ran)") && !folder.has("ran"), "{notes}");
 }
+
+#[test]
+fn a_level_that_yaml_would_misread_needs_quotes() {
+    let (folder, _) = soils();
+    folder.write("draws.csv", folder.read("draws.csv").replace("sand", "NO"));
+    let line = "run draws.csv -o study --dry-run --template in.yaml -- cat in.yaml";
+    folder.write("in.yaml", "soil: {soil}");
+    folder.refuses(line, &["\"NO\"", "quotes"]);
+    folder.write("in.yaml", "soil: '{soil}'");
+    folder.run(line);
+}

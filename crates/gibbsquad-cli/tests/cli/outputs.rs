@@ -73,3 +73,22 @@ fn several_files_of_any_format_are_one_result() {
     );
     assert_eq!(names(&report), ["level", "deviance", "y[0]", "y[1]", "flood"]);
 }
+
+#[test]
+fn a_mark_of_failure_is_remembered_and_one_that_is_too_broad_loses_no_run() {
+    let folder = with_script("echo 0 errors >&2; [ $1 -gt 3 ] || echo warning >&2; echo $3");
+    folder.run(&line(""));
+    folder.refuses(&line(" --fail-on error"), &["every finished run", "0 errors"]);
+    for options in [" --fail-on warning --resume", " --resume"] {
+        folder.refuses(&line(options), &["3 of 24 runs failed"]);
+    }
+    calls(&folder);
+    assert_near(&json(&folder, &line(" --resume --fail-on=")), "value", mean(&folder, |_, sigma| sigma));
+    assert!(calls(&folder).is_empty());
+}
+
+#[test]
+fn a_unit_that_changes_stops_the_study() {
+    let folder = with_script("if [ $1 = 5 ]; then echo duration: $3 min; else echo duration: $3 s; fi");
+    folder.refuses(&line(""), &["Node 5", "\"min\"", "\"s\""]);
+}

@@ -50,7 +50,8 @@ fn a_noisy_simulator_resumes_unless_it_is_known_to_have_changed() {
     let folder = with_script(noisy);
     folder.run(&line(""));
     calls(&folder);
-    assert!(folder.run(&line("")).1.contains("its repeats differ too") && calls(&folder).len() == 2);
+    // Two repeats, and two at each further node if one strays by chance.
+    assert!(folder.run(&line("")).1.contains("its repeats differ too") && [2, 4, 6].contains(&calls(&folder).len()));
     script(&folder, &format!("{noisy} # edited"));
     folder.refuses(&line(""), &["changed (sim.sh)", "noise"]);
 }
@@ -124,4 +125,32 @@ fn a_released_study_opens_and_goes_on() {
         "{notes}"
     );
     assert!(folder.has("study/runs/17") && !folder.has("study/runs/16"));
+}
+
+#[test]
+fn an_import_that_was_edited_on_the_way_shows_in_the_next_call() {
+    let folder = with_script("[ $1 = 3 ] && echo gain=1.01 > gain.sh; . ./gain.sh; awk \"BEGIN { print $gain * $3 }\"");
+    folder.write("gain.sh", "gain=1");
+    folder.run(&line(""));
+    folder.refuses(&line(""), &["has changed", "node 1 now"]);
+}
+
+#[test]
+fn a_program_behind_a_wrapper_is_watched() {
+    let folder = with_script("");
+    folder.write("bin/solver", "#!/bin/sh\n[ $1 = 9 ] && sed -i.old s/1.0/2.0/ $0\nawk \"BEGIN { print 1.0 * $2 }\"");
+    let bin = folder.0.path().join("bin");
+    std::fs::set_permissions(bin.join("solver"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = folder.command("run draws.csv -n 24 -o study -- env solver {.node} {sigma}");
+    let output = command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())).output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("solver was changed"));
+}
+
+#[test]
+fn a_run_time_among_the_outputs_is_no_noise() {
+    let script = "echo peak: $3; echo elapsed: 0.$$";
+    let folder = with_script(script);
+    folder.run(&line(""));
+    folder.write("sim.sh", folder.read("sim.sh") + "\n# A comment.");
+    assert!(folder.run(&line("")).1.contains("agree"));
 }

@@ -57,5 +57,32 @@ fn a_shared_log_or_files_of_their_own_are_no_collision() {
     folder.run(&line(" -j 4"));
     assert_eq!(calls(&folder).len(), 24);
     let folder = with_script("echo x > status; sleep 0.05; echo $3");
-    assert!(folder.run(&line(" -j 4")).1.contains("all write status") && calls(&folder).len() == 25);
+    assert!(folder.run(&line(" -j 4")).1.contains("all write status") && calls(&folder).len() == 24 + 2);
+}
+
+#[test]
+fn runs_that_get_part_of_each_others_input_are_found() {
+    let elsewhere = tempfile::tempdir().unwrap();
+    for file in ["work".to_owned(), format!("$(echo {})/work", elsewhere.path().display())] {
+        let write = format!("echo $3 > {file}.$1; mv {file}.$1 {file}; sleep 0.1");
+        let folder = with_script(&format!("{write}; awk \"BEGIN {{ print $(cat {file}) + 0.01 * $2 }}\""));
+        folder.refuses(&line(" -j 3"), &["collide", "-j 1"]);
+    }
+}
+
+#[test]
+fn studies_that_are_told_their_folders_share_a_name_only_within_them() {
+    for (place, is_allowed) in [("$4/", true), ("", false)] {
+        let script = format!(": > started.$5; while [ -e hold ]; do sleep 0.01; done; echo $3 > {place}out.txt");
+        let folder = with_script(&script);
+        folder.write("hold", "");
+        let start = |name: &str| {
+            let line = format!("{} {{.dir}} {name}", line(" --result out.txt").replace("study", name));
+            folder.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+        };
+        let studies = ["one", "other"].map(start);
+        wait_until(|| folder.has("started.one") && folder.has("started.other"));
+        folder.rename("hold", "free");
+        assert_eq!(studies.map(|mut study| study.wait().unwrap().success()), [is_allowed; 2]);
+    }
 }

@@ -68,7 +68,7 @@ fn a_run_that_a_kill_left_going_is_waited_for() {
     first.wait().unwrap();
     let log = std::fs::File::create(folder.0.path().join("second")).unwrap();
     let mut second = folder.command(&line("")).stdout(Stdio::null()).stderr(log).spawn().unwrap();
-    wait_until(|| folder.read("second").contains("waiting for 1"));
+    wait_until(|| folder.read("second").contains("left going (1)"));
     folder.rename("hold", "free");
     assert!(second.wait().unwrap().success());
     assert_eq!(calls(&folder).len(), 24 + 1);

@@ -203,6 +203,10 @@ impl Source for ArrayDraws {
         matches!(self.layout, Layout::Table(levels) if column < levels)
     }
 
+    fn is_typed_text(&self, column: usize) -> bool {
+        matches!(self.frame.cells(column), Cells::Text(_))
+    }
+
     fn content(&self, column: usize) -> Content {
         let cells = self.frame.cells(column);
         if let Cells::LeftOut(reason) = cells {

@@ -25,7 +25,11 @@ impl Part {
     pub fn read(source: Box<dyn Source + '_>, options: &ReadOptions, role: Role, is_alone: bool) -> Result<Self> {
         let header = Header::of(source.as_ref());
         not_draws::check_header(&header, role)?;
-        let first_roles = Roles::assign(&header, options, &[])?;
+        let mut first_roles = Roles::assign(&header, options, &[])?;
+        let codes = words::codes(&header, &first_roles, options);
+        if !codes.is_empty() {
+            first_roles = Roles::assign(&header, options, &codes)?;
+        }
         if options.columns.is_empty() {
             not_draws::check_model(&header, &first_roles)?;
         }
@@ -42,7 +46,7 @@ impl Part {
                 if words.is_empty() {
                     return Err(error);
                 }
-                later_roles = Roles::assign(&header, options, &words)?;
+                later_roles = Roles::assign(&header, options, &[codes, words].concat())?;
                 (&later_roles, AllRows::read(&header, &later_roles)?)
             }
         };

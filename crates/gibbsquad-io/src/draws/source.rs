@@ -34,6 +34,11 @@ pub(super) trait Source {
         false
     }
 
+    /// Whether its type says that it is text, whatever it looks like.
+    fn is_typed_text(&self, _column: usize) -> bool {
+        false
+    }
+
     fn content(&self, column: usize) -> Content;
 
     fn numbers(&self, columns: &[usize]) -> Result<Block<'_>>;

@@ -42,6 +42,29 @@ pub(super) fn among_numbers(header: &Header, roles: &Roles, options: &ReadOption
     roles.model.iter().copied().filter(may_have_words).take(MOST_TRIED).filter_map(judge).collect()
 }
 
+/// The model's named columns that look like numbers, but would lose something as such: postcodes, or the versions
+/// `1.1` and `1.10`. In a text file a padded month or hour is a number.
+pub(super) fn codes(header: &Header, roles: &Roles, options: &ReadOptions) -> Vec<(usize, Words)> {
+    let source = header.source;
+    let may_be_code = |&column: &usize| {
+        let name = &header.names[column];
+        let is_named = options.columns.contains(name) || options.categories.contains(name);
+        is_named && (source.is_typed_text(column) || source.content(column) == Content::WholeNumbers)
+    };
+    let is_code = |&column: &usize| {
+        let labels: HashSet<String> = source.labels(column).into_iter().flatten().collect();
+        let shortest = if source.is_typed_text(column) { 2 } else { 3 };
+        let is_padded = |label: &String| {
+            label.len() >= shortest && label.starts_with('0') && label.bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let numbers: Vec<u64> = labels.iter().filter_map(|label| label.parse().ok().map(f64::to_bits)).collect();
+        let has_aliases = labels.len() <= MOST_TRIED && HashSet::<&u64>::from_iter(&numbers).len() < numbers.len();
+        labels.iter().any(is_padded) || (source.is_typed_text(column) && has_aliases)
+    };
+    let tried = roles.model.iter().copied().filter(|column| !roles.categories.contains(column)).filter(may_be_code);
+    tried.take(MOST_TRIED).filter(is_code).map(|column| (column, Words::Category)).collect()
+}
+
 /// Whether all differ, some are words, and the others count the rows: in rising order, or with few numbers left out.
 fn are_members(labels: &[String]) -> bool {
     let is_word = |label: &&String| kind(label) == Cell::Text && !looks_numeric(label);

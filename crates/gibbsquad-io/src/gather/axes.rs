@@ -18,7 +18,8 @@ pub(super) fn label_by_siblings(runs: &mut Rows<'_>) -> Vec<String> {
     let is_candidate = |&(at, array): &(usize, &Array)| {
         let is_list =
             array.axes.last().is_some_and(is_plain) && array.cells.len() == array.axes[array.axes.len() - 1].length;
-        is_list && (Some(at) == first_column || is_coordinate(own_name(array))) && first.len() > 1
+        let is_named = is_time(own_name(array)) || (is_coordinate(own_name(array)) && !is_column(array));
+        is_list && (Some(at) == first_column || is_named) && first.len() > 1
     };
     for (at, array) in first.iter().enumerate().filter(is_candidate) {
         let wanted = identity(array);
@@ -26,11 +27,14 @@ pub(super) fn label_by_siblings(runs: &mut Rows<'_>) -> Vec<String> {
             find(arrays, &wanted).map(|at| arrays[at].cells.numbers().map(<[f64]>::to_vec))
         };
         let Some(lists) = present(runs).filter_map(in_run).collect::<Option<Vec<Vec<f64>>>>() else { continue };
-        match role(&lists, Some(at) == first_column) {
+        // A trajectory's x and y start at one point too.
+        let is_surely_an_axis =
+            is_time(own_name(array)) || (is_coordinate(own_name(array)) && own_name(array).len() > 1);
+        match role(&lists, Some(at) == first_column, is_surely_an_axis) {
             Role::Axis => axes.push((wanted.0.to_owned(), wanted.1.into_iter().map(String::from).collect())),
-            Role::Doubtful if is_time(own_name(array)) => notes.push(format!(
-                "{} differs between the runs at both of its ends, so it is taken for an output, and the lists beside it \
-                 are matched by position; a table with that column is matched by time",
+            Role::Doubtful if is_time(own_name(array)) || (Some(at) == first_column && rise_from_zero(&lists)) => notes.push(format!(
+                "{} differs between the runs, so it is taken for an output, and the values beside it are matched by \
+                 position; to match them by it, give them as a table and call that column time",
                 quoted(own_name(array))
             )),
             Role::Doubtful | Role::Output => {}
@@ -65,6 +69,10 @@ pub(super) fn join_named_times(runs: &mut Rows<'_>) {
     }
 }
 
+fn rise_from_zero(lists: &[Vec<f64>]) -> bool {
+    lists.iter().all(|list| list[0] == 0.0 && list.is_sorted())
+}
+
 enum Role {
     Axis,
     Output,
@@ -72,7 +80,7 @@ enum Role {
 }
 
 /// From its values in each run. A table's `first_column` is its key also if it is the same in all.
-fn role(lists: &[Vec<f64>], is_first_column: bool) -> Role {
+fn role(lists: &[Vec<f64>], is_first_column: bool, has_an_axis_name: bool) -> Role {
     let is_ordered = |list: &Vec<f64>| {
         let is_monotone = list.is_sorted() || list.iter().rev().is_sorted();
         list.len() > 1 && is_monotone && list.first() != list.last() && list.iter().all(|value| value.is_finite())
@@ -88,10 +96,8 @@ fn role(lists: &[Vec<f64>], is_first_column: bool) -> Role {
         if is_first_column && first.windows(2).all(|pair| pair[0] != pair[1]) { Role::Axis } else { Role::Output }
     } else if lists.iter().all(|list| are_same(list, first)) || differ_in_length || (share_start && share_end) {
         Role::Axis
-    } else if is_first_column {
-        // A running total starts at zero too, and nothing in its name says that it is a time.
-        Role::Output
-    } else if share_start || share_end {
+    } else if has_an_axis_name && (share_start || share_end) {
+        // Without such a name it may be a running total, which starts at zero too.
         Role::Axis
     } else {
         Role::Doubtful

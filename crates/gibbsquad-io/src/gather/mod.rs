@@ -13,7 +13,7 @@ use gibbsquad_core::Column;
 
 use self::stack::{Key, are_laid_out_alike, elements};
 pub use self::stack::{layout_difference, stack};
-pub(crate) use self::times::spell_time;
+pub use self::times::spell_time;
 use crate::array::{Array, Cells};
 use crate::error::{Result, listed};
 use crate::input::check_shape;

@@ -19,7 +19,7 @@ const ENOUGH_SHARED: f64 = 0.75;
 const MOST_STEPS: usize = 500;
 
 /// A time as a label. Twelve digits hide the rounding in 0.1 + 0.2, and whole numbers keep all of theirs.
-pub(crate) fn spell_time(time: f64) -> String {
+pub fn spell_time(time: f64) -> String {
     let rounded = if time.fract() == 0.0 { time } else { format!("{time:.11e}").parse().unwrap_or(time) };
     (rounded + 0.0).to_string()
 }

@@ -12,7 +12,7 @@ use crate::text::split::Separator;
 const MARKS: [Separator; 4] =
     [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b'|'), Separator::Byte(b',')];
 
-/// Lines of a log may start like JSON too, so only so many starts are tried in all.
+/// Lines of a log may start like JSON too, so only so many starts may fail in all.
 const JSON_TRIES: usize = 1000;
 
 pub(super) enum Content<'a> {
@@ -88,19 +88,23 @@ impl<'a> Blocks<'a> {
 
     /// JSON that starts at the start of a line.
     fn json(&mut self) -> Option<(Content<'a>, usize)> {
-        let last = self.lines.last().filter(|line| line.text.ends_with(['}', ']']))?;
+        let last = self.lines.last().filter(|line| line.text.ends_with(['}', ']', ')']))?;
         let end = last.start + last.padded.len();
+        if last.text.ends_with(')') {
+            let tuple = last.text.starts_with('(').then(|| json::parse(last.text).ok()).flatten();
+            return tuple.map(|value| (Content::Json(value), self.lines.len() - 1));
+        }
         let mut fault = None;
         for (at, line) in self.lines.iter().enumerate().rev() {
             if !(line.padded.starts_with(['{', '[']) || (at == 0 && line.text.starts_with('{'))) {
                 continue;
             }
-            self.json_tries = self.json_tries.checked_sub(1)?;
             let text = &self.text[line.start..end];
             match json::parse(text) {
                 Ok(value) => return Some((Content::Json(value), at)),
                 Err(cause) => drop(fault.get_or_insert(line.text.starts_with('{').then(|| cause.to_string()))),
             }
+            self.json_tries = self.json_tries.checked_sub(1)?;
         }
         fault.flatten().map(|cause| (Content::BadJson(cause), self.lines.len() - 1))
     }

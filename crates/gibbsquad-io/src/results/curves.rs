@@ -3,7 +3,7 @@
 use super::keys::{Keys, groups, is_row_number};
 use super::{Printed, ROW_AXIS, TableColumn};
 use crate::array::{Array, Axis, Cells};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::gather::spell_time;
 use crate::names::{IndexName, check_distinct};
 
@@ -19,13 +19,16 @@ impl Printed {
         }
         let keys = Keys::find(&columns).map_err(|cause| Error::ambiguous(source, cause))?;
         let keys = keys.map_or(Vec::new(), |Keys(keys)| keys);
-        let curves = match keys.split_last() {
+        let curves: Vec<(Vec<Axis>, Vec<usize>)> = match keys.split_last() {
             Some((&along, others)) => {
                 groups(&columns, others).into_iter().map(|rows| curve(&columns, others, along, rows)).collect()
             }
             None if rows == 1 => vec![(Vec::new(), vec![0])],
             None => vec![(vec![Axis { name: Some(ROW_AXIS.into()), ..Axis::plain(rows) }], (0..rows).collect())],
         };
+        if let Some(&time) = keys.last().filter(|_| curves.iter().map(|(_, kept)| kept.len()).sum::<usize>() < rows) {
+            self.doubts.push(format!("of rows with the same {}, the last is taken", quoted(&columns[time].0)));
+        }
         for (k, column) in columns.iter().enumerate() {
             let (name, cells) = column;
             let is_index = IndexName::of(name) == Some(IndexName::Certain) || (rows > 1 && is_row_number(column));

@@ -1,5 +1,8 @@
 //! A result in JSON.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::keys::{Keys, has_text_key};
@@ -8,11 +11,57 @@ use crate::array::{Array, Axis, Cells};
 use crate::draws::Reason;
 use crate::error::{Error, Result, quoted};
 
-/// Also with the `NaN` and `Infinity` that Python writes, although JSON has no such words.
+/// Also as Python prints it: with `NaN`, single quotes, tuples and NumPy's arrays.
 pub(super) fn parse(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text).or_else(|_| {
-        serde_json::from_str(&text.replace("-Infinity", "NaN").replace("Infinity", "NaN").replace("NaN", "\"NaN\""))
-    })
+    serde_json::from_str(text)
+        .or_else(|cause| from_python(text).and_then(|it| serde_json::from_str(&it).ok()).ok_or(cause))
+}
+
+/// `None` at the first thing that is no literal.
+fn from_python(text: &str) -> Option<String> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let strings = r#""(?:\\.|[^"\\])*"|'[^'\\]*'"#;
+        Regex::new(&format!(r"{strings}|(?:np\.\w+|array)\(|[\w.+-]+|\S")).expect("the pattern is valid")
+    });
+    let mut json = String::new();
+    // For each open bracket, what closes it. NumPy's wrappers leave nothing.
+    let mut closers = Vec::new();
+    for token in TOKEN.find_iter(text).map(|found| found.as_str()) {
+        let is_separator = matches!(token, "," | ":" | ")" | "]" | "}");
+        if !is_separator && closers.last() == Some(&"]") && !json.ends_with(['[', ',']) {
+            json.push(',');
+        }
+        let spelled = match token {
+            "(" | "[" | "{" => {
+                closers.push(if token == "{" { "}" } else { "]" });
+                token.replace('(', "[")
+            }
+            ")" | "]" | "}" => closers.pop()?.to_owned(),
+            "," | ":" => token.to_owned(),
+            "True" | "False" | "true" | "false" => token.to_lowercase(),
+            "None" | "null" => "null".to_owned(),
+            _ if token.ends_with('(') => {
+                closers.push("");
+                String::new()
+            }
+            _ if token.starts_with('"') => token.to_owned(),
+            _ if token.starts_with('\'') => Value::from(token.trim_matches('\'')).to_string(),
+            _ => {
+                let number: f64 = token.parse().ok()?;
+                let is_key = closers.last() == Some(&"}") && !json.ends_with(':');
+                if is_key {
+                    Value::from(token)
+                } else if number.is_finite() {
+                    Value::from(number)
+                } else {
+                    "NaN".into()
+                }
+                .to_string()
+            }
+        };
+        json += &spelled;
+    }
+    Some(json)
 }
 
 impl Printed {
@@ -65,7 +114,7 @@ impl Printed {
 }
 
 /// The columns of a list of records that have a key, or of lists of one length among which one of text is a key.
-fn keyed_table(value: &Value) -> Option<Vec<TableColumn>> {
+pub(super) fn keyed_table(value: &Value) -> Option<Vec<TableColumn>> {
     match value {
         Value::Array(items) if items.len() > 1 => {
             let records: Vec<&Map<String, Value>> = items.iter().map(Value::as_object).collect::<Option<_>>()?;

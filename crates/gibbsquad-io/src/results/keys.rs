@@ -19,11 +19,13 @@ fn name_pattern(names: &str) -> Regex {
 
 /// A capital T is more often a temperature.
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    let units = "(year|yr|quarter|month|week|day|hour|minute|second|cycle|period|step|tick|generation)s?";
+    let units = "(year|yr|quarter|month|week|day|doy|hour|minute|second|sec|cycle|period|step|tick|generation)s?";
     name_pattern(&format!(
-        "(?-i:t)|tvec|ts|((sim|simulation|model|step)[ _.]?)?(times?|date|{units})|time[ _.]?(step|stamp)|datetime"
+        "(?-i:t)|tvec|ts|m?jd|elapsed([ _.]?time)?|zeit|temps|tiempo|((sim|simulation|model|step)[ _.]?)?(times?|date|{units})|time[ _.]?(step|stamp)|datetime"
     ))
 });
+/// These count a solver's steps, so a true time beside them goes first.
+static COUNTER: LazyLock<Regex> = LazyLock::new(|| name_pattern("((time|sim|model)[ _.]?)?(step|tick|cycle)s?"));
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     name_pattern(
         "x|y|z|r|depth|distance|position|radius|lat|lon|latitude|longitude|freq|frequency|wavelength|age|dose|.*sweep",
@@ -74,8 +76,11 @@ impl Keys {
             let has_values = |k: usize| !table.is_text(k) && !is_row_number(&columns[k]);
             (0..columns.len()).any(|k| !keys.contains(&k) && has_values(k))
         };
-        let named: Vec<usize> = usable.iter().copied().filter(|&k| table.is_text(k) || table.is_time(k)).collect();
-        let is_enough = |&k: &usize| table.is_unique(&[k]) || table.is_series(k);
+        let mut named: Vec<usize> = usable.iter().copied().filter(|&k| table.is_text(k) || table.is_time(k)).collect();
+        named.sort_by_key(|&k| COUNTER.is_match(columns[k].0.trim()));
+        // A day of the month is unique in a short table, but not in order.
+        let is_part = |k: usize| !table.is_text(k) && !table.is_monotone(&[], k) && (0..k).any(|it| table.is_time(it));
+        let is_enough = |&k: &usize| (table.is_unique(&[k]) && !is_part(k)) || table.is_series(k);
         if let Some(key) = named.iter().copied().find(is_enough) {
             return Ok(leaves_values(&[key]).then(|| Self(vec![key])));
         }
@@ -90,9 +95,11 @@ impl Keys {
                 keys = more;
             }
         }
-        let time = keys.iter().copied().find(|&k| table.is_time(k));
+        let time = keys.iter().copied().rfind(|&k| table.is_time(k));
         if time.is_some() && !table.is_unique(&keys) {
-            let group = usable.iter().find(|&&k| table.completes_grid(&keys, k));
+            let may_group = |&k: &usize| usable.contains(&k) || matches!(columns[k].1, Cells::Logical(_));
+            let tells_apart = |&k: &usize| table.completes_grid(&keys, k) || table.is_code_within(&keys, k);
+            let group = (0..columns.len()).filter(may_group).find(tells_apart);
             keys.extend(group);
         }
         keys.sort_by_key(|&k| (Some(k) == time, !table.is_text(k)));
@@ -139,9 +146,27 @@ impl Table<'_> {
         groups(self.columns, keys).iter().all(in_order)
     }
 
-    /// Times in order, of which a solver may repeat a few at a jump.
+    /// Times in order, of which a solver may repeat a few at a jump. No other column may be what tells those apart.
     fn is_series(&self, k: usize) -> bool {
-        self.is_time(k) && self.is_monotone(&[], k) && 2 * self.distinct(&[k]) > self.rows
+        let Some(times) = self.columns[k].1.numbers() else { return false };
+        let is_group = |other: usize| {
+            // A solver's own switch changes only at its jumps.
+            let cell = |row: usize| cell_key(&self.columns[other].1, row);
+            let changes_with_time = |row: usize| cell(row) != cell(row - 1) && times[row] != times[row - 1];
+            self.is_code_within(&[k], other) && (1..self.rows).any(changes_with_time)
+        };
+        let is_finer_time =
+            |other: usize| other != k && self.is_time(other) && !COUNTER.is_match(&self.columns[other].0);
+        self.is_time(k)
+            && self.is_monotone(&[], k)
+            && 2 * self.distinct(&[k]) > self.rows
+            && !(0..self.columns.len()).any(|other| is_group(other) || is_finer_time(other))
+    }
+
+    /// Whether it has few values, all text or whole, that tell apart the rows that agree in the `keys`.
+    fn is_code_within(&self, keys: &[usize], k: usize) -> bool {
+        let is_whole = self.columns[k].1.numbers().is_none_or(|values| values.iter().all(|value| value.fract() == 0.0));
+        is_whole && self.distinct(&[k]) <= self.rows.div_ceil(2) && self.is_unique(&[keys, &[k]].concat())
     }
 
     /// Such a name is often an output's too, so it counts only among the first columns, and if the values fit it.
@@ -172,13 +197,18 @@ pub(super) fn groups(columns: &[TableColumn], keys: &[usize]) -> Vec<Vec<usize>>
     let mut groups: Vec<Vec<usize>> = Vec::new();
     let mut places = HashMap::new();
     for row in 0..columns[0].1.len() {
-        let cell = |&k: &usize| match &columns[k].1 {
-            Cells::Text(cells) => (cells[row].as_str(), 0),
-            other => ("", other.numbers().map_or(0, |values| (values[row] + 0.0).to_bits())),
-        };
+        let cell = |&k: &usize| cell_key(&columns[k].1, row);
         let place = *places.entry(keys.iter().map(cell).collect::<Vec<_>>()).or_insert(groups.len());
         groups.resize_with(groups.len().max(place + 1), Vec::new);
         groups[place].push(row);
     }
     groups
+}
+
+/// Equal for equal cells.
+fn cell_key(cells: &Cells, row: usize) -> (&str, u64) {
+    match cells {
+        Cells::Text(cells) => (cells[row].as_str(), 0),
+        other => ("", other.numbers().map_or(0, |values| (values[row] + 0.0).to_bits())),
+    }
 }

@@ -21,6 +21,8 @@ static RESOURCES: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)\b(elapsed|cpu|wall|run ?time|took|(analysis|execution) time|(done|finished) in|memory|bytes|[kmg]i?b)\b",
     )
 });
+static BOOKKEEPING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\b(converged|iterations|steps|finished|completed|written|wrote|saved)\b"));
 static ALARM: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)error|fail|abort|fatal|diverg|exception|traceback|not converge|too small|killed"));
 /// What R, tibble and pandas print in place of some rows or columns.
@@ -67,6 +69,11 @@ fn is_device(line: &str) -> bool {
 /// Whether it tells the time or the memory that a program took.
 pub(super) fn is_about_resources(text: &str) -> bool {
     RESOURCES.is_match(text)
+}
+
+/// Whether it tells how the work went, so that a number in it is no result.
+pub(super) fn is_bookkeeping(text: &str) -> bool {
+    is_about_resources(text) || BOOKKEEPING.is_match(text)
 }
 
 pub(super) fn is_alarm(text: &str) -> bool {
@@ -120,4 +127,19 @@ pub(super) fn is_name(line: &str) -> bool {
         || line.ends_with(['.', '!'])
         || line.starts_with(['-', '*']);
     !is_number(line) && (is_quoted || !is_prose)
+}
+
+/// The numbers after a name, without brackets, and what follows a single one, such as its unit. Text has none.
+pub(super) fn values_in(text: &str) -> (Vec<&str>, &str) {
+    let text = text.trim_matches(['[', ']', '"']);
+    let are_values = |cells: &Vec<&str>| cells.iter().all(|cell| is_value(cell) && !cell.is_empty());
+    let splits = [vec![text], text.split_whitespace().collect(), loose_cells(text)];
+    if let Some(cells) = splits.into_iter().find(are_values) {
+        return (cells, "");
+    }
+    let (first, rest) = text.split_at(text.find([' ', '\t', '%']).unwrap_or(text.len()));
+    let rest = rest.trim();
+    let remark = ["(", "+/-", "+-", "±"].iter().filter_map(|mark| rest.find(mark)).min();
+    let unit = rest[..remark.unwrap_or(rest.len())].trim();
+    if is_number(first) && !unit.split_whitespace().any(is_number) { (vec![first], unit) } else { (Vec::new(), "") }
 }

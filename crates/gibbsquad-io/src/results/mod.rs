@@ -33,6 +33,8 @@ pub struct Printed {
     pub left_out: Vec<String>,
     /// What was passed over as a log, although it might be meant as a result.
     pub doubts: Vec<String>,
+    /// The names of those that were printed with a unit, and that unit.
+    pub units: Vec<(String, String)>,
 }
 
 impl Printed {
@@ -78,6 +80,7 @@ impl Printed {
             }
             all.arrays.append(&mut part.arrays);
             all.left_out.append(&mut part.left_out);
+            all.units.append(&mut part.units);
             all.doubts.append(&mut part.doubts);
         }
         Ok(all)

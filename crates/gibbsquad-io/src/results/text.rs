@@ -4,10 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
 
 use encoding_rs::UTF_8;
+use serde_json::Value;
 
 use super::blocks::{Block, Blocks, Content};
 use super::grid::{Grid, cells_of};
-use super::lines::{is_about_resources, is_alarm, is_name, is_number, is_omission, is_value, loose_cells};
+use super::json::keyed_table;
+use super::lines::{
+    is_about_resources, is_alarm, is_bookkeeping, is_name, is_number, is_omission, is_value, loose_cells, pairs,
+    values_in,
+};
 use super::{Printed, TableColumn, UNNAMED};
 use crate::array::{Array, Axis};
 use crate::error::{Error, Result, listed, quoted};
@@ -60,13 +65,17 @@ impl<'a> Reader<'a> {
                 Content::BadJson(cause) if is_last => {
                     return Err(Error::in_file(self.source, format!("its JSON is not valid: {cause}")));
                 }
-                Content::Named(pairs) if pairs.iter().any(|(_, value)| !values_in(value).is_empty()) => {
+                Content::Named(pairs) if pairs.iter().any(|(_, value)| !values_in(value).0.is_empty()) => {
                     named_line =
                         named_line.or(Some(last)).filter(|_| !is_about_resources(last) || named_line.is_some());
                     named.extend(pairs);
                 }
                 Content::Named(_) | Content::Prose | Content::BadJson(_) if named_line.is_none() && may_spoil(last) => {
                     return Err(self.refusal(&format!("which is no result; {FORMS}")));
+                }
+                // What may be a result that cannot be read gets a note.
+                Content::Named(pairs) if named_line.is_some() => {
+                    named.extend(pairs.into_iter().filter(|(_, value)| value.split(['$', ' ']).any(is_number)));
                 }
                 Content::Named(_) | Content::Prose | Content::BadJson(_) => {}
                 Content::Numbers(cells) if is_last => return self.take_numbers(&cells, last),
@@ -79,7 +88,7 @@ impl<'a> Reader<'a> {
                     break;
                 }
                 Content::Json(value) => {
-                    self.printed.add_json(self.source, &value)?;
+                    self.take_json(value)?;
                     break;
                 }
             }
@@ -112,10 +121,14 @@ impl<'a> Reader<'a> {
                 .push(format!("lines that give {} again and again are taken for a log", listed(&repeated)));
         }
         for (name, value) in named.iter().rev().filter(|(name, _)| counts[name.as_str()] == 1) {
-            match values_in(value)[..] {
-                [] => self.printed.left_out.push(name.clone()),
-                ref values => self.take_values(name, values)?,
+            let (values, unit) = values_in(value);
+            if values.is_empty() {
+                self.printed.left_out.push(name.clone());
+                continue;
             }
+            self.take_values(name, &values)?;
+            let is_unit = !unit.is_empty() && !is_about_resources(name) && !is_bookkeeping(unit);
+            self.printed.units.extend(is_unit.then(|| (name.clone(), unit.to_owned())));
         }
         Ok(())
     }
@@ -125,6 +138,28 @@ impl<'a> Reader<'a> {
         let axes = if values.len() == 1 { Vec::new() } else { vec![Axis::plain(values.len())] };
         self.printed.arrays.push(Array { name: name.to_owned(), axes, cells });
         Ok(())
+    }
+
+    /// Like objects, one on each line, are a table's rows in a file. Printed, all but the last may be a log.
+    fn take_json(&mut self, last: Value) -> Result<()> {
+        let names = |value: &Value| value.as_object().map(|entries| Vec::from_iter(entries.keys().cloned()));
+        let alike = |block: Block| match block.content {
+            Content::Json(value) if value.is_object() && names(&value) == names(&last) => Some(value),
+            _ => None,
+        };
+        let most = if self.origin == Origin::File { usize::MAX } else { 1 };
+        let mut records: Vec<Value> = self.blocks.by_ref().take(most).map_while(alike).collect();
+        let is_repeated = !records.is_empty();
+        records.reverse();
+        records.push(last.clone());
+        match keyed_table(&records.into()).filter(|_| self.origin == Origin::File) {
+            Some(columns) => self.printed.add_table(self.source, columns),
+            None => {
+                let doubt = "of several JSON objects only the last is read; for a curve, give one list of them";
+                self.printed.doubts.extend(is_repeated.then(|| doubt.to_owned()));
+                self.printed.add_json(self.source, &last)
+            }
+        }
     }
 
     /// The last line, which has no header.
@@ -138,6 +173,10 @@ impl<'a> Reader<'a> {
         let is_vector = above.first().is_some_and(|cell| *cell == "[1]") && above.len() > 1 && is_number(above[1]);
         if is_vector || above.first().is_some_and(|cell| is_number(cell)) {
             return Err(self.several_rows());
+        }
+        let is_list = |pairs: Vec<(&str, &str)>| pairs.last().is_some_and(|(_, value)| values_in(value).0.len() > 1);
+        if self.blocks.line_above().and_then(pairs).is_some_and(is_list) && cells.len() > 1 {
+            return Err(self.ambiguity("that could go on from the line above; print each name with all its values"));
         }
         let is_header = above.len() > 1 && above.iter().all(|cell| is_name(cell));
         if cells.len() > 1 && is_header && above.len().abs_diff(cells.len()) == 1 {
@@ -166,18 +205,23 @@ impl<'a> Reader<'a> {
 
     fn take_table(&mut self, grid: Grid<'a>, first: &str) -> Result<()> {
         let is_alone = self.blocks.line_above().is_none();
+        if self.blocks.line_above().is_some_and(|line| line.starts_with('$')) {
+            return Err(self.ambiguity("that table is part of a list; print the table alone, or the list as JSON"));
+        }
         let is_column = grid.names.len() == 1 && grid.rows.len() > 1;
         let mut earlier = self.blocks.by_ref().peekable();
         let grid = with_earlier_pages(grid, &mut earlier);
         let has_header = grid.has_header;
         let is_spaced = grid.separator == Separator::Whitespace;
         let omits_rows = grid.omits_rows();
+        let curve_names = (grid.rows.len() > 1).then(|| grid.names.clone());
         let mut columns = grid.into_columns(self.source)?;
         if has_header && is_spaced {
             columns = unwrapped(self.source, columns, &mut earlier)?;
         }
         let rival = earlier.take(LOOK_BACK).find(|block| match &block.content {
             Content::Json(value) => value.is_object() && columns.len() == 1,
+            Content::Table(other) if has_header => Some(&other.names) == curve_names.as_ref(),
             Content::Table(_) | Content::Numbers(_) => !has_header,
             _ => false,
         });
@@ -273,19 +317,7 @@ fn unwrapped(source: &str, mut columns: Vec<TableColumn>, earlier: &mut Earlier)
 /// Whether a line below a result may mean that it is none: it sounds an alarm, or has a number of its own.
 fn may_spoil(line: &str) -> bool {
     let has_number = || line.split(' ').map(|word| word.trim_end_matches(['.', ','])).any(is_number);
-    is_alarm(line) || (has_number() && !is_about_resources(line))
-}
-
-/// The numbers after a name, without a unit or brackets. Text has none.
-fn values_in(text: &str) -> Vec<&str> {
-    let text = text.trim_matches(['[', ']', '"']);
-    let mut cells = if is_value(text) { vec![text] } else { text.split_whitespace().collect() };
-    if cells.len() == 2 && is_number(cells[0]) && !is_value(cells[1]) {
-        cells.pop();
-    } else if !cells.iter().all(|cell| is_value(cell)) {
-        cells = loose_cells(text);
-    }
-    if cells.iter().all(|cell| is_value(cell) && !cell.is_empty()) { cells } else { Vec::new() }
+    is_alarm(line) || (has_number() && !is_bookkeeping(line))
 }
 
 /// Whether it reads as fewer numbers than it has cells: `3,14`, `50,123.50`, `1.234,5` or `1,5 2,5`.

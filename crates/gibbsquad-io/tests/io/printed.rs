@@ -92,6 +92,10 @@ fn named_lines() {
         "{\"peak\": 2.5}\ntotal: 40\nelapsed: 0.31 s",
         "{\"peak\": 2.5, \"total\": 40}\nnull device\n          1 ",
         "peak,total\n2.5,40\nFinished in 3.2 s",
+        "peak,total\n2.5,40\nSolver converged in 19 iterations",
+        "peak = 2.5 kg m-2\ntotal: 40%",
+        "peak = 2.5 +/- 0.02\ntotal: 40 (95% CI 32 to 51)",
+        "{'peak': np.float64(2.5), 'total': 40, 'note': None}",
     ];
     assert_all(&texts, "peak=2.5 total=40");
     assert_all(&["y: 1 2", "y = [1, 2]", "$y\n[1] 1 2"], "y[0]=1 y[1]=2");
@@ -209,6 +213,9 @@ fn what_could_mean_two_things_is_ambiguous() {
         ("{\"peak\": 2.5}\nseconds\n0.3", "peak"),
         ("a,b\n1,2\nexit code\n0", "a,b"),
         ("2.5\nelapsed: 0.3", "2.5"),
+        ("Dry\ntime,y\n0,1\n1,2\n\nWet\ntime,y\n0,3\n1,4", "could be the result"),
+        ("$peak\n[1] 2.5\n\n$days\n  time y\n1    0 1\n2    5 2", "part of a list"),
+        ("y = 1.5 2.5 3.5\n    4.5 5.5", "line above"),
         ("U at time 0.5\n\n5 0.1 0.2\n\nU at time 1.0\n\n5 0.3 0.4", "5 0.1 0.2"),
         ("t=0 y=1\nt=1 y=2", "more than once"),
         ("time,y\n0,1\n0,2\n1,3\n1,4", "same \"time\""),
@@ -230,7 +237,7 @@ fn what_holds_no_result_is_refused_by_name() {
         ("status,note\nok,fine", "no number"),
         ("t,y\n0,1\n1,2\nERROR: timestep too small", "ERROR"),
         ("rate: 1.5\nThe peak is 3.2", "no result"),
-        ("{'a': 1}", "JSON is not valid"),
+        ("{a: 1}", "JSON is not valid"),
         ("{\"a\": [[1], [2, 3]]}", "differ in length"),
         ("a,a\n1,2", "\"a\""),
     ] {
@@ -254,4 +261,37 @@ fn a_word_among_the_numbers_is_named_and_drops_no_row() {
         let text = format!("date{separator}flow\n{}", String::from_iter((0..9).map(row)));
         assert!(Printed::parse("out", text.as_bytes()).unwrap_err().to_string().contains("overflow"));
     }
+}
+
+#[test]
+fn what_python_prints() {
+    assert_all(
+        &["[1.  2.5]", "[1.e+00\n 2.5e+00]", "(1, 2.5)", "[np.float64(1.0), np.float64(2.5)]"],
+        "value[0]=1 value[1]=2.5",
+    );
+    assert_eq!(read("{'y': array([[1., 2.]]), 'wet': True, 'by': {2030: 3}}"), "y[0, 0]=1 y[0, 1]=2 wet=1 by[2030]=3");
+    assert!(Printed::parse("out", b"[0. 1. 2. ... 7. 8. 9.]").is_err());
+}
+
+#[test]
+fn no_row_is_dropped_for_sharing_a_time_with_another_curve() {
+    assert_eq!(read("time,species,n\n0,1,5.5\n0,2,6.5\n1,1,7.5"), "n[1, 0]=5.5 n[1, 1]=7.5 n[2, 0]=6.5");
+    assert_eq!(
+        read("time,wet,n\n0,true,5.5\n0,false,6.5\n1,true,7.5\n1,false,8.5"),
+        "n[1, 0]=5.5 n[1, 1]=7.5 n[0, 0]=6.5 n[0, 1]=8.5"
+    );
+    assert_eq!(read("year,month,n\n2026,11,5\n2026,12,6\n2027,12,7"), "n[2026, 11]=5 n[2026, 12]=6 n[2027, 12]=7");
+    assert_eq!(read("Step Time n\n0 0 5\n1 0.25 6"), "Step[0]=0 Step[0.25]=1 n[0]=5 n[0.25]=6");
+    assert!(
+        Printed::parse("out", b"time,y\n0,1.5\n1,2.5\n1,3.5\n2,4.5").unwrap().doubts[0].contains("the last is taken")
+    );
+}
+
+#[test]
+fn json_lines_are_a_table_in_a_file_and_a_log_in_print() {
+    let text = "{\"time\": 0, \"y\": 1}\n{\"time\": 2, \"y\": 3}\n";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    assert_eq!(outputs(Printed::read_files(&[("out", file.path())])), "y[0]=1 y[2]=3");
+    assert!(read(text) == "time=2 y=3" && Printed::parse("out", text.as_bytes()).unwrap().doubts.len() == 1);
 }

@@ -23,6 +23,20 @@ pub struct Check {
     pub by_runs: Vec<(usize, Interval)>,
 }
 
+/// Each output's runs, as the emulator predicts them without having seen them.
+///
+/// # Errors
+///
+/// As [`estimate_with`], and if the nodes hold no draws.
+pub fn held_out(
+    nodes: &Nodes,
+    runs: &Runs,
+    settings: &EstimateSettings,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Vec<HeldOutRun>>> {
+    ask_emulator(nodes, runs, settings, monitor, |emulated, _| Ok(emulated.held_out(monitor)?))
+}
+
 /// A check for each output of [`estimate`](crate::estimate), which it repeats about four times over.
 ///
 /// # Errors
@@ -32,7 +46,7 @@ pub fn checks(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings, monitor: 
     let settings = &EstimateSettings { drivers: false, ..settings.clone() };
     let Estimates { outputs, estimator, .. } = estimate_with(nodes, runs, settings, monitor)?;
     let held_out = match estimator {
-        EstimatorKind::Emulator => ask_emulator(nodes, runs, settings, monitor, |it, _| Ok(it.held_out(monitor)?))?,
+        EstimatorKind::Emulator => held_out(nodes, runs, settings, monitor)?,
         EstimatorKind::Average => Vec::new(),
     };
     let mut held_out = held_out.into_iter();

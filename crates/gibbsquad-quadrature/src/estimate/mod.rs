@@ -21,7 +21,7 @@ use gibbsquad_eval::{
 use serde::Serialize;
 
 use self::advice::{Effort, advise};
-pub use self::checks::{Check, checks};
+pub use self::checks::{Check, checks, held_out};
 pub use self::drivers::{Driver, Drivers};
 use self::events::Events;
 pub use self::events::{Event, EventProbability};

@@ -115,6 +115,11 @@ impl Attempt {
         self.order_line(0)
     }
 
+    /// Whether it has finished with a result that is not from its own folder.
+    pub fn has_written_outside(&self) -> bool {
+        matches!(self.order_line(1), Some(Outcome::Finished(files)) if files.iter().any(|file| file.was_outside))
+    }
+
     fn order_line<T: serde::de::DeserializeOwned>(&self, line: usize) -> Option<T> {
         serde_json::from_str(fs::read_to_string(self.folder.join(ORDER)).ok()?.lines().nth(line)?).ok()
     }
@@ -130,12 +135,12 @@ impl Attempt {
             Some(Outcome::Failed(cause)) => return Err(self.failure(&cause, FailureKind::Crashed)),
             None => return Err(self.failure("the process that watched over it was killed", FailureKind::Crashed)),
         };
-        let paths: Vec<PathBuf> = files.iter().map(|(_, path)| self.folder.join(path)).collect();
+        let paths: Vec<PathBuf> = files.iter().map(|file| self.folder.join(&file.path)).collect();
         if let Some(failure) = self.marked_failure(fail_on, &paths) {
             return Err(failure);
         }
         let named: Vec<(&str, &Path)> =
-            files.iter().zip(&paths).map(|((name, _), path)| (name.as_str(), path.as_path())).collect();
+            files.iter().zip(&paths).map(|(file, path)| (file.name.as_str(), path.as_path())).collect();
         let printed = match named[..] {
             [] => Printed::read_printed("what it printed", &self.folder.join(PRINTED)),
             _ => Printed::read_files(&named),

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use gibbsquad_core::{Remedy, Sample};
 use gibbsquad_io::write_all;
+use gibbsquad_quadrature::wording::listed;
 use gibbsquad_quadrature::{Error, EstimateSettings, Nodes, Result, Runs};
 use sha2::{Digest, Sha256};
 
 use super::attempt::Attempt;
+use super::claim::Claim;
 use super::input::{Input, Values};
 use super::queue::{Queue, recover};
-use super::shared_files::Claim;
 use super::sources::Sources;
 use super::{Program, Watcher};
 use crate::saved::checkpoint_v1::{Line, hex};
@@ -52,18 +53,24 @@ pub fn run_program(
         watcher.note(note);
     }
     let mut ledger = open(folder)?;
-    let _claims = Claim::on_results(program, input.runs_in_folder())?;
+    let claims = Claim::on_results(program, input.runs_in_folder())?;
+    let program = &with_known_marks(program, &ledger);
     recover(folder, program, &mut ledger, watcher)?;
-    withdraw_marked(folder, program, &mut ledger, watcher)?;
+    mark_earlier_runs(folder, program, &mut ledger, watcher)?;
 
     let sources = Sources::new(program, &input, folder, ledger.signature.as_ref());
-    let reuse = Reuse { signature: Some(sources.signature()), is_vouched_for, given: Vec::new() };
+    let reuse = Reuse {
+        signature: Some(sources.signature()),
+        is_vouched_for,
+        may_have_changed: sources.may_have_newer_import(&input),
+        given: Vec::new(),
+    };
     let study = Study::new(sample, settings.clone(), ledger, reuse, watcher)?;
     // A Jinja template shows its mistakes only when it is filled in.
     for entry in &input.templates {
         entry.fill(Values { rows: study.nodes().rows(), node: 0, folder })?;
     }
-    let mut queue = Queue { program, input: &input, folder, watcher, study, sources };
+    let mut queue = Queue { program, input: &input, folder, watcher, study, sources, claims };
     let ended = queue.run();
     ended.and(write_results(folder, &mut queue.study, watcher))?;
     let report = queue.study.report(watcher)?;
@@ -112,18 +119,33 @@ fn slurm_note(program: &Program) -> Option<String> {
         .then(|| "within an allocation, each run takes all of it unless srun has -n1 -N1 --exact".into())
 }
 
-/// Earlier runs may have been kept before the user knew what marks a failure.
-fn withdraw_marked(folder: &Path, program: &Program, ledger: &mut Ledger, watcher: &dyn Watcher) -> Result<()> {
-    let nodes: Vec<usize> = ledger.finished().into_keys().filter(|_| !program.fail_on.is_empty()).collect();
-    for node in nodes {
+/// With the journal's marks of failure if it has none of its own. An empty one stands for none at all.
+fn with_known_marks(program: &Program, ledger: &Ledger) -> Program {
+    let mut fail_on = if program.fail_on.is_empty() { &ledger.marks } else { &program.fail_on }.clone();
+    fail_on.retain(|mark| !mark.is_empty());
+    Program { fail_on, ..program.clone() }
+}
+
+/// Earlier runs were judged by other marks, or by none. A mark that proves too broad loses no run.
+fn mark_earlier_runs(folder: &Path, program: &Program, ledger: &mut Ledger, watcher: &dyn Watcher) -> Result<()> {
+    if program.fail_on == ledger.marks {
+        return Ok(());
+    }
+    let nodes = ledger.markable();
+    let mut failures = Vec::new();
+    for &node in &nodes {
         let attempt = Attempt::latest(&folder.join(RUNS), node);
         let results: Vec<PathBuf> = program.results.iter().map(|name| attempt.folder.join(name)).collect();
-        if let Some(failure) = attempt.marked_failure(&program.fail_on, &results) {
-            watcher.note(&format!("the earlier run of node {} had failed: {}", node + 1, failure.cause));
-            ledger.withdraw(node)?;
-        }
+        failures.extend(attempt.marked_failure(&program.fail_on, &results).map(|failure| (node + 1, failure.cause)));
     }
-    Ok(())
+    let numbers: Vec<usize> = failures.iter().map(|(number, _)| *number).collect();
+    if let Some((_, cause)) = failures.first() {
+        if numbers.len() == nodes.len() {
+            return Err(Error::Input(format!("that text marks every finished run as failed: {cause}")));
+        }
+        watcher.note(&format!("the earlier run of node {} had failed: {cause}", listed(&numbers)));
+    }
+    ledger.record(Line { marks: Some((program.fail_on.clone(), numbers)), ..Line::default() })
 }
 
 pub(super) fn write_nodes(folder: &Path, study: &Study) -> Result<()> {

@@ -19,6 +19,9 @@ use crate::saved::order_v1::{ORDER, Order, Outcome};
 /// How long a run has to tidy up once it is asked to end, and then to be gone once it is killed.
 const GRACE: Duration = Duration::from_secs(3);
 
+/// Open MPI kills its ranks so many seconds after it is asked to end, and by default one.
+const MPI_GRACE: &str = "OMPI_MCA_odls_base_sigkill_timeout";
+
 const PAUSE: Duration = Duration::from_millis(50);
 
 /// What the first process of a run has done.
@@ -65,6 +68,9 @@ fn start(order: &Order, folder: &Path) -> io::Result<Child> {
     let mut command = Command::new(program);
     command.args(arguments).stdin(File::open(folder.join(INPUT))?);
     command.stdout(File::create(folder.join(PRINTED))?).stderr(File::create(folder.join(ERRORS))?);
+    if std::env::var_os(MPI_GRACE).is_none() {
+        command.env(MPI_GRACE, GRACE.as_secs().to_string());
+    }
     if order.runs_in_folder {
         command.current_dir(folder);
     }
@@ -91,7 +97,7 @@ fn watch(child: Child, order: &Order, adopter: Option<u32>, is_stopped: &dyn Fn(
         }
         match (event, order.timeout.filter(|&timeout| started.elapsed() > timeout)) {
             (Ok(Event::Succeeded), _) => return Ok(()),
-            (Ok(Event::Failed(cause)), _) => return Err(cause),
+            (Ok(Event::Failed(cause)), _) => break cause,
             (Ok(Event::WantsTerminal), _) => {
                 break "it stopped to ask something at the terminal, such as a password; runs must not need one"
                     .to_owned();

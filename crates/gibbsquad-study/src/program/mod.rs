@@ -1,6 +1,7 @@
 //! A simulator that is a program.
 
 mod attempt;
+mod claim;
 mod dry_run;
 mod folder;
 mod input;

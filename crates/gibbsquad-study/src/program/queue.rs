@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use gibbsquad_quadrature::{Error, Result};
 
 use super::attempt::{Attempt, Started};
+use super::claim::Claim;
 use super::folder::{RUNS, write_nodes, write_results};
 use super::input::Input;
 use super::shared_files::Rewrites;
@@ -88,7 +89,7 @@ pub(super) fn recover(folder: &Path, program: &Program, ledger: &mut Ledger, wat
     }
     if !running.attempts.is_empty() {
         watcher.note(&format!(
-            "waiting for {} runs that the last call left going; Ctrl-C ends them",
+            "waiting for the runs that the last call left going ({}); Ctrl-C ends them",
             running.attempts.len()
         ));
     }
@@ -105,7 +106,7 @@ pub(super) fn recover(folder: &Path, program: &Program, ledger: &mut Ledger, wat
         watcher.advance(0)?;
     }
     if recovered > 0 {
-        watcher.summary(&format!("recovered {recovered} runs that ended after the last call"));
+        watcher.summary(&format!("recovered the runs that ended after the last call ({recovered})"));
     }
     Ok(())
 }
@@ -117,6 +118,7 @@ pub(super) struct Queue<'a> {
     pub watcher: &'a dyn Watcher,
     pub study: Study<'a>,
     pub sources: Sources,
+    pub claims: Vec<Claim>,
 }
 
 /// What a [`Queue`] keeps track of while it runs.
@@ -218,9 +220,13 @@ impl Queue<'_> {
     /// A run that cannot be written to the journal keeps its order, so that the next call recovers it.
     fn take(&mut self, progress: &mut Progress, number: usize, attempt: &Attempt, task: &Task) -> Result<()> {
         let looked = self.look_at_files(progress);
-        let edits = self.sources.run_ended(number);
-        let looked = looked.and(self.pass_on_edits(edits, progress));
+        if !self.claims.is_empty() && attempt.has_written_outside() {
+            self.claims.iter().try_for_each(Claim::insist).inspect_err(|_| attempt.dismiss())?;
+        }
         let ending = attempt.ending(&self.program.fail_on);
+        // A run that fails may not have got to write its files.
+        let edits = self.sources.run_ended(number, ending.is_ok());
+        let looked = looked.and(self.pass_on_edits(edits, progress));
         if ending.is_ok() && task.ticket.is_some() {
             progress.ends.push((Instant::now(), task.node));
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::attempt::PRINTED;
 use super::sources::digest;
-use crate::saved::order_v1::{Order, Outcome, ResultFile, Stamp};
+use crate::saved::order_v1::{FoundFile, Order, Outcome, ResultFile, Stamp};
 
 /// How long a file may take to show. NFS remembers for up to a minute that it did not find one.
 const LOCAL_PATIENCE: Duration = Duration::from_secs(3);
@@ -31,11 +31,12 @@ impl ResultFile {
         Self { name, inside, outside, is_common, is_contested: is_common && jobs > 1 }
     }
 
-    /// Its path from the run's folder, or `None` if it has not been written.
-    fn find(&self, folder: &Path, runs_in_folder: bool) -> Result<Option<PathBuf>, String> {
+    /// `None` if it has not been written.
+    fn find(&self, folder: &Path, runs_in_folder: bool) -> Result<Option<FoundFile>, String> {
+        let found = |path, was_outside| Some(FoundFile { name: self.name.clone(), path, was_outside });
         let name = Path::new(&self.name);
         if name.is_relative() && is_written(&folder.join(name), self.inside.as_ref()) {
-            return Ok(Some(name.to_owned()));
+            return Ok(found(name.to_owned(), false));
         }
         if !is_written(name, self.outside.as_ref()) {
             return Ok(None);
@@ -52,13 +53,15 @@ impl ResultFile {
             return Err(format!("it added to what {shown} held before; move that file away"));
         }
         if !self.is_common {
-            return absolute(name).map(Some).map_err(|cause| format!("{shown}: {cause}"));
+            return absolute(name).map(|path| found(path, true)).map_err(|cause| format!("{shown}: {cause}"));
         }
         // The next run would write over it. A file that was there before is the user's, and stays.
         let kept = PathBuf::from(shown.trim_start_matches(['.', '/']).replace(['/', '\\', ':'], "_"));
         let copied = fs::copy(name, folder.join(&kept));
         let cleared = copied.and_then(|_| if self.outside.is_none() { fs::remove_file(name) } else { Ok(()) });
-        cleared.map(|()| Some(kept)).map_err(|cause| format!("{shown}: cannot copy it into the run's folder: {cause}"))
+        cleared
+            .map(|()| found(kept, true))
+            .map_err(|cause| format!("{shown}: cannot copy it into the run's folder: {cause}"))
     }
 }
 
@@ -85,9 +88,9 @@ pub(super) fn collect(order: &Order, folder: &Path, is_stopped: &dyn Fn() -> boo
     let ended = Instant::now();
     let mut files = Vec::new();
     for result in &order.results {
-        let path = loop {
+        let file = loop {
             match result.find(folder, order.runs_in_folder) {
-                Ok(Some(path)) => break path,
+                Ok(Some(file)) => break file,
                 Ok(None) if is_stopped() || ended.elapsed() > patience(order, folder) => {
                     return Outcome::Unwritten(format!("it did not write {}", result.name));
                 }
@@ -99,10 +102,10 @@ pub(super) fn collect(order: &Order, folder: &Path, is_stopped: &dyn Fn() -> boo
                 let _ = path.parent().map(|parent| parent.read_dir().map(|mut entries| entries.next()));
             }
         };
-        files.push((result.name.clone(), path));
+        files.push(file);
     }
     let written =
-        files.iter().map(|(_, path)| folder.join(path)).chain(order.results.is_empty().then(|| folder.join(PRINTED)));
+        files.iter().map(|file| folder.join(&file.path)).chain(order.results.is_empty().then(|| folder.join(PRINTED)));
     for path in written {
         if let Err(cause) = secure(&path) {
             return Outcome::Failed(format!("its result may be cut short: {cause}"));

@@ -1,17 +1,12 @@
-//! Files outside the runs' own folders that several runs, or several studies, may write.
+//! Files outside the runs' own folders that several runs may write.
 
 use std::collections::HashMap;
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use gibbsquad_quadrature::{Error, Result};
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::Program;
 use super::sources::{is_log, is_script};
-use crate::saved::checkpoint_v1::hex;
 
 /// So much of the working directory is watched, and for at most this share of the time.
 const DEPTH: usize = 2;
@@ -85,47 +80,5 @@ impl Rewrites {
         self.seen = now;
         self.next_look = start + Duration::div_f64(start.elapsed(), SHARE_OF_TIME);
         rewritten
-    }
-}
-
-/// Keeps other studies from a result file outside the runs' folders, for as long as it lives.
-pub(super) struct Claim {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl Claim {
-    /// On each result of a program that may lie outside.
-    pub fn on_results(program: &Program, runs_in_folder: bool) -> Result<Vec<Self>> {
-        let is_told_its_folder = |result: &str| {
-            let name = Path::new(result).file_name().unwrap_or_default().to_string_lossy();
-            let is_path =
-                |word: &String| word.contains("{.dir}") && (word.contains(&*name) || word.ends_with("{.dir}"));
-            Path::new(result).is_relative() && (runs_in_folder || program.command.iter().any(is_path))
-        };
-        let outside = program.results.iter().filter(|result| !result.contains("{.dir}") && !is_told_its_folder(result));
-        outside.filter_map(|result| Self::on(result).transpose()).collect()
-    }
-
-    /// `None` where no lock can be had.
-    fn on(result: &str) -> Result<Option<Self>> {
-        let full = Path::new(".").join(result);
-        let Some(folder) = full.ancestors().skip(1).find(|folder| folder.is_dir()) else { return Ok(None) };
-        let within = full.strip_prefix(folder).unwrap_or(&full).to_string_lossy();
-        let path = folder.join(format!(".gibbsquad-{}.lock", &hex(Sha256::new_with_prefix(within.as_bytes()))[..12]));
-        let Ok(lock) = File::options().create(true).append(true).open(&path) else { return Ok(None) };
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::Input(format!(
-                "another study's runs write {result} too, so they would get each other's results; wait for it, or \
-                 have each run write into {{.dir}}"
-            )));
-        }
-        Ok(Some(Self { path, _lock: lock }))
-    }
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.path);
     }
 }

@@ -11,6 +11,8 @@ use std::time::SystemTime;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use super::attempt::INPUT;
+use super::folder::RUNS;
 use super::input::Input;
 use super::{Program, folder_files};
 use crate::Signature;
@@ -21,6 +23,9 @@ const HASHED_BYTES: u64 = 1 << 28;
 
 /// The files that are looked at within a folder.
 const MOST_MEMBERS: usize = 2000;
+
+/// A file that changes during more of the first runs than this is one that the program writes.
+const MOST_EARLY_EDITS: usize = 3;
 
 const SCRIPT_ENDINGS: [&str; 14] =
     ["awk", "bash", "do", "jar", "jl", "js", "lua", "m", "pl", "py", "r", "rb", "sed", "sh"];
@@ -46,8 +51,9 @@ type Stamps = Vec<(u64, Option<SystemTime>)>;
 enum Role {
     /// No run has ended yet.
     Unknown,
-    /// It changed once, after so many runs had started, and none that started later has ended.
+    /// It has changed so many `times`, last when so many runs had `started`, and none that started later has ended.
     Changed {
+        times: usize,
         started: usize,
         differs: bool,
     },
@@ -91,7 +97,13 @@ impl Sources {
             folder_files(study).iter().chain([&study.to_owned()]).flat_map(|path| path.canonicalize()).collect();
         let is_template = |path: &Path| input.templates.iter().any(|entry| entry.source == path);
         for name in mentions(&program.command[1..]).filter(|name| !program.results.contains(name)) {
-            let Ok(path) = Path::new(&name).canonicalize() else { continue };
+            let Ok(path) = Path::new(&name).canonicalize() else {
+                // A wrapper such as `timeout` or `mpirun` names the real program.
+                if let Ok(program) = which::which(&name) {
+                    sources.add(&name, &program, Role::Input);
+                }
+                continue;
+            };
             if !members(&path, study).is_empty() && !own.contains(&path) && !is_template(&path) {
                 sources.add(&name, Path::new(&name), if is_script(&path) { Role::Input } else { Role::Unknown });
             }
@@ -119,6 +131,22 @@ impl Sources {
             .collect()
     }
 
+    /// Whether some other script, in or just below the working directory, is newer than the study's first run. The
+    /// program may import it.
+    pub fn may_have_newer_import(&self, input: &Input) -> bool {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let Some(start) = modified(&self.study.join(RUNS).join("1").join(INPUT)) else { return false };
+        let templates = input.templates.iter().map(|entry| entry.source.as_path());
+        let known: BTreeSet<PathBuf> =
+            self.paths().chain(templates).chain([self.study.as_path()]).flat_map(Path::canonicalize).collect();
+        let is_other = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || entry.path().canonicalize().is_ok_and(|path| !known.contains(&path))
+        };
+        let mut entries =
+            WalkDir::new(".").max_depth(2).into_iter().filter_entry(is_other).flatten().take(MOST_MEMBERS);
+        entries.any(|entry| modified(entry.path()) > Some(start) && is_script(entry.path()))
+    }
+
     /// The files and folders that the command names.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.values().map(|source| source.path.as_path())
@@ -138,7 +166,10 @@ impl Sources {
             match source.role {
                 _ if is_log(&source.path) => source.role = Role::Output,
                 Role::Input => edits.extend(differs.then(|| Edit::Now(name.clone()))),
-                Role::Unknown => source.role = Role::Changed { started, differs },
+                Role::Unknown => source.role = Role::Changed { times: 1, started, differs },
+                Role::Changed { times, differs: differed, .. } if times < MOST_EARLY_EDITS => {
+                    source.role = Role::Changed { times: times + 1, started, differs: differs || differed };
+                }
                 Role::Changed { .. } | Role::Output => source.role = Role::Output,
             }
         }
@@ -146,12 +177,12 @@ impl Sources {
     }
 
     /// After a [look](Self::look): a run has ended that started after so many `others`.
-    pub fn run_ended(&mut self, others: usize) -> Vec<Edit> {
+    pub fn run_ended(&mut self, others: usize, has_finished: bool) -> Vec<Edit> {
         let mut edits = Vec::new();
         for (name, source) in &mut self.files {
             match source.role {
-                Role::Unknown => source.role = Role::Input,
-                Role::Changed { started, differs } if started <= others => {
+                Role::Unknown if has_finished => source.role = Role::Input,
+                Role::Changed { started, differs, .. } if has_finished && started <= others => {
                     source.role = Role::Input;
                     edits.extend(differs.then(|| Edit::Early(name.clone(), started)));
                 }
@@ -165,9 +196,9 @@ impl Sources {
     pub fn finish(&mut self) -> Vec<Edit> {
         let mut edits = Vec::new();
         for (name, source) in &mut self.files {
-            if let Role::Changed { started, differs } = source.role {
+            if let Role::Changed { times, started, differs } = source.role {
                 source.role = Role::Output;
-                edits.extend(differs.then(|| Edit::Early(name.clone(), started)));
+                edits.extend((differs && times == 1).then(|| Edit::Early(name.clone(), started)));
             }
         }
         edits

@@ -33,6 +33,9 @@ pub struct Line {
     /// The number of a node whose runs so far do not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withdrawn: Option<usize>,
+    /// The texts that mark a failed run, and the numbers of the nodes whose runs so far do not count for having one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marks: Option<(Vec<String>, Vec<usize>)>,
     /// A digest of the table of results, as it was last written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,

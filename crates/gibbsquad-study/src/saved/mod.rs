@@ -2,3 +2,4 @@
 
 pub(crate) mod checkpoint_v1;
 pub(crate) mod order_v1;
+pub(crate) mod positional;

@@ -44,9 +44,18 @@ pub struct Stamp {
 /// The second line, which is blank until then.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Outcome {
-    /// It ended well, and left these files: each with its name, and its path from the run's folder.
-    Finished(Vec<(String, PathBuf)>),
+    /// It ended well, and left these files.
+    Finished(Vec<FoundFile>),
     /// It ended well, but without one of them.
     Unwritten(String),
     Failed(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FoundFile {
+    pub name: String,
+    /// From the run's folder.
+    pub path: PathBuf,
+    /// Whether the run wrote it elsewhere.
+    pub was_outside: bool,
 }

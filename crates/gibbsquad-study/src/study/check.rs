@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use gibbsquad_core::Standardiser;
 use gibbsquad_io::Gathered;
 
-use super::comparison::{Finding, Spreads};
+use super::comparison::{Finding, Spreads, Stray};
 use crate::ledger::ByNode;
 use crate::{Ending, Run};
 
@@ -92,25 +92,29 @@ impl Check {
                 Finding::Agrees => {}
                 Finding::Unsure(size) => doubts.push((repeats.len(), size, node)),
                 Finding::Noise(how) => noise = Some(told(how)),
-                Finding::Strays(how) => strays.push(told(how)),
+                Finding::Strays(own) => strays.push((node, own)),
                 Finding::Differs(how) => return Some(Verdict::Differs(told(how))),
             }
         }
-        // Noise at one node explains the others too.
-        if let Some(how) = noise {
+        let told = |node: usize, stray: &Stray| format!("node {} now {}", node + 1, stray.how);
+        let is_common = |stray: &&Stray| strays.iter().all(|(_, others)| others.iter().any(|it| it.goes_with(stray)));
+        let common = strays.first().and_then(|(node, own)| own.iter().find(is_common).map(|stray| told(*node, stray)));
+        // Noise at one node explains the others too, and so do nodes that stray each in their own way.
+        let unexplained = strays.first().filter(|_| common.is_none()).map(|(node, own)| told(*node, &own[0]));
+        if let Some(how) = noise.or(unexplained) {
             return Some(Verdict::Noise(how));
         }
         if let Some(&(.., node)) = doubts.iter().max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))) {
             self.to_start.push_back(node);
             return None;
         }
-        match strays.pop() {
+        match common {
             None => Some(Verdict::Agrees),
             Some(_) if !self.spare.is_empty() => {
                 self.take_up(1);
                 None
             }
-            Some(how) if strays.is_empty() => Some(Verdict::Noise(how)),
+            Some(how) if strays.len() == 1 => Some(Verdict::Noise(how)),
             Some(how) => Some(Verdict::Differs(how)),
         }
     }

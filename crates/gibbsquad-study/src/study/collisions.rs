@@ -3,16 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use gibbsquad_core::Points;
-use gibbsquad_io::Gathered;
+use gibbsquad_core::{Points, Standardiser};
+use gibbsquad_io::{Gathered, GatheredOutput};
+use gibbsquad_quadrature::{Error, EstimateSettings, Monitor, Nodes, Result, Runs, held_out};
 
-use super::comparison::is_precise;
+use super::comparison::{is_fine, is_precise};
 
 /// The outputs that are searched for twins.
 const OUTPUTS: usize = 64;
 
+const MOST_TWINS: usize = 4;
+
 /// The most times that runs are repeated alone, if they are seen to share a file. Without one it is once.
 const MOST_CHECKS: usize = 3;
+
+/// A fit that misses this share of the variance may hide collisions. The second is for runs that are seen to share a file.
+const POOR_FIT: [f64; 2] = [0.1, 0.001];
+
+/// The outputs that are fitted for that, and the fewest runs.
+const FITTED_OUTPUTS: usize = 8;
+const FEWEST_RUNS: usize = 10;
 
 #[derive(Default)]
 pub(super) struct Collisions {
@@ -21,6 +31,7 @@ pub(super) struct Collisions {
     /// Those that were repeated alone.
     cleared: BTreeSet<usize>,
     checks: usize,
+    has_judged_fit: bool,
     /// The files that were rewritten while several runs were under way, and how often.
     rewrites: BTreeMap<String, usize>,
 }
@@ -46,26 +57,75 @@ impl Collisions {
         a != b && self.spans.get(&a).zip(self.spans.get(&b)).is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
     }
 
-    /// The first run that had another beside it.
-    pub fn first_accompanied(&self) -> Option<usize> {
-        self.spans.iter().find(|(_, span)| span.len() > 1).map(|(&node, _)| node)
+    fn first_pair(&self) -> Option<[usize; 2]> {
+        let (&first, _) = self.spans.iter().find(|(_, span)| span.len() > 1)?;
+        self.spans.keys().find(|&&other| self.overlap(first, other)).map(|&other| [first, other])
+    }
+
+    /// A file that is rewritten once may be one run's own.
+    fn is_file_shared(&self) -> bool {
+        self.rewrites.values().any(|&count| count > 1)
+    }
+
+    /// Whether there is reason to look at the results at once.
+    pub fn is_urgent(&self) -> bool {
+        self.checks == 0 && self.is_file_shared() && self.first_pair().is_some()
     }
 
     /// `points` are the nodes.
     pub fn suspicion(&mut self, gathered: &Gathered, points: &Points) -> Option<Suspicion> {
-        let first = self.first_accompanied()?;
-        // A file that is rewritten once may be one run's own.
-        let is_file_shared = self.rewrites.values().any(|&count| count > 1);
+        let pair = self.first_pair()?;
+        let is_file_shared = self.is_file_shared();
         if self.checks >= if is_file_shared { MOST_CHECKS } else { 1 } {
             return None;
         }
         let twins = self.twins(gathered, points, is_file_shared);
-        let are_twins = twins.is_some();
-        let nodes = twins.map(Vec::from).or_else(|| (is_file_shared && self.checks == 0).then(|| vec![first]))?;
+        // Of two runs that collide, one may have the right result.
+        let nodes = twins.or((is_file_shared && self.checks == 0).then_some(pair))?;
+        Some(self.suspect(nodes.into(), twins.is_some()))
+    }
+
+    /// After the last run: the one that the others predict worst, if the fit is poor. A run that got part of another's
+    /// input has no twin, and its work file may be anywhere.
+    pub fn last_suspicion(&mut self, nodes: &Nodes, runs: &Runs, monitor: &dyn Monitor) -> Result<Option<Suspicion>> {
+        if std::mem::replace(&mut self.has_judged_fit, true)
+            || self.spans.len() < FEWEST_RUNS
+            || self.first_pair().is_none()
+        {
+            return Ok(None);
+        }
+        // Events and small counts can repeat by chance, so their repeats would tell nothing.
+        let fine: Vec<&Vec<f64>> = runs.values.iter().filter(|values| is_fine(values)).collect();
+        let chosen = fine.iter().step_by(fine.len().div_ceil(FITTED_OUTPUTS).max(1)).enumerate();
+        let fitted = Runs::new(chosen.map(|(k, values)| (format!("y{k}"), values.to_vec())).collect());
+        let settings = EstimateSettings { allow_missing: true, ..EstimateSettings::default() };
+        let outputs = match held_out(nodes, &fitted, &settings, monitor) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            // Old nodes hold no draws to fit on.
+            outputs => outputs.unwrap_or_default(),
+        };
+        let mut misses: BTreeMap<usize, f64> = BTreeMap::new();
+        for (runs, values) in outputs.iter().zip(&fitted.values) {
+            let scale = Standardiser::uniform(&Vec::from_iter(runs.iter().map(|run| run.result)));
+            for run in runs {
+                let has_it = |&(&node, span): &(&usize, &Range<usize>)| span.len() > 1 && values[node] == run.result;
+                let miss = ((run.result - run.predicted) / scale.sd()).powi(2) / (runs.len() * outputs.len()) as f64;
+                if let Some((&node, _)) = self.spans.iter().find(has_it) {
+                    *misses.entry(node).or_default() += miss;
+                }
+            }
+        }
+        let is_poor = misses.values().sum::<f64>() > POOR_FIT[usize::from(self.is_file_shared())];
+        let others = misses.into_iter().filter(|(node, _)| is_poor && !self.cleared.contains(node));
+        let worst = others.max_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(worst.map(|(node, _)| self.suspect(vec![node], false)))
+    }
+
+    fn suspect(&mut self, nodes: Vec<usize>, are_twins: bool) -> Suspicion {
         self.checks += 1;
         self.cleared.extend(&nodes);
-        let files = self.rewrites.iter().filter(|(_, count)| **count > usize::from(is_file_shared));
-        Some(Suspicion { nodes, are_twins, files: files.map(|(file, _)| file.clone()).collect() })
+        let files = self.rewrites.iter().filter(|(_, count)| **count > usize::from(self.is_file_shared()));
+        Suspicion { nodes, are_twins, files: files.map(|(file, _)| file.clone()).collect() }
     }
 
     /// Two runs at different points that overlapped, and have the same value in most outputs that vary.
@@ -96,4 +156,18 @@ impl Collisions {
         }
         votes.into_iter().find(|&(_, count)| 2 * count >= varying).map(|(twins, _)| twins)
     }
+}
+
+/// Two of these `nodes` that are different `points`, and yet share the first output that varies to many digits. Where more
+/// than a few do, that is a cap of the simulator's own.
+pub(super) fn precise_twins(gathered: &Gathered, points: &Points, nodes: &[usize]) -> Option<[usize; 2]> {
+    let varies = |output: &&GatheredOutput| nodes.iter().any(|&node| output.values[node] != output.values[nodes[0]]);
+    let values = &gathered.outputs.iter().find(varies).or(gathered.outputs.first())?.values;
+    let mut sorted: Vec<usize> = nodes.iter().copied().filter(|&node| is_precise(values[node])).collect();
+    sorted.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let mut groups = sorted.chunk_by(|&a, &b| values[a] == values[b]);
+    groups.find_map(|group| match *group {
+        [one, other, ..] if group.len() <= MOST_TWINS && points.row(one) != points.row(other) => Some([one, other]),
+        _ => None,
+    })
 }

@@ -1,10 +1,12 @@
 //! Whether repeats of a run agree with it, differ by noise, or show another simulator. The limits are heuristic; the
 //! test `noise_is_seldom_taken_for_a_change` measures them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use gibbsquad_core::{Standardiser, extent};
-use gibbsquad_io::{Gathered, layout_difference};
+use gibbsquad_io::{Gathered, GatheredOutput, layout_difference};
+use regex::Regex;
 
 use crate::Run;
 use crate::ledger::gathered_rows;
@@ -16,13 +18,20 @@ const SHARE_OF_SIZE: f64 = 1e-12;
 /// Noise does not give the same number twice if it has so many digits.
 const PRECISE_DIGITS: usize = 5;
 
-/// A run is beyond the noise of its repeats at so many of their standard errors. Or at so many sds of all runs, which
-/// include the noise.
-const STANDARD_ERRORS: f64 = 8.0;
+/// A run strays from its repeats at so many of their standard errors, or at so many sds of all runs, which include the
+/// noise. It is far at the third.
+const STANDARD_ERRORS: f64 = 4.0;
 const SDS: f64 = 3.0;
+const FAR: f64 = 16.0;
 
-/// A run strays if this share of the outputs that differ are beyond their noise.
-const SHARE_OF_OUTPUTS: f64 = 1.0 / 3.0;
+/// Unless this share of the outputs that differ stray together, the standard errors are multiplied by their number.
+const SHARE_OF_OUTPUTS: f64 = 0.5;
+
+/// Outputs that tell how long a run took, which is no part of what it computes.
+static TIMING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(time.?)?(elapsed|wall|cpu|run.?time|seconds|timestamp)(.?(time|clock|s|secs?|seconds|ms))?$")
+        .expect("the pattern is valid")
+});
 
 /// A number with few digits shows a change once so many repeats have given it.
 const MOST_REPEATS: usize = 5;
@@ -34,9 +43,25 @@ pub(super) enum Finding {
     Unsure(f64),
     /// Each has what the first repeat gave, such as `gives peak = 3, not 2`.
     Noise(String),
-    /// The repeats differ from each other, but the run is far from them all. An extreme run often is, by chance.
-    Strays(String),
+    /// The repeats differ from each other, but in some outputs the run is far from them all.
+    Strays(Vec<Stray>),
     Differs(String),
+}
+
+/// One output in which a run lies outside its repeats' noise. An extreme run often does, by chance.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Stray {
+    name: String,
+    has_risen: bool,
+    is_far: bool,
+    pub how: String,
+}
+
+impl Stray {
+    /// Whether one change would explain it and another node's.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        self.name == other.name && (self.has_risen == other.has_risen || (self.is_far && other.is_far))
+    }
 }
 
 /// Each output's scale over the earlier runs, by name.
@@ -47,6 +72,7 @@ struct Spread {
     sd: f64,
     low: f64,
     high: f64,
+    is_fine: bool,
 }
 
 /// One output in which a repeat differs.
@@ -62,7 +88,7 @@ impl Spreads {
         let spread = |values: &[f64]| {
             let values: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
             let (low, high) = extent(&values);
-            Spread { sd: Standardiser::uniform(&values).sd(), low, high }
+            Spread { sd: Standardiser::uniform(&values).sd(), low, high, is_fine: is_fine(&values) }
         };
         Self(runs.outputs.iter().map(|output| (output.column.to_string(), spread(&output.values))).collect())
     }
@@ -75,11 +101,14 @@ impl Spreads {
             _ => return unlike(earlier, repeats),
         };
         let mut differences = Vec::new();
-        for output in all.outputs.iter().filter(|output| output.values[0].is_finite()) {
+        let is_timing = |output: &GatheredOutput| TIMING.is_match(&output.column.variable);
+        let has_others = !all.outputs.iter().all(is_timing);
+        for output in all.outputs.iter().filter(|it| it.values[0].is_finite() && !(has_others && is_timing(it))) {
             let name = output.column.to_string();
             let old = output.values[0];
             // A curve's common times depend on the runs that are gathered, so it may have no known spread.
-            let spread = self.0.get(&name).copied().unwrap_or(Spread { sd: 0.0, low: f64::MIN, high: f64::MAX });
+            let spread =
+                self.0.get(&name).copied().unwrap_or(Spread { sd: 0.0, low: f64::MIN, high: f64::MAX, is_fine: false });
             let difference = Difference { name, old, new: &output.values[1..], spread };
             differences.extend(difference.new.iter().any(|&new| !difference.agree(old, new)).then_some(difference));
         }
@@ -99,13 +128,11 @@ impl Spreads {
         } else if noisy.is_empty() {
             return Finding::Differs(largest.to_string());
         }
-        let strays: Vec<&Difference> = differences.iter().filter(|it| it.is_beyond_noise()).collect();
-        match strays.first() {
-            Some(stray) if strays.len() as f64 >= SHARE_OF_OUTPUTS * differences.len() as f64 => {
-                Finding::Strays(stray.to_string())
-            }
-            _ => Finding::Noise(largest.to_string()),
-        }
+        let beyond = |factor: f64| Vec::from_iter(differences.iter().filter_map(|it| it.stray(factor)));
+        let count = differences.len() as f64;
+        let together = Some(beyond(1.0)).filter(|strays| strays.len() as f64 >= SHARE_OF_OUTPUTS * count);
+        let strays = together.unwrap_or_else(|| beyond(count));
+        if strays.is_empty() { Finding::Noise(largest.to_string()) } else { Finding::Strays(strays) }
     }
 }
 
@@ -140,19 +167,26 @@ impl Difference<'_> {
         is_precise(self.old) && !(1..=1000).any(|whole| is_ratio(whole) && (self.new[0] * f64::from(whole)).abs() < 1e3)
     }
 
-    fn is_beyond_noise(&self) -> bool {
-        let Spread { sd, low, high } = self.spread;
-        if self.new.iter().any(|new| new.is_nan()) {
-            return false;
-        } else if self.is_steady() {
-            return !(low..=high).contains(&self.new[0]);
-        }
+    /// If the run lies outside the repeats' noise, by this `factor` more than usual.
+    fn stray(&self, factor: f64) -> Option<Stray> {
         let count = self.new.len() as f64;
         let repeats = Standardiser::uniform(self.new);
+        let gap = repeats.mean() - self.old;
         // t = (old − mean)/(s·√(1 + 1/k)), where s² = k/(k − 1) times the repeats' mean square.
-        let standard_error = repeats.sd() * ((count + 1.0) / (count - 1.0)).sqrt();
-        let gap = (self.old - repeats.mean()).abs();
-        gap > STANDARD_ERRORS * standard_error || gap > SDS * sd
+        let t = gap.abs() / (repeats.sd() * ((count + 1.0) / (count - 1.0)).sqrt());
+        let is_outside = if self.is_steady() {
+            // A value with few rivals comes twice by chance.
+            self.spread.is_fine || !(self.spread.low..=self.spread.high).contains(&self.new[0])
+        } else {
+            t > STANDARD_ERRORS * factor || (factor == 1.0 && gap.abs() > SDS * self.spread.sd)
+        };
+        let is_far = self.is_steady() || t > FAR * factor;
+        (is_outside && gap.is_finite()).then(|| Stray {
+            name: self.name.clone(),
+            has_risen: gap > 0.0,
+            is_far,
+            how: self.to_string(),
+        })
     }
 }
 
@@ -166,4 +200,10 @@ impl std::fmt::Display for Difference<'_> {
 pub(super) fn is_precise(value: f64) -> bool {
     let spelled = format!("{value:e}");
     spelled.bytes().take_while(|&byte| byte != b'e').filter(u8::is_ascii_digit).count() >= PRECISE_DIGITS
+}
+
+/// Whether most runs have a value of their own, as they do not for events and small counts.
+pub(super) fn is_fine(values: &[f64]) -> bool {
+    let distinct: HashSet<u64> = values.iter().filter(|value| value.is_finite()).map(|value| value.to_bits()).collect();
+    4 * distinct.len() > 3 * values.len()
 }

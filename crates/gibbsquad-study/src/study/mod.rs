@@ -27,7 +27,7 @@ use self::trust::Doubt;
 pub use self::trust::{GivenRun, Reuse};
 use crate::ledger::{ByNode, gathered};
 use crate::saved::checkpoint_v1::{Line, Standing, fingerprint};
-use crate::{Ending, Failure, Ledger, Signature, Ticket};
+use crate::{Ending, Failure, FailureKind, Ledger, Run, Signature, Ticket};
 
 /// The failures that are told as they happen.
 const TOLD_FAILURES: usize = 3;
@@ -111,6 +111,7 @@ pub struct Study<'a> {
     check: Option<Check>,
     messages: Vec<Message>,
     noted: BTreeSet<String>,
+    units: BTreeMap<String, String>,
 }
 
 impl<'a> Study<'a> {
@@ -179,6 +180,7 @@ impl<'a> Study<'a> {
             check: None,
             messages: Vec::new(),
             noted: BTreeSet::new(),
+            units: BTreeMap::new(),
         };
         study.reuse(reuse)?;
         study.begin_round()?;
@@ -207,8 +209,8 @@ impl<'a> Study<'a> {
             if let Some(reason) = self.failures.reason_to_give_up(|| with_session(&self.ledger, self.session))? {
                 return Ok(Step::GiveUp(reason));
             }
-            if self.made.len() >= self.next_look && self.doubts.is_empty() {
-                self.next_look = 2 * self.made.len();
+            if (self.made.len() >= self.next_look || self.collisions.is_urgent()) && self.doubts.is_empty() {
+                self.next_look = self.next_look.max(2 * self.made.len());
                 self.look_over()?;
                 continue;
             }
@@ -234,7 +236,7 @@ impl<'a> Study<'a> {
     pub fn tell(&mut self, task: &Task, ending: Ending) -> Result<()> {
         let Some(Task { node, ticket, start }) = self.under_way.remove(&task.start) else { return Ok(()) };
         self.clock += 1;
-        match (ticket, ending) {
+        match (ticket, ending.and_then(|run| self.with_same_units(run))) {
             (None, ending) => {
                 if let Some(check) = &mut self.check {
                     check.take(node, ending);
@@ -261,6 +263,18 @@ impl<'a> Study<'a> {
                 self.ledger.add(ticket, run)
             }
         }
+    }
+
+    /// Some programs choose a unit to suit each number.
+    fn with_same_units(&mut self, run: Run) -> Ending {
+        for (name, unit) in &run.units {
+            let first = self.units.entry(name.clone()).or_insert_with(|| unit.clone());
+            if first.trim_end_matches('s') != unit.trim_end_matches('s') {
+                let cause = format!("it gives {name:?} in {unit:?}, and an earlier run in {first:?}");
+                return Err(Failure { cause, kind: FailureKind::Ambiguous });
+            }
+        }
+        Ok(run)
     }
 
     /// Takes back a node's result, which may have been spoilt.
@@ -318,10 +332,13 @@ impl<'a> Study<'a> {
         }
         // Outputs that will not be estimated must not steer.
         let runs = runs.without_partial_outputs(&self.settings).unwrap_or_else(|_| runs.clone()).into_owned();
-        let next = self.rounds.as_ref().map(|rounds| rounds.next(&self.nodes, runs, &mut self.ledger, monitor));
+        let next = self.rounds.as_ref().map(|rounds| rounds.next(&self.nodes, runs.clone(), &mut self.ledger, monitor));
         match next.transpose()?.flatten() {
             Some(nodes) => self.nodes = nodes.into(),
-            None => return self.last_step().map(Some),
+            None => match self.collisions.last_suspicion(&self.nodes, &runs, monitor)? {
+                Some(suspicion) => self.suspend(Doubt::Collision(suspicion))?,
+                None => return self.last_step().map(Some),
+            },
         }
         self.begin_round()?;
         Ok(None)

@@ -34,7 +34,7 @@ impl Study<'_> {
     ///
     /// # Errors
     ///
-    /// As [`Ledger::runs`].
+    /// As [`crate::Ledger::runs`].
     pub fn results(&self) -> Result<Runs> {
         let runs = self.ledger.runs(self.nodes.rows())?;
         let marked = runs.without_codes(&self.settings.no_data).map(|runs| runs.into_owned());

@@ -3,12 +3,14 @@
 //! Each call's runs are a session in the journal. It counts only once the earlier runs are seen to hold for the same
 //! simulator, so new runs can go on beside the repeats, and two simulators are never mixed.
 
+use std::collections::BTreeSet;
+
 use gibbsquad_core::Remedy;
 use gibbsquad_quadrature::wording::{listed, named};
 use gibbsquad_quadrature::{Error, Result};
 
 use super::check::{Check, Verdict, most_extreme};
-use super::collisions::Suspicion;
+use super::collisions::{Suspicion, precise_twins};
 use super::{Message, Study};
 use crate::ledger::{ByNode, gathered};
 use crate::saved::checkpoint_v1::{Line, Standing};
@@ -24,6 +26,8 @@ pub struct Reuse {
     pub signature: Option<Signature>,
     /// The user's word that the ledger's runs hold, so that none is repeated.
     pub is_vouched_for: bool,
+    /// A sign of a change that the signature cannot show, so that three are repeated.
+    pub may_have_changed: bool,
     /// Runs from elsewhere that the user vouches for. They replace the ledger's.
     pub given: Vec<GivenRun>,
 }
@@ -41,7 +45,10 @@ pub struct GivenRun {
 
 pub(super) enum Doubt {
     /// The runs of earlier calls, with the parts of the simulator that are known to have changed since.
-    Earlier(Vec<String>),
+    Earlier {
+        changes: Vec<String>,
+        seems_unchanged: bool,
+    },
     /// A session that was stopped before its own check had ended.
     Unchecked(usize),
     /// A file was edited after some runs had finished.
@@ -59,7 +66,7 @@ impl Doubt {
 }
 
 impl Study<'_> {
-    pub(super) fn reuse(&mut self, Reuse { signature, is_vouched_for, given }: Reuse) -> Result<()> {
+    pub(super) fn reuse(&mut self, Reuse { signature, is_vouched_for, may_have_changed, given }: Reuse) -> Result<()> {
         let count = self.nodes.points().len();
         let given: Vec<GivenRun> = given.into_iter().filter(|given| given.node < count).collect();
         if given.iter().any(|given| given.point != self.nodes.points().row(given.node)) {
@@ -69,7 +76,8 @@ impl Study<'_> {
         let earlier = self.ledger.finished();
         if !is_vouched_for && earlier.range(..count).any(|(node, _)| !self.vouched.contains(node)) {
             let changes = self.ledger.signature.as_ref().zip(signature.as_ref()).map(|(old, new)| changes(old, new));
-            self.doubts.push_back(Doubt::Earlier(changes.unwrap_or_default()));
+            let seems_unchanged = !may_have_changed && changes.as_ref().is_some_and(Vec::is_empty);
+            self.doubts.push_back(Doubt::Earlier { changes: changes.unwrap_or_default(), seems_unchanged });
             self.standing = Standing::Unchecked;
         }
         let is_new = |given: &GivenRun| earlier.get(&given.node).is_none_or(|own| own.arrays != given.run.arrays);
@@ -179,7 +187,7 @@ impl Study<'_> {
     fn check_of(&self, doubt: &Doubt) -> Result<Check> {
         let count = self.nodes.points().len();
         let is_meant = |session: usize| match doubt {
-            Doubt::Earlier(_) | Doubt::Edited(_) => self.ledger.is_trusted(session),
+            Doubt::Earlier { .. } | Doubt::Edited(_) => self.ledger.is_trusted(session),
             Doubt::Unchecked(unchecked) => session == *unchecked,
             Doubt::EditedEarly(..) | Doubt::Collision(_) => self.ledger.is_trusted(session) || session == self.session,
         };
@@ -188,36 +196,37 @@ impl Study<'_> {
         let is_usable =
             |node: &usize| runs.contains_key(node) && gathered.misfits.iter().all(|(other, _)| other != node);
         let in_order = self.ledger.in_order(is_meant).map(|(node, _)| node).filter(is_usable);
-        let mut candidates: Vec<usize> = in_order.filter(|node| !self.vouched.contains(node)).collect();
-        let nodes = match doubt {
-            Doubt::Earlier(_) => {
-                // After a stop, the last run to end is the one that the stop may have spoilt.
-                let last = candidates.last().copied().filter(|_| runs.len() < count);
-                let extreme = most_extreme(&gathered, &candidates).into_iter().filter(|&node| Some(node) != last);
-                last.into_iter().chain(extreme).take(REPEATS).collect()
+        let candidates: Vec<usize> = in_order.filter(|node| !self.vouched.contains(node)).collect();
+        // Runs that collided and were stopped before that could show.
+        let twins = precise_twins(&gathered, self.nodes.points(), &candidates).map_or(Vec::new(), Vec::from);
+        let (nodes, at_first) = match doubt {
+            Doubt::Earlier { seems_unchanged, .. } => {
+                let extreme = most_extreme(&gathered, &candidates);
+                // A stop may have spoilt the last run, and an edit on the way leaves the first behind.
+                let last = candidates.last().filter(|_| *seems_unchanged && runs.len() < count);
+                let first = candidates.first();
+                let in_turn = twins.iter().chain(last).chain(extreme.iter().take(2)).chain(first).chain(&extreme);
+                (in_turn.copied().collect(), if *seems_unchanged { twins.len().max(1) } else { REPEATS })
             }
             Doubt::Edited(_) => {
                 // Runs that were only vouched for may never have agreed with the simulator.
                 let made: Vec<usize> = candidates.iter().copied().filter(|node| self.made.contains(node)).collect();
-                most_extreme(&gathered, if made.is_empty() { &candidates } else { &made })
+                (most_extreme(&gathered, if made.is_empty() { &candidates } else { &made }), REPEATS)
             }
-            Doubt::Unchecked(_) => {
-                candidates.truncate(1);
-                candidates
-            }
-            Doubt::EditedEarly(_, nodes) => nodes.iter().copied().filter(is_usable).take(REPEATS).collect(),
-            Doubt::Collision(suspicion) => suspicion.nodes.clone(),
+            Doubt::Unchecked(_) => ([&twins[..], &candidates].concat(), twins.len().max(1)),
+            Doubt::EditedEarly(_, nodes) => (nodes.iter().copied().filter(is_usable).collect(), REPEATS),
+            Doubt::Collision(suspicion) => (suspicion.nodes.clone(), REPEATS),
         };
-        let is_signed = self.signature.is_some() && self.ledger.signature.is_some();
-        let seems_unchanged = is_signed && matches!(doubt, Doubt::Earlier(changes) if changes.is_empty());
-        Ok(Check::new(&nodes, if seems_unchanged { 1 } else { REPEATS }, &runs, &gathered))
+        let mut seen = BTreeSet::new();
+        let nodes: Vec<usize> = nodes.into_iter().filter(|&node| seen.insert(node)).take(REPEATS).collect();
+        Ok(Check::new(&nodes, at_first, &runs, &gathered))
     }
 
     /// `numbers` are those of the nodes that were repeated.
     fn follow(&mut self, doubt: Doubt, verdict: Verdict, numbers: &str) -> Result<()> {
         let journal = self.ledger.name().to_owned();
         match doubt {
-            Doubt::Earlier(changes) if changes.is_empty() => match verdict {
+            Doubt::Earlier { changes, .. } if changes.is_empty() => match verdict {
                 Verdict::Agrees => {
                     self.say(Message::Summary(format!("a repeat of node {numbers} agrees with the earlier runs")))
                 }
@@ -229,7 +238,7 @@ impl Study<'_> {
                     return self.refuse(format!("the simulator has changed since the runs in {journal}: {how}"));
                 }
             },
-            Doubt::Earlier(changes) => {
+            Doubt::Earlier { changes, .. } => {
                 let what = format!("the simulator has changed ({}) since the runs in {journal}", listed(&changes));
                 self.follow_change(&what, verdict, numbers)?;
             }
@@ -288,16 +297,17 @@ impl Study<'_> {
         let shared = format!("runs side by side all write {}", named(files));
         let how = match verdict {
             Verdict::Agrees if files.is_empty() => return Ok(()),
+            Verdict::Noise(_) if files.is_empty() && !are_twins => return Ok(()),
             Verdict::Agrees => {
-                self.say(Message::Note(format!(
+                self.note_once(format!(
                     "{shared}. Node {numbers} gives the same alone, so that is taken to be harmless"
-                )));
+                ));
                 return Ok(());
             }
             Verdict::Noise(_) if !are_twins => {
-                self.say(Message::Note(format!(
+                self.note_once(format!(
                     "{shared}, and the simulator's noise hides whether they get each other's results"
-                )));
+                ));
                 return Ok(());
             }
             Verdict::Noise(how) | Verdict::Differs(how) => how,

@@ -45,6 +45,7 @@ impl Form {
                 // Without such a variable, the string could only have been meant for us.
                 Some(_) if text.is_interpolated(brace) && (!is_exact || is_variable()) => {}
                 Some(_) if !is_exact && text.may_be_formatted(brace) && is_variable() => {}
+                Some(_) if text.is_format_field(brace) || (text.is_syntax(brace) && is_variable()) => {}
                 Some(blank) => blanks.push(blank),
                 None if text.is_interpolated(brace) => {}
                 None => others.push(brace.clone()),
@@ -67,6 +68,10 @@ impl Form {
                 match &blank.meaning {
                     Meaning::Array(array) => {
                         self.list_at(blank).of(&elements, array.shape.as_deref().unwrap_or_default())
+                    }
+                    // -2**2 is -4.
+                    _ if elements[0].starts_with('-') && self.text.is_raised(&blank.brace) => {
+                        format!("({})", elements[0])
                     }
                     _ => elements.concat(),
                 }
@@ -107,7 +112,10 @@ impl Form {
 
     fn list_at(&self, blank: &Blank) -> List {
         let before = self.text.before(&blank.brace).trim_ascii_end();
-        let is_opened = before.ends_with(b"[") || (before.ends_with(b"(") && self.text.language != Language::Shell);
+        let is_code = matches!(self.text.language, Language::Script | Language::R);
+        let is_opened = before.ends_with(b"[")
+            || before.ends_with(b"(/")
+            || (before.ends_with(b"(") && self.text.language != Language::Shell && !(is_code && opens_call(before)));
         match self.text.language {
             // As in OpenFOAM's lists, round brackets alone do not call for commas.
             Language::Other if before.ends_with(b"(") => List::Joined(" "),
@@ -120,6 +128,12 @@ impl Form {
             _ => List::Joined(" "),
         }
     }
+}
+
+/// `mean(` takes the array as one argument, and R's `c(` as many.
+fn opens_call(before: &[u8]) -> bool {
+    let name = before.iter().rev().skip(1).take_while(|&&byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte));
+    !matches!(Vec::from_iter(name)[..], [] | [b'c'])
 }
 
 impl Blank {

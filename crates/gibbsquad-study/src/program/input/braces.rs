@@ -135,6 +135,30 @@ impl Text {
         self.language == Language::Script && self.is_quoted(brace) && FORMAT_CALL.is_match(&self.bytes)
     }
 
+    /// Whether it is in a string, and a call of `format` gives that name a value.
+    pub fn is_format_field(&self, brace: &Brace) -> bool {
+        static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.format\(([^()]*,)?\s*$"));
+        let is_given =
+            |word: Brace| CALL.is_match(self.before(&word)) && self.after(&word).trim_ascii_start().starts_with(b"=");
+        self.may_be_formatted(brace) && self.words(root_of(&brace.content)).any(is_given)
+    }
+
+    /// Whether it stands where a script would have braces of its own: a hash's or a cell's index, or a function's body.
+    pub fn is_syntax(&self, brace: &Brace) -> bool {
+        static BEFORE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"([A-Za-z_]\w*|->|(function|\\)\s*\([^()]*\)\s*)\z"));
+        matches!(self.language, Language::Script | Language::R)
+            && !brace.content.starts_with('.')
+            && !self.is_quoted(brace)
+            && BEFORE.is_match(self.before(brace))
+    }
+
+    /// Whether a power follows it.
+    pub fn is_raised(&self, brace: &Brace) -> bool {
+        let after = self.after(brace).trim_ascii_start();
+        ["**", "^", ".^"].iter().any(|power| after.starts_with(power.as_bytes()))
+    }
+
     pub fn is_quoted(&self, brace: &Brace) -> bool {
         b"\"'".iter().any(|&quote| memchr::memchr_iter(quote, self.before(brace)).count() % 2 == 1)
     }
@@ -156,10 +180,10 @@ impl Text {
         static BEFORE: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(\b(set|for|read|as)\s|(function|def \w+|\\)\s*\()[\w\s,-]*$"));
         static AFTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(=[^=]|<-|:=)"));
-        let braced = format!("{{{name}");
+        let braced = pattern(&format!(r"\{{\s*{}", regex::escape(name)));
         self.words(name).any(|word| {
             let after = self.after(&word);
-            let is_assigned = AFTER.is_match(after) && memchr::memmem::find(after, braced.as_bytes()).is_none();
+            let is_assigned = AFTER.is_match(after) && !braced.is_match(after);
             let is_braced =
                 self.before(&word).trim_ascii_end().ends_with(b"{") && after.trim_ascii_start().starts_with(b"}");
             (is_assigned || BEFORE.is_match(self.before(&word))) && !is_braced && !self.is_commented(&word)

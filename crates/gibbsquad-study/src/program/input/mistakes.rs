@@ -19,6 +19,9 @@ const NOTABLE_ROUNDING: f64 = 0.05;
 /// The draws on which a format's rounding is measured.
 const ROUNDED_DRAWS: usize = 200;
 
+/// Those that YAML 1.1 reads as true, false or null.
+const YAML_WORDS: [&str; 7] = ["yes", "no", "on", "off", "true", "false", "null"];
+
 /// A name with any subscripts, and then any format or simple arithmetic.
 static NAME_LIKE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -170,6 +173,17 @@ impl Review<'_> {
             _ => c == '\n',
         };
         let levels = blank.meaning.columns().iter().flat_map(|&k| self.sample.columns()[k].levels.as_deref());
+        let is_flag = |level: &&String| YAML_WORDS.iter().any(|word| level.eq_ignore_ascii_case(word));
+        if text.language == Language::Settings
+            && !text.is_quoted(&blank.brace)
+            && !levels.clone().flatten().all(|level| is_flag(&level))
+            && let Some(level) = levels.clone().flatten().find(is_flag)
+        {
+            let place = text.place_of(&blank.brace);
+            return Err(Error::Input(format!(
+                "{place}: YAML would not read the level {level:?} as text; put it in quotes"
+            )));
+        }
         match levels.flatten().find(|level| level.contains(is_special)) {
             Some(level) => Err(Error::Input(format!(
                 "{}: the level {level:?} would not stay one piece of text there; pass it as an argument of its own",
