@@ -58,5 +58,7 @@ def test_long_integers_keep_every_digit(frame):
 
 @pytest.mark.parametrize("levels", [["01", "02"], ["01", "02", "NA"], ["1.1", "1.10"]])
 def test_text_that_looks_like_numbers_stays_as_it_is(frame, levels):
-    nodes = gibbsquad.thin(frame.assign(code=np.random.default_rng(1).choice(levels, len(frame))), 12, columns=["*", "code"])
+    nodes = gibbsquad.thin(
+        frame.assign(code=np.random.default_rng(1).choice(levels, len(frame))), 12, columns=["*", "code"]
+    )
     assert set(nodes["code"]) == set(levels)

@@ -77,3 +77,14 @@ def test_a_tuple_has_an_array_for_each_output_or_parameter(frame):
     assert np.array_equal(nodes.rows, gibbsquad.thin(frame, 20).rows)
     first, second = np.asarray(nodes).T
     assert nodes.estimate((first, second)).estimate == pytest.approx(frame.mean(), abs=0.003)
+
+
+def test_durations_of_each_runs_own_are_interpolated_in_seconds(nodes):
+    def simulate(node):
+        hours = (2 + node["sigma"]) * np.arange(20)
+        return pd.DataFrame({"hours": hours}, index=pd.to_timedelta(hours, unit="h"))
+
+    with pytest.warns(gibbsquad.GibbsquadWarning):
+        result = nodes.integrate(simulate)
+    assert len(result.names) > 10
+    assert list(result.estimate) == pytest.approx([float(name[6:-1]) / 3600 for name in result.names])

@@ -86,3 +86,15 @@ fn studies_that_are_told_their_folders_share_a_name_only_within_them() {
         assert_eq!(studies.map(|mut study| study.wait().unwrap().success()), [is_allowed; 2]);
     }
 }
+
+#[test]
+fn a_repeat_alone_that_fails_loses_no_run() {
+    let rough = r#"[ -e down -a -e done.$1 ] && exit 1; : > done.$1; awk "BEGIN { print sin(1000 * $3) }""#;
+    let folder = with_script(rough);
+    folder.write("down", "");
+    folder.refuses(&line(" -j 4"), &["could not be checked"]);
+    folder.rename("down", "up");
+    calls(&folder);
+    folder.run(&line(" -j 4"));
+    assert_eq!(calls(&folder).len(), 1);
+}

@@ -57,7 +57,7 @@ pub(super) fn make_common(runs: &mut Rows<'_>) -> Result<Vec<String>> {
     for ((variable, axis), members) in unsettled(runs) {
         let array_at = |&(row, array): &(usize, usize)| &runs[row].as_deref().unwrap_or_default()[array];
         let axes: Vec<&Axis> = members.iter().map(|member| &array_at(member).axes[axis]).collect();
-        let are_dates = axes[0].labels.as_ref().is_some_and(|labels| labels[0].parse::<f64>().is_err());
+        let are_dates = axes[0].labels.as_ref().is_some_and(|labels| number_of(&labels[0]).is_none());
         let curve = |(&(row, array), axis): (&(usize, usize), &&Axis)| Curve::of(row, array, axis, are_dates);
         let Some(curves) = members.iter().zip(&axes).map(curve).collect::<Option<Vec<Curve>>>() else { continue };
         let name = axes[0].name.clone();
@@ -106,10 +106,17 @@ fn unsettled(runs: &Rows<'_>) -> BTreeMap<(String, usize), Vec<(usize, usize)>> 
     unsettled
 }
 
+/// A number, or the seconds of a duration as pandas spells it: `2 days 01:30:00.5`.
+fn number_of(label: &str) -> Option<f64> {
+    let Some((days, clock)) = label.split_once(" days ") else { return label.parse().ok() };
+    let seconds = clock.split(':').try_fold(0.0, |total, part| Some(60.0 * total + part.parse::<f64>().ok()?))?;
+    Some(86_400.0 * days.parse::<f64>().ok()? + seconds)
+}
+
 impl Curve {
     /// `None` unless the labels are all numbers, or all dates.
     fn of(row: usize, array: usize, axis: &Axis, are_dates: bool) -> Option<Self> {
-        let read = |label: &String| if are_dates { seconds_of_date(label) } else { label.parse().ok() };
+        let read = |label: &String| if are_dates { seconds_of_date(label) } else { number_of(label) };
         let times: Vec<f64> = match &axis.labels {
             Some(labels) => {
                 labels.iter().map(|label| read(label).filter(|time| time.is_finite())).collect::<Option<_>>()?

@@ -77,10 +77,15 @@ impl Check {
         }
     }
 
+    /// What was seen, if the repeats keep failing.
+    pub fn failure(&self) -> Option<String> {
+        self.failures.get(MOST_FAILURES - 1).map(|(node, cause)| format!("node {} now fails: {cause}", node + 1))
+    }
+
     /// `None` while repeats are still to come, which this may add to.
     pub fn verdict(&mut self) -> Option<Verdict> {
-        if let Some((node, cause)) = self.failures.get(MOST_FAILURES - 1) {
-            return Some(Verdict::Differs(format!("node {} now fails: {cause}", node + 1)));
+        if let Some(how) = self.failure() {
+            return Some(Verdict::Differs(how));
         }
         if self.under_way > 0 || !self.to_start.is_empty() {
             return None;

@@ -3,25 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use gibbsquad_core::{Points, Standardiser};
+use gibbsquad_core::Points;
 use gibbsquad_io::{Gathered, GatheredOutput};
-use gibbsquad_quadrature::{Error, EstimateSettings, Monitor, Nodes, Result, Runs, held_out};
+use gibbsquad_quadrature::{Monitor, Nodes, Result, Runs};
 
-use super::comparison::{is_fine, is_precise};
+use super::comparison::is_precise;
+use super::misses::misses;
 
 /// The outputs that are searched for twins.
 const OUTPUTS: usize = 64;
 
+/// Where more runs share a value, that is a cap of the simulator's own.
 const MOST_TWINS: usize = 4;
 
 /// The most times that runs are repeated alone, if they are seen to share a file. Without one it is once.
 const MOST_CHECKS: usize = 3;
 
-/// A fit that misses this share of the variance may hide collisions. The second is for runs that are seen to share a file.
+/// A fit that misses this share of the variance may hide collisions: in general, and where runs share a file.
 const POOR_FIT: [f64; 2] = [0.1, 0.001];
 
-/// The outputs that are fitted for that, and the fewest runs.
-const FITTED_OUTPUTS: usize = 8;
+/// Fewer runs seldom fit well anyway.
 const FEWEST_RUNS: usize = 10;
 
 #[derive(Default)]
@@ -94,27 +95,9 @@ impl Collisions {
         {
             return Ok(None);
         }
-        // Events and small counts can repeat by chance, so their repeats would tell nothing.
-        let fine: Vec<&Vec<f64>> = runs.values.iter().filter(|values| is_fine(values)).collect();
-        let chosen = fine.iter().step_by(fine.len().div_ceil(FITTED_OUTPUTS).max(1)).enumerate();
-        let fitted = Runs::new(chosen.map(|(k, values)| (format!("y{k}"), values.to_vec())).collect());
-        let settings = EstimateSettings { allow_missing: true, ..EstimateSettings::default() };
-        let outputs = match held_out(nodes, &fitted, &settings, monitor) {
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            // Old nodes hold no draws to fit on.
-            outputs => outputs.unwrap_or_default(),
-        };
-        let mut misses: BTreeMap<usize, f64> = BTreeMap::new();
-        for (runs, values) in outputs.iter().zip(&fitted.values) {
-            let scale = Standardiser::uniform(&Vec::from_iter(runs.iter().map(|run| run.result)));
-            for run in runs {
-                let has_it = |&(&node, span): &(&usize, &Range<usize>)| span.len() > 1 && values[node] == run.result;
-                let miss = ((run.result - run.predicted) / scale.sd()).powi(2) / (runs.len() * outputs.len()) as f64;
-                if let Some((&node, _)) = self.spans.iter().find(has_it) {
-                    *misses.entry(node).or_default() += miss;
-                }
-            }
-        }
+        let accompanied: Vec<usize> =
+            self.spans.iter().filter(|(_, span)| span.len() > 1).map(|(&node, _)| node).collect();
+        let misses = misses(nodes, runs, &accompanied, monitor)?;
         let is_poor = misses.values().sum::<f64>() > POOR_FIT[usize::from(self.is_file_shared())];
         let others = misses.into_iter().filter(|(node, _)| is_poor && !self.cleared.contains(node));
         let worst = others.max_by(|a, b| a.1.total_cmp(&b.1));
@@ -158,8 +141,7 @@ impl Collisions {
     }
 }
 
-/// Two of these `nodes` that are different `points`, and yet share the first output that varies to many digits. Where more
-/// than a few do, that is a cap of the simulator's own.
+/// Two of these `nodes` that are different `points`, and yet share the first output that varies to many digits.
 pub(super) fn precise_twins(gathered: &Gathered, points: &Points, nodes: &[usize]) -> Option<[usize; 2]> {
     let varies = |output: &&GatheredOutput| nodes.iter().any(|&node| output.values[node] != output.values[nodes[0]]);
     let values = &gathered.outputs.iter().find(varies).or(gathered.outputs.first())?.values;

@@ -4,6 +4,7 @@ mod check;
 mod collisions;
 mod comparison;
 mod failures;
+mod misses;
 mod report;
 mod rounds;
 mod schedule;

@@ -171,6 +171,13 @@ impl Study<'_> {
                 None if doubt.needs_quiet() && !self.under_way.is_empty() => return Ok(()),
                 None => self.check.insert(self.check_of(doubt)?),
             };
+            // A verdict would set paid runs aside, for what may be a passing fault.
+            if let Some(how) = check.failure().filter(|_| matches!(doubt, Doubt::Collision(_) | Doubt::Unchecked(_))) {
+                return Err(Error::Undecided(
+                    format!("the finished runs could not be checked, as {how}"),
+                    Remedy::Resume,
+                ));
+            }
             let Some(verdict) = check.verdict() else { return Ok(()) };
             let numbers = listed(&check.numbers());
             self.check = None;
