@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use gibbsquad_core::Remedy;
 use gibbsquad_io::{Array, Gathered, gather};
@@ -49,7 +50,12 @@ pub struct Ledger {
     pub(crate) table: Option<String>,
     pub(crate) no_data: Option<Vec<f64>>,
     pub(crate) marks: Vec<String>,
+    /// What was last gathered, as long curves make that slow.
+    last_gathered: Mutex<Option<(Places, Gathered)>>,
 }
+
+/// For each node, the place of its run among the entries.
+type Places = Vec<Option<usize>>;
 
 /// A run for some of the nodes.
 pub(crate) type ByNode<'a> = BTreeMap<usize, &'a Run>;
@@ -90,6 +96,9 @@ impl Ledger {
 
     fn apply(&mut self, line: Line) {
         self.standings.extend(line.session.zip(line.standing));
+        if line.withdrawn.is_some() || line.marks.is_some() {
+            self.last_gathered = Mutex::default();
+        }
         if let Some(number) = line.withdrawn {
             self.entries.retain(|(ticket, _)| ticket.node + 1 != number);
             self.marked.retain(|(ticket, _)| ticket.node + 1 != number);
@@ -206,6 +215,27 @@ impl Ledger {
         self.in_order(|session| self.is_trusted(session)).collect()
     }
 
+    /// The outputs of the latest runs at the first so many `nodes`, among the sessions that `count`.
+    pub(crate) fn gathered(&self, count: impl Fn(usize) -> bool, nodes: usize) -> Result<Gathered> {
+        let mut places: Places = vec![None; nodes];
+        for (place, (ticket, _)) in self.entries.iter().enumerate() {
+            if ticket.node < nodes && count(ticket.session) {
+                places[ticket.node] = Some(place);
+            }
+        }
+        let mut last = self.last_gathered.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, gathered)) = last.as_ref().filter(|(known, _)| *known == places) {
+            return Ok(gathered.clone());
+        }
+        let gathered = gathered_rows(&Vec::from_iter(places.iter().map(|&place| Some(&self.entries[place?].1))))?;
+        Ok(last.insert((places, gathered)).1.clone())
+    }
+
+    /// The same for the runs that count.
+    pub(crate) fn trusted_outputs(&self, nodes: usize) -> Result<Gathered> {
+        self.gathered(|session| self.is_trusted(session), nodes)
+    }
+
     /// The results at these nodes, on common times. A run that cannot be matched with most is left out.
     ///
     /// # Errors
@@ -213,7 +243,7 @@ impl Ledger {
     /// If no run has finished, they come from other nodes, or their times have nothing in common.
     pub fn runs(&self, rows: &NodeRows) -> Result<Runs> {
         self.check_nodes(rows)?;
-        let gathered = gathered(&self.finished(), rows.points.len())?;
+        let gathered = self.trusted_outputs(rows.points.len())?;
         if gathered.outputs.is_empty() {
             return Err(Error::Input(format!("{RESULTS}: no run has finished")));
         }

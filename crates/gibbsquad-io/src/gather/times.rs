@@ -1,6 +1,6 @@
 //! Curves on each run's own times, brought to common ones.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::interpolation::resample;
 use super::{Identity, Rows, identity, present};
@@ -54,6 +54,8 @@ struct Curve {
 /// The notes say which curves were changed, and how.
 pub(super) fn make_common(runs: &mut Rows<'_>) -> Result<Vec<String>> {
     let mut by_note: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    // By run and place. Changing the runs themselves would first copy each of their labels.
+    let mut changed: HashMap<(usize, usize), Array> = HashMap::new();
     for ((variable, axis), members) in unsettled(runs) {
         let array_at = |&(row, array): &(usize, usize)| &runs[row].as_deref().unwrap_or_default()[array];
         let axes: Vec<&Axis> = members.iter().map(|member| &array_at(member).axes[axis]).collect();
@@ -70,15 +72,20 @@ pub(super) fn make_common(runs: &mut Rows<'_>) -> Result<Vec<String>> {
         let labels: Vec<String> = grid.times.iter().map(|&time| spell(time, are_dates)).collect();
         let common = Axis { length: labels.len(), name, labels: Some(labels) };
         for curve in &curves {
-            if let Some(arrays) = &mut runs[curve.row] {
-                let array = &mut arrays.to_mut()[curve.array];
-                array.cells = resample(array, axis, &curve.order, &curve.times, &grid.times);
-                array.axes[axis] = common.clone();
-            }
+            let place = (curve.row, curve.array);
+            let array = changed.get(&place).unwrap_or_else(|| array_at(&place));
+            let cells = resample(array, axis, &curve.order, &curve.times, &grid.times);
+            let axes = array.axes.iter().enumerate().map(|(at, own)| if at == axis { &common } else { own }.clone());
+            changed.insert(place, Array { name: array.name.clone(), axes: axes.collect(), cells });
         }
         if let Some(note) = grid.note {
             by_note.entry(note).or_default().push(variable);
         }
+    }
+    for row in BTreeSet::from_iter(changed.keys().map(|&(row, _)| row)) {
+        let arrays = runs[row].as_deref().unwrap_or_default().iter().enumerate();
+        runs[row] =
+            Some(arrays.map(|(at, array)| changed.remove(&(row, at)).unwrap_or_else(|| array.clone())).collect());
     }
     Ok(by_note.into_iter().map(|(note, variables)| format!("{}: {note}", listed(&variables))).collect())
 }
@@ -108,7 +115,10 @@ fn unsettled(runs: &Rows<'_>) -> BTreeMap<(String, usize), Vec<(usize, usize)>> 
 
 /// A number, or the seconds of a duration as pandas spells it: `2 days 01:30:00.5`.
 fn number_of(label: &str) -> Option<f64> {
-    let Some((days, clock)) = label.split_once(" days ") else { return label.parse().ok() };
+    if let Ok(number) = label.parse() {
+        return Some(number);
+    }
+    let (days, clock) = label.split_once(" days ")?;
     let seconds = clock.split(':').try_fold(0.0, |total, part| Some(60.0 * total + part.parse::<f64>().ok()?))?;
     Some(86_400.0 * days.parse::<f64>().ok()? + seconds)
 }

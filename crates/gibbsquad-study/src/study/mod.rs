@@ -26,7 +26,7 @@ use self::rounds::Rounds;
 pub use self::rounds::StudySettings;
 use self::trust::Doubt;
 pub use self::trust::{GivenRun, Reuse};
-use crate::ledger::{ByNode, gathered};
+use crate::ledger::ByNode;
 use crate::saved::checkpoint_v1::{Line, Standing, fingerprint};
 use crate::{Ending, Failure, FailureKind, Ledger, Run, Signature, Ticket};
 
@@ -311,7 +311,7 @@ impl<'a> Study<'a> {
         let count = self.nodes.points().len();
         let counts = |session: usize| self.ledger.standing(session) != Some(Standing::Refuted);
         let runs: ByNode = self.ledger.in_order(counts).filter(|(node, _)| *node < count).collect();
-        let misfits = gathered(&runs, count)?.misfits;
+        let misfits = self.ledger.gathered(counts, count)?.misfits;
         self.finished = runs.keys().copied().filter(|node| misfits.iter().all(|(other, _)| other != node)).collect();
         self.waiting = (0..count).filter(|node| !self.finished.contains(node) && !self.tried.contains(node)).collect();
         let first_new =
@@ -347,7 +347,7 @@ impl<'a> Study<'a> {
 
     /// The results so far, once they show no collision and no code for missing data.
     fn look_over(&mut self) -> Result<Runs> {
-        let gathered = gathered(&self.ledger.finished(), self.nodes.points().len())?;
+        let gathered = self.ledger.trusted_outputs(self.nodes.points().len())?;
         if let Some(suspicion) = self.collisions.suspicion(&gathered, self.nodes.points()) {
             self.suspend(Doubt::Collision(suspicion))?;
         }
@@ -360,7 +360,7 @@ impl<'a> Study<'a> {
 
     fn last_step(&mut self) -> Result<Step> {
         let count = self.nodes.points().len();
-        for (node, how) in gathered(&self.ledger.finished(), count)?.misfits {
+        for (node, how) in self.ledger.trusted_outputs(count)?.misfits {
             if !self.failures.by_node.contains_key(&node) {
                 self.fail(node, Failure::new(how));
             }
@@ -418,7 +418,7 @@ impl<'a> Study<'a> {
 
     /// The runs that failed in this call, and those that cannot be matched with most, by node.
     pub fn failures(&self) -> BTreeMap<usize, String> {
-        let misfits = gathered(&self.ledger.finished(), self.nodes.points().len()).map(|all| all.misfits);
+        let misfits = self.ledger.trusted_outputs(self.nodes.points().len()).map(|all| all.misfits);
         let failed = self.failures.by_node.iter().map(|(&node, failure)| (node, failure.cause.clone()));
         misfits.unwrap_or_default().into_iter().chain(failed).collect()
     }

@@ -12,7 +12,7 @@ use gibbsquad_quadrature::{Error, Result};
 use super::check::{Check, Verdict, most_extreme};
 use super::collisions::{Suspicion, precise_twins};
 use super::{Message, Study};
-use crate::ledger::{ByNode, gathered};
+use crate::ledger::ByNode;
 use crate::saved::checkpoint_v1::{Line, Standing};
 use crate::{Run, Signature};
 
@@ -199,7 +199,7 @@ impl Study<'_> {
             Doubt::EditedEarly(..) | Doubt::Collision(_) => self.ledger.is_trusted(session) || session == self.session,
         };
         let runs: ByNode = self.ledger.in_order(is_meant).filter(|(node, _)| *node < count).collect();
-        let gathered = gathered(&runs, count)?;
+        let gathered = self.ledger.gathered(is_meant, count)?;
         let is_usable =
             |node: &usize| runs.contains_key(node) && gathered.misfits.iter().all(|(other, _)| other != node);
         let in_order = self.ledger.in_order(is_meant).map(|(node, _)| node).filter(is_usable);
