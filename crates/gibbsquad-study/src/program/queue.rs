@@ -144,7 +144,7 @@ impl Queue<'_> {
             running: Running::new(),
             started: Vec::new(),
             ends: Vec::new(),
-            rewrites: (self.program.jobs > 1).then(|| Rewrites::new(self.sources.paths(), self.folder)),
+            rewrites: (self.program.jobs > 1).then(|| Rewrites::new(self.sources.paths())),
             shown_nodes: 0,
             last_stuck_look: Instant::now(),
             stuck: BTreeSet::new(),

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use walkdir::WalkDir;
 
+use super::folder::JOURNAL;
 use super::sources::{is_log, is_script};
 
 /// So much of the working directory is watched, and for at most this share of the time.
@@ -19,14 +20,13 @@ const MOST_SCRIPT_BYTES: u64 = 1 << 20;
 /// Sees which files are rewritten. A log only grows, and a run's own file is written once.
 pub(super) struct Rewrites {
     roots: Vec<PathBuf>,
-    study: Option<PathBuf>,
     seen: HashMap<PathBuf, (u64, Option<SystemTime>)>,
     next_look: Instant,
 }
 
 impl Rewrites {
     /// Watches the working directory, the `named` paths, and the paths from the root that scripts among them hold.
-    pub fn new<'a>(named: impl Iterator<Item = &'a Path>, study: &Path) -> Self {
+    pub fn new<'a>(named: impl Iterator<Item = &'a Path>) -> Self {
         let mut roots = vec![PathBuf::from(".")];
         for path in named {
             let is_searched = is_script(path) && path.metadata().is_ok_and(|it| it.len() <= MOST_SCRIPT_BYTES);
@@ -43,8 +43,7 @@ impl Rewrites {
         }
         roots.sort();
         roots.dedup();
-        let mut rewrites =
-            Self { roots, study: study.canonicalize().ok(), seen: HashMap::new(), next_look: Instant::now() };
+        let mut rewrites = Self { roots, seen: HashMap::new(), next_look: Instant::now() };
         rewrites.look();
         rewrites
     }
@@ -57,8 +56,8 @@ impl Rewrites {
         }
         let is_wanted = |entry: &walkdir::DirEntry| {
             let is_hidden = entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with(['.', '_']);
-            !(entry.file_type().is_dir()
-                && (is_hidden || (entry.depth() > 0 && entry.path().canonicalize().ok() == self.study)))
+            let is_study = || entry.depth() > 0 && entry.path().join(JOURNAL).exists();
+            !(entry.file_type().is_dir() && (is_hidden || is_study()))
         };
         // The working directory's own files come first, whatever its folders hold.
         let walk = |root: &PathBuf, depth: usize| {

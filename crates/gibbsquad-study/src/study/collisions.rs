@@ -21,6 +21,7 @@ const MOST_CHECKS: usize = 3;
 
 /// A fit that misses this share of the variance may hide collisions: in general, and where runs share a file.
 const POOR_FIT: [f64; 2] = [0.1, 0.001];
+const NO_FIT: f64 = 0.5;
 
 /// Fewer runs seldom fit well anyway.
 const FEWEST_RUNS: usize = 10;
@@ -98,7 +99,12 @@ impl Collisions {
         let accompanied: Vec<usize> =
             self.spans.iter().filter(|(_, span)| span.len() > 1).map(|(&node, _)| node).collect();
         let misses = misses(nodes, runs, &accompanied, monitor)?;
-        let is_poor = misses.values().sum::<f64>() > POOR_FIT[usize::from(self.is_file_shared())];
+        let missed: f64 = misses.values().sum();
+        // Where most runs are wrong, the worst may be a right one. Two that start together cannot both be.
+        if let Some(pair) = self.first_pair().filter(|_| missed > NO_FIT && self.checks == 0) {
+            return Ok(Some(self.suspect(pair.into(), false)));
+        }
+        let is_poor = missed > POOR_FIT[usize::from(self.is_file_shared())];
         let others = misses.into_iter().filter(|(node, _)| is_poor && !self.cleared.contains(node));
         let worst = others.max_by(|a, b| a.1.total_cmp(&b.1));
         Ok(worst.map(|(node, _)| self.suspect(vec![node], false)))
@@ -107,7 +113,7 @@ impl Collisions {
     fn suspect(&mut self, nodes: Vec<usize>, are_twins: bool) -> Suspicion {
         self.checks += 1;
         self.cleared.extend(&nodes);
-        let files = self.rewrites.iter().filter(|(_, count)| **count > usize::from(self.is_file_shared()));
+        let files = self.rewrites.iter().filter(|(_, count)| **count > 1);
         Suspicion { nodes, are_twins, files: files.map(|(file, _)| file.clone()).collect() }
     }
 
