@@ -40,11 +40,9 @@ fn two_studies_cannot_share_a_result_file() {
 fn runs_that_collide_are_found_and_set_aside() {
     let elsewhere = tempfile::tempdir().unwrap();
     // Nothing shows the second file but the results that it gives.
-    for (file, cause) in
-        [("work".to_owned(), "all write work"), (format!("$(echo {})/work", elsewhere.path().display()), "collide")]
-    {
+    for file in ["work".to_owned(), format!("$(echo {})/work", elsewhere.path().display())] {
         let folder = with_script(&format!("echo $3 > {file}.$1; mv {file}.$1 {file}; sleep 0.15; cat {file}"));
-        folder.refuses(&line(" -j 4"), &[cause, "-j 1"]);
+        folder.refuses(&line(" -j 4"), &["collide", "-j 1"]);
         assert!(calls(&folder).len() < 20);
         folder.refuses("estimate study", &["no run has finished"]);
     }
