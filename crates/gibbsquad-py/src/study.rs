@@ -25,10 +25,9 @@ impl ReuseFields {
         let restore =
             |(number, point, run): (usize, _, _)| Ok(GivenRun { node: number - 1, point, run: Run::from_json(run)? });
         Ok(Reuse {
-            may_have_changed: true,
-            signature: None,
             is_vouched_for,
             given: given.into_iter().map(restore).collect::<gibbsquad::Result<_>>()?,
+            ..Reuse::default()
         })
     }
 }

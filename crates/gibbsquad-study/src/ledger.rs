@@ -308,11 +308,6 @@ impl Ledger {
     }
 }
 
-/// The outputs of the runs among the first `count` nodes.
-pub(crate) fn gathered(runs: &ByNode, count: usize) -> Result<Gathered> {
-    gathered_rows(&Vec::from_iter((0..count).map(|node| runs.get(&node).copied())))
-}
-
 pub(crate) fn gathered_rows(runs: &[Option<&Run>]) -> Result<Gathered> {
     // Runs without labels take the others', if those all have theirs in one order.
     let labelled = || runs.iter().flatten().copied().filter(|run| run.has_labels);

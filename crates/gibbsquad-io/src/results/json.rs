@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::keys::{Keys, has_text_key};
+use super::lines::pattern;
 use super::{Printed, TableColumn, UNNAMED};
 use crate::array::{Array, Axis, Cells};
 use crate::draws::Reason;
@@ -21,7 +22,7 @@ pub(super) fn parse(text: &str) -> serde_json::Result<Value> {
 fn from_python(text: &str) -> Option<String> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let strings = r#""(?:\\.|[^"\\])*"|'[^'\\]*'"#;
-        Regex::new(&format!(r"{strings}|(?:np\.\w+|array)\(|[\w.+-]+|\S")).expect("the pattern is valid")
+        pattern(&format!(r"{strings}|(?:np\.\w+|array)\(|[\w.+-]+|\S"))
     });
     let mut json = String::new();
     // For each open bracket, what closes it. NumPy's wrappers leave nothing.

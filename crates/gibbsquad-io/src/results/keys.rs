@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::TableColumn;
+use super::lines::pattern;
 use crate::array::Cells;
 use crate::dates::seconds_of_date;
 use crate::error::quoted;
@@ -14,7 +15,7 @@ use crate::names::IndexName;
 /// Any of these names may have a unit after it.
 fn name_pattern(names: &str) -> Regex {
     let unit = r"([ _./-]+(s|sec|seconds|ms|us|ns|min|h|hr|hours|d|days|y|yr|years|m|mm|cm|km|nm|hz))?\s*([(\[].*)?";
-    Regex::new(&format!("(?i)^({names}){unit}$")).expect("the pattern is valid")
+    pattern(&format!("(?i)^({names}){unit}$"))
 }
 
 /// A capital T is more often a temperature.

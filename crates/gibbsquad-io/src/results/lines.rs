@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::text::number::{Cell, kind};
 
-fn pattern(text: &str) -> Regex {
+pub(super) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 

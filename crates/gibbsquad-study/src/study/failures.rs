@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use gibbsquad_quadrature::{Error, Result};
 
-use crate::ledger::{ByNode, gathered};
-use crate::{Failure, FailureKind};
+use crate::ledger::ByNode;
+use crate::{Failure, FailureKind, Ledger};
 
 /// If so many runs fail at the start, the fault is in the simulator and not in the nodes.
 const FIRST_RUNS: usize = 5;
@@ -39,8 +39,8 @@ impl Failures {
     }
 
     /// Why to start no more runs: a result was ambiguous, the very first left none, or the round's first five have all
-    /// failed or are unlike the others. `runs` gives those that have finished.
-    pub fn reason_to_give_up<'a>(&mut self, runs: impl FnOnce() -> ByNode<'a>) -> Result<Option<Error>> {
+    /// failed or are unlike the others. The runs of this call's `session` count too.
+    pub fn reason_to_give_up(&mut self, ledger: &Ledger, session: usize) -> Result<Option<Error>> {
         let stop = |what: &str, node: usize, cause: &str| {
             Some(Error::Input(format!("{what}, so no more runs were started. Node {}: {cause}", node + 1)))
         };
@@ -52,12 +52,13 @@ impl Failures {
         if self.watched.is_empty() {
             return Ok(None);
         }
-        let runs = runs();
+        let counts = |other: usize| other == session || ledger.is_trusted(other);
+        let runs: ByNode = ledger.in_order(counts).collect();
         if !self.watched.clone().all(|node| self.by_node.contains_key(&node) || runs.contains_key(&node)) {
             return Ok(None);
         }
         let watched = std::mem::take(&mut self.watched);
-        let misfits: BTreeMap<usize, String> = gathered(&runs, watched.end)?.misfits.into_iter().collect();
+        let misfits: BTreeMap<usize, String> = ledger.gathered(counts, watched.end)?.misfits.into_iter().collect();
         let has_no_rule = runs.range(..watched.end).count() == FIRST_RUNS && misfits.len() == FIRST_RUNS - 1;
         let cause_at = |node: usize| Some((node, self.by_node.get(&node).map(|it| &it.cause).or(misfits.get(&node))?));
         let bad: Vec<(usize, &String)> = watched.filter_map(cause_at).collect();

@@ -207,7 +207,7 @@ impl<'a> Study<'a> {
             {
                 return Ok(Step::Run(self.start(node, None)));
             }
-            if let Some(reason) = self.failures.reason_to_give_up(|| with_session(&self.ledger, self.session))? {
+            if let Some(reason) = self.failures.reason_to_give_up(&self.ledger, self.session)? {
                 return Ok(Step::GiveUp(reason));
             }
             if (self.made.len() >= self.next_look || self.collisions.is_urgent()) && self.doubts.is_empty() {
@@ -440,9 +440,4 @@ impl<'a> Study<'a> {
         let failed = self.failures.by_node.keys().filter(|node| !self.made.contains(node)).count();
         Tally { done, failed, left: budget.saturating_sub(done + failed) }
     }
-}
-
-/// The runs that count, and those of one more session.
-fn with_session(ledger: &Ledger, session: usize) -> ByNode<'_> {
-    ledger.in_order(|other| other == session || ledger.is_trusted(other)).collect()
 }

@@ -180,10 +180,10 @@ impl Text {
         static BEFORE: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(\b(set|for|read|as)\s|(function|def \w+|\\)\s*\()[\w\s,-]*$"));
         static AFTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(=[^=]|<-|:=)"));
-        let braced = pattern(&format!(r"\{{\s*{}", regex::escape(name)));
+        let starts_with_name = |rest: &[u8]| rest.trim_ascii_start().starts_with(name.as_bytes());
         self.words(name).any(|word| {
             let after = self.after(&word);
-            let is_assigned = AFTER.is_match(after) && !braced.is_match(after);
+            let is_assigned = AFTER.is_match(after) && !after.split(|&byte| byte == b'{').skip(1).any(starts_with_name);
             let is_braced =
                 self.before(&word).trim_ascii_end().ends_with(b"{") && after.trim_ascii_start().starts_with(b"}");
             (is_assigned || BEFORE.is_match(self.before(&word))) && !is_braced && !self.is_commented(&word)
