@@ -30,20 +30,14 @@
 //! [`thin_with`], [`sample_with`] and [`fit_with`] take your own [selector](sampler::Selector) or
 //! [kernel](kernel::Kernel). The features `parquet` and `netcdf` read those draw files, and `plot` adds figures.
 
-mod classifier;
-#[cfg(feature = "plot")]
-pub mod figure;
-pub mod paper;
-#[cfg(feature = "plot")]
-pub mod plots;
-mod saved;
-
-pub use classifier::{
+pub use gibbsquad_classifier::{
     Classifier, Coefficient, FeatureColumn, FeatureRows, FitSettings, Method, Predictions, Score, TableRoles,
-    TrainingData, fit, fit_with,
+    TrainingData, fit, fit_with, paper,
 };
 pub use gibbsquad_core::{Column, Dependence, Label, Monitor, Remedy, Sample, Silent, Variable};
 pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with, read_gradients, with_gradients};
+#[cfg(feature = "plot")]
+pub use gibbsquad_plot::{figure, plots};
 pub use gibbsquad_quadrature::{
     Check, ColumnSummary, DEFAULT_SEED, DrawPredictions, Driver, Drivers, Error, EstimateSettings, Estimates,
     EstimatorKind, Event, EventProbability, Inspection, MAX_NODES, MAX_PREDICTIONS, NoData, NodeRows, Nodes, Output,
