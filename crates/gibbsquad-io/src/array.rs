@@ -2,8 +2,8 @@
 
 use gibbsquad_core::{Column, Label};
 
-use crate::draws::Reason;
 use crate::error::{Error, Result};
+use crate::reason::Reason;
 
 /// A variable of any shape.
 #[derive(Debug, Clone, PartialEq)]

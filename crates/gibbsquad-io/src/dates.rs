@@ -1,4 +1,4 @@
-//! Dates as labels.
+//! Dates and times as labels.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Timelike};
 
@@ -30,4 +30,10 @@ pub fn seconds_of_date(label: &str) -> Option<f64> {
     let day = || [&label, &month].iter().find_map(|text| NaiveDate::parse_from_str(text, "%F").ok());
     let time = with_zone().or_else(with_clock).or_else(|| day()?.and_hms_opt(0, 0, 0))?;
     Some(time.and_utc().timestamp_micros() as f64 / 1e6)
+}
+
+/// A time as a label. Twelve digits hide the rounding in 0.1 + 0.2, and whole numbers keep all of theirs.
+pub fn spell_time(time: f64) -> String {
+    let rounded = if time.fract() == 0.0 { time } else { format!("{time:.11e}").parse().unwrap_or(time) };
+    (rounded + 0.0).to_string()
 }

@@ -9,6 +9,9 @@ use flate2::read::MultiGzDecoder;
 use crate::error::{Error, Result};
 use crate::watch::Watch;
 
+/// What a binary format's library decoded, or what it found wrong.
+pub(crate) type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
 /// The most bytes that are read into memory from one file, after any gzip is unpacked.
 pub const MAX_FILE_BYTES: u64 = 4_000_000_000;
 /// The most columns in one input.

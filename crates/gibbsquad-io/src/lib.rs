@@ -32,6 +32,7 @@ mod input;
 mod names;
 mod output;
 mod patterns;
+mod reason;
 mod results;
 mod table;
 mod tabular;
@@ -41,18 +42,19 @@ mod watch;
 pub use array::{Array, Axis, Cells};
 pub use categories::are_categories;
 pub use csv_writer::{CsvWriter, spell_number, unguarded};
-pub use dates::seconds_of_date;
+pub use dates::{seconds_of_date, spell_time};
 pub use draws::{
-    BurnIn, Draws, Dropped, Layout, NUTPIE_VARIABLES, ReadOptions, Reason, ToSample, read_draws, read_draws_with,
+    BurnIn, Draws, Dropped, Layout, NUTPIE_VARIABLES, ReadOptions, ToSample, read_draws, read_draws_with,
     read_gradients, with_gradients,
 };
 pub use error::{Error, Result};
 pub use frame::Frame;
-pub use gather::{Gathered, GatheredOutput, align, gather, layout_difference, spell_time, stack};
+pub use gather::{Gathered, GatheredOutput, align, gather, layout_difference, stack};
 pub use input::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES};
 pub use names::{IndexName, Lookup};
 pub use output::{check_outputs, check_unchanged, write_all, write_pair};
 pub use patterns::{select_columns, split_patterns};
+pub use reason::Reason;
 pub use results::{Printed, ROW_AXIS, TableColumn, has_keys, has_text_key};
 pub use table::Table;
 pub use tabular::Tabular;

@@ -11,8 +11,9 @@ use crate::error::{Error, Place, Result, quoted};
 use crate::input::{Format, Input, check_shape};
 use crate::names::{self, Lookup};
 use crate::tabular::Tabular;
+use crate::text::Delimited;
 use crate::text::number::{self, Decimal};
-use crate::text::{Delimited, line_ends};
+use crate::text::split::line_ends;
 use crate::watch::Watch;
 
 const BYTES_PER_REPORT: usize = 1 << 20;

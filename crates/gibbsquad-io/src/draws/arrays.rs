@@ -2,7 +2,6 @@
 
 use gibbsquad_core::{Column, Remedy};
 
-use super::dropped::Reason;
 use super::header::arviz_name;
 use super::options::ReadOptions;
 use super::source::{Block, Content, Origin, PREVIEW_ROWS, Source, Tally};
@@ -13,6 +12,7 @@ use crate::error::{Error, Result, quoted};
 use crate::frame::Frame;
 use crate::names::{IndexName, mangled, numbered_names};
 use crate::patterns::{is_named, may_select};
+use crate::reason::Reason;
 use crate::tabular::Tabular;
 use crate::text::number::is_spelled_whole;
 

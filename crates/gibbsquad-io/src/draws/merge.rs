@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use gibbsquad_core::Dependence;
 
+use super::dropped;
+use super::kept::Draws;
 use super::part::Part;
-use super::{Draws, dropped};
 use crate::csv_writer::spell_number;
 use crate::error::{Error, Result, differences, listed};
 use crate::input::check_shape;

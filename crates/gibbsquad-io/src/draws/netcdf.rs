@@ -6,32 +6,35 @@ use netcdf_reader::cf::time::{decode_time, decode_time_exact, time_ref_from_vari
 use netcdf_reader::{NcDimension, NcFile, NcGroup, NcType, NcVariable};
 
 use super::arrays::{Layout, chains_as_rows};
-use super::{Decoded, NUTPIE_VARIABLES, ReadOptions, Reason, Role};
+use super::gradients::NUTPIE_VARIABLES;
+use super::options::ReadOptions;
+use super::purpose::Purpose;
 use crate::array::{Array, Axis, Cells};
 use crate::dates::spell_date;
 use crate::error::{Error, listed};
-use crate::input::{Input, check_shape};
+use crate::input::{Decoded, Input, check_shape};
+use crate::reason::Reason;
 use crate::watch::Watch;
 
 /// The dimension into which ArviZ's `extract` stacks chains and draws.
 const SAMPLE: &str = "sample";
 
-pub(super) fn decode(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
+pub(super) fn decode(input: Input, options: &ReadOptions, purpose: Purpose) -> Decoded<Vec<Array>> {
     let file = input.name.clone();
     let watch = input.watch;
     let data = if input.is_seekable() { NcFile::open(&input.path)? } else { NcFile::from_vec(input.bytes()?)? };
-    let root = Group { file: &file, data: &data, content: data.root_group()?, prefix: String::new(), role };
-    let name = match role {
-        Role::Result => return root.result(),
-        Role::Draws => "posterior",
-        Role::Gradients => "sample_stats",
+    let root = Group { file: &file, data: &data, content: data.root_group()?, prefix: String::new(), purpose };
+    let name = match purpose {
+        Purpose::Result => return root.result(),
+        Purpose::Draws => "posterior",
+        Purpose::Gradients => "sample_stats",
     };
     let groups = &root.content.groups;
     if let Some(content) = groups.iter().find(|group| group.name == name) {
         return Group { content, prefix: format!("{name}/"), ..root }.draws(options, watch);
     }
     // A dataset that was saved by itself has no groups.
-    if role == Role::Draws && root.content.variables.iter().any(|variable| Variable::new(variable).is_some()) {
+    if purpose == Purpose::Draws && root.content.variables.iter().any(|variable| Variable::new(variable).is_some()) {
         return root.draws(options, watch);
     }
     let names: Vec<&str> = groups.iter().map(|group| group.name.as_str()).collect();
@@ -46,7 +49,7 @@ struct Group<'a> {
     content: &'a NcGroup,
     /// What its variables' paths start with.
     prefix: String,
-    role: Role,
+    purpose: Purpose,
 }
 
 impl Group<'_> {
@@ -71,7 +74,7 @@ impl Group<'_> {
     fn draws(&self, options: &ReadOptions, watch: &Watch) -> Decoded<Vec<Array>> {
         let refuse = |message: &str| Err(Error::in_file(self.file, message).into());
         let mut variables: Vec<Variable> = self.content.variables.iter().filter_map(Variable::new).collect();
-        if self.role == Role::Gradients {
+        if self.purpose == Purpose::Gradients {
             variables.retain(|variable| NUTPIE_VARIABLES.contains(&variable.source.name.as_str()));
             if variables.len() < NUTPIE_VARIABLES.len() {
                 return refuse("it has no gradients; sample with nutpie's store_gradient and store_unconstrained");
@@ -141,10 +144,10 @@ impl Group<'_> {
                 match variable.dtype {
                     NcType::Float | NcType::Double => Cells::Numbers(values),
                     NcType::Int64 if is_long() => {
-                        self.role.integers(data.read_variable::<i64>(&path)?.into_iter().collect())
+                        self.purpose.integers(data.read_variable::<i64>(&path)?.into_iter().collect())
                     }
                     NcType::UInt64 if is_long() => {
-                        self.role.integers(data.read_variable::<u64>(&path)?.into_iter().collect())
+                        self.purpose.integers(data.read_variable::<u64>(&path)?.into_iter().collect())
                     }
                     _ => Cells::Whole(values),
                 }

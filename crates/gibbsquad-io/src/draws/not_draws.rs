@@ -2,22 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Role;
-use super::dropped::Reason;
 use super::gradients::stan_coordinates;
 use super::header::Header;
+use super::purpose::Purpose;
 use super::roles::Roles;
 use super::source::{Content, Origin};
 use crate::error::{Error, Result, quoted};
 use crate::names::IndexName;
+use crate::reason::Reason;
 
 const PIVOT: &str = "pivot it to one row for each draw and one column for each parameter";
 
 /// Refuses what the names alone give away.
-pub(super) fn check_header(header: &Header, role: Role) -> Result<()> {
+pub(super) fn check_header(header: &Header, purpose: Purpose) -> Result<()> {
     let of_tool = header.tools.refusal().filter(|_| header.source.origin() == Origin::Table);
     let refusal = of_tool.map(str::to_owned).or_else(|| names_in_a_column(header)).or_else(|| draws_array(header));
-    match refusal.or_else(|| stan_diagnostics(header).filter(|_| role == Role::Draws)) {
+    match refusal.or_else(|| stan_diagnostics(header).filter(|_| purpose == Purpose::Draws)) {
         Some(message) => Err(Error::in_file(header.source.file(), message)),
         None => Ok(()),
     }

@@ -7,31 +7,33 @@ use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 use zip::ZipArchive;
 
 use super::arrays::{Layout, check_matrix};
-use super::{Decoded, ReadOptions, Reason, Role};
+use super::options::ReadOptions;
+use super::purpose::Purpose;
 use crate::array::{Array, Axis, Cells, size};
 use crate::error::{Error, quoted};
-use crate::input::{Input, check_shape};
+use crate::input::{Decoded, Input, check_shape};
+use crate::reason::Reason;
 use crate::watch::Watch;
 
 /// In characters. The library allocates whatever length the file claims.
 const LONGEST_TEXT: u64 = 1 << 16;
 
-pub(super) fn decode_npy(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
+pub(super) fn decode_npy(input: Input, options: &ReadOptions, purpose: Purpose) -> Decoded<Vec<Array>> {
     let file = open(input.stream)?;
-    if role != Role::Result {
+    if purpose != Purpose::Result {
         check_matrix(&input.name, &shape_of(&file), options.chain_axis)?;
     }
     Size::default().add(&input.name, &shape_of(&file), options.chain_axis)?;
-    Ok(vec![read(&input.name, "", file, role)?])
+    Ok(vec![read(&input.name, "", file, purpose)?])
 }
 
-pub(super) fn decode_npz(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
+pub(super) fn decode_npz(input: Input, options: &ReadOptions, purpose: Purpose) -> Decoded<Vec<Array>> {
     let name = input.name.clone();
     let watch = input.watch;
     if input.is_seekable() {
-        read_archive(&name, BufReader::new(File::open(&input.path)?), options, role, watch)
+        read_archive(&name, BufReader::new(File::open(&input.path)?), options, purpose, watch)
     } else {
-        read_archive(&name, Cursor::new(input.bytes()?), options, role, watch)
+        read_archive(&name, Cursor::new(input.bytes()?), options, purpose, watch)
     }
 }
 
@@ -39,7 +41,7 @@ fn read_archive(
     file: &str,
     reader: impl Read + Seek,
     options: &ReadOptions,
-    role: Role,
+    purpose: Purpose,
     watch: &Watch,
 ) -> Decoded<Vec<Array>> {
     let mut archive = ZipArchive::new(reader)?;
@@ -50,14 +52,14 @@ fn read_archive(
         names.push(archive.by_index_raw(entry)?.name()?.strip_suffix(".npy").ok_or_else(not_numpy)?.to_owned());
     }
     // All headers first, so that a size beyond the limits costs no reading.
-    let mut reasons = role.unneeded(Layout::Archive, &names, options);
+    let mut reasons = purpose.unneeded(Layout::Archive, &names, options);
     let mut total = Size::default();
     for (entry, reason) in reasons.iter_mut().enumerate().filter(|(_, reason)| reason.is_none()) {
         let array = open(archive.by_index(entry)?)?;
-        let is_needed = role == Role::Result || options.names_category(&names[entry]);
+        let is_needed = purpose == Purpose::Result || options.names_category(&names[entry]);
         let is_text =
             |kind| kind == TypeChar::Object || (matches!(kind, TypeChar::UnicodeStr | TypeChar::ByteStr) && !is_needed);
-        if array.shape().is_empty() && role != Role::Result {
+        if array.shape().is_empty() && purpose != Purpose::Result {
             *reason = Some(Reason::SingleValue);
         } else if matches!(array.dtype(), DType::Plain(element) if is_text(element.type_char())) {
             *reason = Some(Reason::Text);
@@ -67,7 +69,7 @@ fn read_archive(
     }
     let read_entry = |(entry, (name, reason)): (usize, (String, Option<Reason>))| match reason {
         Some(reason) => Ok(Array::left_out(name, reason)),
-        None => read(file, &name, open(watch.reader(archive.by_index(entry)?))?, role),
+        None => read(file, &name, open(watch.reader(archive.by_index(entry)?))?, purpose),
     };
     names.into_iter().zip(reasons).enumerate().map(read_entry).collect()
 }
@@ -109,7 +111,7 @@ fn shape_of(file: &NpyFile<impl Read>) -> Vec<usize> {
     file.shape().iter().map(|&length| length as usize).collect()
 }
 
-fn read(file: &str, name: &str, array: NpyFile<impl Read>, role: Role) -> Decoded<Array> {
+fn read(file: &str, name: &str, array: NpyFile<impl Read>, purpose: Purpose) -> Decoded<Array> {
     let which = if name.is_empty() { "its type".to_owned() } else { format!("in {}, the type", quoted(name)) };
     let message = format!("{which} {} is not plain real numbers; save it with .astype(float)", array.dtype().descr());
     let unsupported = || Err(Error::in_file(file, &message).into());
@@ -120,15 +122,15 @@ fn read(file: &str, name: &str, array: NpyFile<impl Read>, role: Role) -> Decode
         (TypeChar::Float, 8) => Cells::Numbers(widen(array, |value: f64| value)?),
         (TypeChar::Float, 4) => Cells::Numbers(widen::<f32, _>(array, f64::from)?),
         (TypeChar::Float, 2) => Cells::Numbers(widen::<npyz::half::f16, _>(array, f64::from)?),
-        (TypeChar::Int, 8) => role.integers(widen(array, |value: i64| value)?),
+        (TypeChar::Int, 8) => purpose.integers(widen(array, |value: i64| value)?),
         (TypeChar::Int, 4) => Cells::Whole(widen::<i32, _>(array, f64::from)?),
         (TypeChar::Int, 2) => Cells::Whole(widen::<i16, _>(array, f64::from)?),
         (TypeChar::Int, 1) => Cells::Whole(widen::<i8, _>(array, f64::from)?),
-        (TypeChar::Uint, 8) => role.integers(widen(array, |value: u64| value)?),
+        (TypeChar::Uint, 8) => purpose.integers(widen(array, |value: u64| value)?),
         (TypeChar::Uint, 4) => Cells::Whole(widen::<u32, _>(array, f64::from)?),
         (TypeChar::Uint, 2) => Cells::Whole(widen::<u16, _>(array, f64::from)?),
         (TypeChar::Uint, 1) => Cells::Whole(widen::<u8, _>(array, f64::from)?),
-        (TypeChar::Bool, 1) if role == Role::Result => Cells::Logical(widen::<bool, _>(array, f64::from)?),
+        (TypeChar::Bool, 1) if purpose == Purpose::Result => Cells::Logical(widen::<bool, _>(array, f64::from)?),
         (TypeChar::Bool, 1) => Cells::Whole(widen::<bool, _>(array, f64::from)?),
         (TypeChar::UnicodeStr | TypeChar::ByteStr, ..=LONGEST_TEXT) if !name.is_empty() => {
             Cells::Text(widen(array, |text: String| text)?)

@@ -2,7 +2,7 @@
 
 use gibbsquad_core::{Column, Dependence, Rows};
 
-use super::Draws;
+use super::kept::Draws;
 
 /// Fewer rows, or fewer different values, may be in order by chance.
 const FEWEST: usize = 20;

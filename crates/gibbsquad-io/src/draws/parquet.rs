@@ -11,14 +11,17 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::{Decoded, Layout, ReadOptions, Role, arrow_schema};
+use super::arrays::Layout;
+use super::arrow_schema;
+use super::options::ReadOptions;
+use super::purpose::Purpose;
 use crate::array::{Array, Cells};
 use crate::csv_writer::spell_number;
 use crate::dates::spell_microseconds;
 use crate::error::Error;
-use crate::input::{Input, check_shape};
+use crate::input::{Decoded, Input, check_shape};
 
-pub(super) fn decode(input: Input, options: &ReadOptions, role: Role) -> Decoded<Vec<Array>> {
+pub(super) fn decode(input: Input, options: &ReadOptions, purpose: Purpose) -> Decoded<Vec<Array>> {
     let file = input.name.clone();
     let watch = input.watch;
     let reader: Box<dyn FileReader> = if input.is_seekable() {
@@ -30,7 +33,7 @@ pub(super) fn decode(input: Input, options: &ReadOptions, role: Role) -> Decoded
     let fields = metadata.file_metadata().schema_descr().columns();
     let rows = metadata.row_groups().iter().fold(0_usize, |rows, group| rows.saturating_add(group.num_rows() as usize));
     let names: Vec<String> = fields.iter().map(|field| name_of(field)).collect();
-    let reasons = role.unneeded(Layout::Table(0), &names, options);
+    let reasons = purpose.unneeded(Layout::Table(0), &names, options);
     check_shape(&file, rows, reasons.iter().filter(|reason| reason.is_none()).count())?;
 
     let entries = metadata.file_metadata().key_value_metadata().into_iter().flatten();
@@ -50,7 +53,7 @@ pub(super) fn decode(input: Input, options: &ReadOptions, role: Role) -> Decoded
                     Error::at(&file, None, Some(&name), "it holds lists; save one column for each element").into()
                 );
             }
-            None => column.cells(ticks.map(Time::Duration).or_else(|| Time::of(field)), role)?,
+            None => column.cells(ticks.map(Time::Duration).or_else(|| Time::of(field)), purpose)?,
         };
         arrays.push(Array::column(name, cells));
     }
@@ -108,7 +111,7 @@ struct Stored<'a> {
 
 impl Stored<'_> {
     /// A time is text, and so no parameter. In a result, a duration is in seconds.
-    fn cells(&self, time: Option<Time>, role: Role) -> Result<Cells, ParquetError> {
+    fn cells(&self, time: Option<Time>, purpose: Purpose) -> Result<Cells, ParquetError> {
         let field = self.field;
         let is_decimal = field.converted_type() == ConvertedType::DECIMAL;
         let is_packed = matches!(field.logical_type_ref(), Some(LogicalType::Decimal { .. } | LogicalType::Float16));
@@ -119,13 +122,13 @@ impl Stored<'_> {
         let values = self.all(Chunk::numbers)?;
         let is_long = || values.iter().any(|&value| !value.is_nan() && !Column::is_whole_number(value));
         Ok(match time {
-            Some(Time::Duration(rate)) if role == Role::Result => {
+            Some(Time::Duration(rate)) if purpose == Purpose::Result => {
                 Cells::Numbers(values.iter().map(|ticks| ticks / rate).collect())
             }
             Some(time) => Cells::Text(values.into_iter().map(|ticks| time.spell(ticks)).collect()),
             None if !is_integer => Cells::Numbers(values),
-            None if role == Role::Result && field.physical_type() == Type::BOOLEAN => Cells::Logical(values),
-            None if role != Role::Result && is_long() => Cells::Text(self.all(Chunk::texts)?),
+            None if purpose == Purpose::Result && field.physical_type() == Type::BOOLEAN => Cells::Logical(values),
+            None if purpose != Purpose::Result && is_long() => Cells::Text(self.all(Chunk::texts)?),
             None => Cells::Whole(values),
         })
     }

@@ -3,12 +3,14 @@
 use gibbsquad_core::Dependence;
 
 use super::header::Header;
+use super::kept::Draws;
 use super::options::ReadOptions;
+use super::purpose::Purpose;
 use super::roles::Roles;
 use super::rows::{AllRows, compacted};
 use super::source::Source;
 use super::tools::Start;
-use super::{Draws, Role, not_draws, ordering, words};
+use super::{not_draws, ordering, words};
 use crate::error::Result;
 use crate::names::check_distinct;
 
@@ -22,9 +24,9 @@ pub(super) struct Part {
 
 impl Part {
     /// `is_alone` says that it is the only input.
-    pub fn read(source: Box<dyn Source + '_>, options: &ReadOptions, role: Role, is_alone: bool) -> Result<Self> {
+    pub fn read(source: Box<dyn Source + '_>, options: &ReadOptions, purpose: Purpose, is_alone: bool) -> Result<Self> {
         let header = Header::of(source.as_ref());
-        not_draws::check_header(&header, role)?;
+        not_draws::check_header(&header, purpose)?;
         let mut first_roles = Roles::assign(&header, options, &[])?;
         let codes = words::codes(&header, &first_roles, options);
         if !codes.is_empty() {

@@ -1,14 +1,22 @@
 //! Deciding which columns are the model's, which describe the rows, and which are left out.
 
-use super::dropped::{self, Dropped, Reason};
+use super::dropped::{self, Dropped};
 use super::header::Header;
 use super::options::ReadOptions;
 use super::source::Content;
 use super::weights::{Naming, Weights};
-use super::words::Words;
 use crate::error::{Error, Result, listed};
 use crate::names;
 use crate::patterns::{is_named, negation, select_among};
+use crate::reason::Reason;
+
+/// What a column is that looked like numbers in its first rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Words {
+    Category,
+    /// It numbers the rows, and has names for a few of them, such as `base`.
+    Members,
+}
 
 pub(super) struct Roles {
     pub model: Vec<usize>,

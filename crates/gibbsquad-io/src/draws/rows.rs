@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use gibbsquad_core::{Column, Dependence, LongIntegers};
 
-use super::dropped::{self, Dropped, Reason};
+use super::dropped::{self, Dropped};
 use super::header::Header;
 use super::not_draws;
 use super::options::BurnIn;
@@ -14,6 +14,7 @@ use super::source::{Block, Content, Provenance, not_finite};
 use super::weights::Tempering;
 use super::words::{self, Category};
 use crate::error::{Error, Result, counted};
+use crate::reason::Reason;
 
 /// Every row of the columns that have a role.
 pub(super) struct AllRows<'a> {

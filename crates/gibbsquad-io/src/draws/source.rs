@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use gibbsquad_core::Column;
 
-use super::dropped::Reason;
 use crate::error::{Error, Result};
+use crate::reason::Reason;
 use crate::text::number::{Cell, Decimal, classify, is_decorated_number};
 
 /// How many rows decide whether a column holds text, counts or other numbers.

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::dropped::Reason;
 use super::source::Provenance;
 use crate::error::{Error, Result, quoted};
+use crate::reason::Reason;
 use crate::text::Delimited;
 
 /// The `key = value` comments above the header.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::header::Header;
 use super::options::ReadOptions;
-use super::roles::Roles;
+use super::roles::{Roles, Words};
 use super::source::{Block, Content, Source};
 use crate::categories::are_categories;
 use crate::csv_writer::unguarded;
@@ -17,14 +17,6 @@ const MOST_TRIED: usize = 30;
 
 /// Fewer whole numbers may all differ by chance.
 const FEWEST_MEMBERS: usize = 20;
-
-/// What a column is that looked like numbers in its first rows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Words {
-    Category,
-    /// It numbers the rows, and has names for a few of them, such as `base`.
-    Members,
-}
 
 /// The model's columns whose words are no stray ones.
 pub(super) fn among_numbers(header: &Header, roles: &Roles, options: &ReadOptions) -> Vec<(usize, Words)> {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::times::{are_same, spell_time};
-use super::{Identity, Rows, identity, present};
+use super::rounding::are_same;
+use super::rows::{Identity, Rows, identity, present};
 use crate::array::{Array, Axis, Cells};
+use crate::dates::spell_time;
 use crate::error::quoted;
 use crate::results::keys::{is_coordinate, is_time};
 use crate::results::{ROW_AXIS, UNNAMED};

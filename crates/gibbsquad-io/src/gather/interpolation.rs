@@ -1,6 +1,6 @@
 //! A curve between its own times: cubic pieces that never leave the range of their two ends.
 
-use super::times::place_of;
+use super::rounding::place_of;
 use crate::array::{Array, Cells, size};
 
 /// An array's cells at the `wanted` times along an `axis`, whose places in this `order` have these rising `times`.

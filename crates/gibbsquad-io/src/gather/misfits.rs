@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use super::rows::{Identity, Rows, identity, present};
 use super::stack::{Key, are_laid_out_alike, elements, layout_difference};
-use super::{Identity, Rows, identity, present};
 use crate::array::Array;
 
 /// Those that share no output with most runs, or have another length than most where no labels say what is missing.

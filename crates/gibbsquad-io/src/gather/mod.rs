@@ -3,6 +3,8 @@
 mod axes;
 mod interpolation;
 mod misfits;
+mod rounding;
+mod rows;
 mod stack;
 mod times;
 
@@ -11,15 +13,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gibbsquad_core::Column;
 
+use self::rows::{Rows, present};
 use self::stack::{Key, are_laid_out_alike, elements};
 pub use self::stack::{layout_difference, stack};
-pub use self::times::spell_time;
 use crate::array::{Array, Cells};
 use crate::error::{Result, listed};
 use crate::input::check_shape;
-
-/// Each node's arrays, if it has a run.
-type Rows<'a> = [Option<Cow<'a, [Array]>>];
 
 /// What [`gather`] returns.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -129,16 +128,4 @@ impl Gathered {
             output.is_logical &= output.values.iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan());
         }
     }
-}
-
-fn present<'a>(runs: &'a Rows<'_>) -> impl Iterator<Item = (usize, &'a [Array])> {
-    runs.iter().enumerate().filter_map(|(row, arrays)| Some((row, arrays.as_deref()?)))
-}
-
-/// What tells an array from the others of its run: its name, and its labels on axes of one place.
-type Identity<'a> = (&'a str, Vec<&'a str>);
-
-fn identity(array: &Array) -> Identity<'_> {
-    let single = array.axes.iter().filter(|axis| axis.length == 1).flat_map(|axis| axis.labels.iter().flatten());
-    (&array.name, single.map(String::as_str).collect())
 }

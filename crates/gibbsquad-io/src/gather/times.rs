@@ -3,44 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::interpolation::resample;
-use super::{Identity, Rows, identity, present};
+use super::rounding::place_of;
+use super::rows::{Identity, Rows, identity, present};
 use crate::array::{Array, Axis};
-use crate::dates::{seconds_of_date, spell_microseconds};
+use crate::dates::{seconds_of_date, spell_microseconds, spell_time};
 use crate::error::{Error, Result, listed, quoted};
 use crate::results::keys::is_coordinate;
-
-/// Two times are the same within this share of the step beside them.
-const SHARE_OF_STEP: f64 = 1e-3;
 
 /// If all runs have this share of a usual run's times, those are taken and nothing is interpolated.
 const ENOUGH_SHARED: f64 = 0.75;
 
 /// The most steps of a grid that is made up.
 const MOST_STEPS: usize = 500;
-
-/// A time as a label. Twelve digits hide the rounding in 0.1 + 0.2, and whole numbers keep all of theirs.
-pub fn spell_time(time: f64) -> String {
-    let rounded = if time.fract() == 0.0 { time } else { format!("{time:.11e}").parse().unwrap_or(time) };
-    (rounded + 0.0).to_string()
-}
-
-/// Whether two lists of times differ only by rounding.
-pub(super) fn are_same(one: &[f64], other: &[f64]) -> bool {
-    one.len() == other.len() && (0..one.len()).all(|at| (one[at] - other[at]).abs() <= tolerance(one, at))
-}
-
-/// Of the time at a place in an ordered list.
-pub(super) fn tolerance(times: &[f64], at: usize) -> f64 {
-    let beside = times[at.saturating_sub(1)..(at + 2).min(times.len())].windows(2);
-    let step = beside.map(|pair| (pair[1] - pair[0]).abs()).filter(|&step| step > 0.0).reduce(f64::min);
-    SHARE_OF_STEP * step.unwrap_or(0.0)
-}
-
-/// The place of a time in a rising list, up to rounding.
-pub(super) fn place_of(time: f64, times: &[f64]) -> Option<usize> {
-    let after = times.partition_point(|&other| other <= time);
-    (after.saturating_sub(1)..(after + 1).min(times.len())).find(|&at| (times[at] - time).abs() <= tolerance(times, at))
-}
 
 /// One array of one run, along one of its axes.
 struct Curve {

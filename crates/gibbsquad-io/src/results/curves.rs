@@ -1,13 +1,24 @@
 //! From a table's columns to outputs.
 
 use super::keys::{Keys, groups, is_row_number};
-use super::{Printed, ROW_AXIS, TableColumn};
+use super::printed::{Printed, ROW_AXIS, TableColumn};
 use crate::array::{Array, Axis, Cells};
+use crate::dates::spell_time;
 use crate::error::{Error, Result, quoted};
-use crate::gather::spell_time;
 use crate::names::{IndexName, check_distinct};
 
 impl Printed {
+    /// From a table. With a row for each time, date or key, each other column is a curve.
+    ///
+    /// # Errors
+    ///
+    /// If the columns differ in length or share a name, or nothing tells apart rows of the same time.
+    pub fn of_table(source: &str, columns: Vec<TableColumn>) -> Result<Self> {
+        let mut printed = Self::default();
+        printed.add_table(source, columns)?;
+        Ok(printed)
+    }
+
     pub(super) fn add_table(&mut self, source: &str, columns: Vec<TableColumn>) -> Result<()> {
         check_distinct(source, &Vec::from_iter(columns.iter().map(|(name, _)| name.clone())))?;
         let rows = columns.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0);

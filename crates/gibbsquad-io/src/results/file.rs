@@ -6,8 +6,8 @@ use std::path::Path;
 
 use gibbsquad_core::Silent;
 
+use super::printed::{Printed, UNNAMED};
 use super::text::{self, Origin};
-use super::{Printed, UNNAMED};
 use crate::array::{Array, Cells};
 use crate::draws::decode_result;
 use crate::error::{Error, Result};

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::TableColumn;
 use super::lines::{Line, is_name, is_number, is_value};
+use super::printed::TableColumn;
 use crate::array::Cells;
 use crate::csv_writer::unguarded;
 use crate::dates::seconds_of_date;

@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 
 use super::keys::{Keys, has_text_key};
 use super::lines::pattern;
-use super::{Printed, TableColumn, UNNAMED};
+use super::printed::{Printed, TableColumn, UNNAMED};
 use crate::array::{Array, Axis, Cells};
-use crate::draws::Reason;
 use crate::error::{Error, Result, quoted};
+use crate::reason::Reason;
 
 /// Also as Python prints it: with `NaN`, single quotes, tuples and NumPy's arrays.
 pub(super) fn parse(text: &str) -> serde_json::Result<Value> {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::TableColumn;
 use super::lines::pattern;
+use super::printed::TableColumn;
 use crate::array::Cells;
 use crate::dates::seconds_of_date;
 use crate::error::quoted;

@@ -7,42 +7,23 @@ mod grid;
 mod json;
 pub(crate) mod keys;
 mod lines;
+mod printed;
 mod text;
 
 use std::collections::HashSet;
 use std::path::Path;
 
 pub use self::keys::{has_keys, has_text_key};
-use crate::array::{Array, Cells};
-use crate::error::{Error, Result};
-
-pub(crate) const UNNAMED: &str = "value";
-
-/// The name of the axis along a table's rows, if no column is seen to be their key.
-pub const ROW_AXIS: &str = "row";
-
-/// A name, and a cell for each row.
-pub type TableColumn = (String, Cells);
-
-/// The outputs of one run.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Printed {
-    /// Those that are numbers, or true and false. NaN stands for one that is marked as missing.
-    pub arrays: Vec<Array>,
-    /// The names of those that are text.
-    pub left_out: Vec<String>,
-    /// What was passed over as a log, although it might be meant as a result.
-    pub doubts: Vec<String>,
-    /// The names of those that were printed with a unit, and that unit.
-    pub units: Vec<(String, String)>,
-}
+pub(crate) use self::printed::UNNAMED;
+pub use self::printed::{Printed, ROW_AXIS, TableColumn};
+use crate::error::Result;
 
 impl Printed {
     /// Reads the end of what a run printed. `source` is what messages call it.
     ///
     /// # Errors
     ///
-    /// If it holds no number, or [could mean two things](Error::is_ambiguous).
+    /// If it holds no number, or [could mean two things](crate::Error::is_ambiguous).
     pub fn parse(source: &str, bytes: &[u8]) -> Result<Self> {
         text::read(source, bytes, text::Origin::Printed)
     }
@@ -84,25 +65,6 @@ impl Printed {
             all.doubts.append(&mut part.doubts);
         }
         Ok(all)
-    }
-
-    /// From a table. With a row for each time, date or key, each other column is a curve.
-    ///
-    /// # Errors
-    ///
-    /// If the columns differ in length or share a name, or nothing tells apart rows of the same time.
-    pub fn of_table(source: &str, columns: Vec<TableColumn>) -> Result<Self> {
-        let mut printed = Self::default();
-        printed.add_table(source, columns)?;
-        Ok(printed)
-    }
-
-    fn has_values(&self) -> bool {
-        self.arrays.iter().any(|array| array.cells.numbers().is_some_and(|values| !values.is_empty()))
-    }
-
-    fn checked(self, source: &str) -> Result<Self> {
-        if self.has_values() { Ok(self) } else { Err(Error::in_file(source, "it holds no number")) }
     }
 }
 

@@ -13,7 +13,7 @@ use super::lines::{
     is_about_resources, is_alarm, is_bookkeeping, is_name, is_number, is_omission, is_value, loose_cells, pairs,
     values_in,
 };
-use super::{Printed, TableColumn, UNNAMED};
+use super::printed::{Printed, TableColumn, UNNAMED};
 use crate::array::{Array, Axis};
 use crate::error::{Error, Result, listed, quoted};
 use crate::text::number::{self, Cell, Decimal};

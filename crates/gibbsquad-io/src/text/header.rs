@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::line_ends;
 use super::number::{self, Cell};
 use super::separator::{Record, Sample};
 use super::split::Records;
+use super::split::line_ends;
 use crate::csv_writer::unguarded;
 use crate::names::{bracket_balance, numbered_names};
 

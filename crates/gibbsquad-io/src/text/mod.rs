@@ -15,7 +15,7 @@ use encoding_rs::UTF_8;
 use crate::error::{Error, Place, Result, counted, quoted};
 use crate::input::check_shape;
 use number::{Decimal, Plain};
-use split::{Records, Separator};
+use split::{Records, Separator, line_ends};
 
 /// Decoded text whose separator, header and decimal mark are known.
 pub(crate) struct Delimited {
@@ -144,12 +144,6 @@ impl<'a> Rows<'a> {
 
 fn unclosed_quote(file: &str, text: &str, offset: usize) -> Error {
     Error::at(file, Some(Place::Line(1 + line_ends(&text[..offset]))), None, "a quote is opened and never closed")
-}
-
-/// Counts LF, CRLF and lone CR alike.
-pub(crate) fn line_ends(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark.

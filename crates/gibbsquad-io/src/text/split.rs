@@ -199,3 +199,9 @@ fn trim(cell: &str) -> &str {
         _ => cell.trim(),
     }
 }
+
+/// Counts LF, CRLF and lone CR alike.
+pub(crate) fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}
