@@ -11,7 +11,16 @@ use crate::error::exception;
 /// What messages call results that are in memory.
 const RESULTS: &str = "the results";
 
-type AxisFields = (usize, Option<String>, Option<Vec<String>>);
+/// The fields of the Python `Axis`: its length, name and labels.
+pub type AxisFields = (usize, Option<String>, Option<Vec<String>>);
+
+pub fn to_axes(fields: Vec<AxisFields>) -> Vec<Axis> {
+    fields.into_iter().map(|(length, name, labels)| Axis { length, name, labels }).collect()
+}
+
+pub fn to_fields(axes: Vec<Axis>) -> Vec<AxisFields> {
+    axes.into_iter().map(|Axis { length, name, labels }| (length, name, labels)).collect()
+}
 
 /// The fields of the Python `Array`: a name, each axis's length, name and labels, the cells, and whether they are whole
 /// and logical.
@@ -39,8 +48,7 @@ impl FromPyObject<'_, '_> for Copied {
             Some(PyCells::Numbers(buffer)) => Cells::Numbers(buffer.to_vec(object.py())?),
             Some(PyCells::Text(cells)) => Cells::Text(cells),
         };
-        let axes = axes.into_iter().map(|(length, name, labels)| Axis { length, name, labels }).collect();
-        Ok(Self(Array { name, axes, cells }))
+        Ok(Self(Array { name, axes: to_axes(axes), cells }))
     }
 }
 
@@ -90,8 +98,7 @@ pub fn curves(columns: Vec<Copied>, needs_text_key: bool) -> PyResult<Option<(Ve
     }
     let Printed { arrays, left_out, .. } = Printed::of_table("the table", columns).map_err(exception)?;
     let curve = |Array { name, axes, cells }| {
-        let axes = axes.into_iter().map(|Axis { length, name, labels }| (length, name, labels)).collect();
-        (name, axes, cells.numbers().unwrap_or_default().to_vec(), matches!(cells, Cells::Logical(_)))
+        (name, to_fields(axes), cells.numbers().unwrap_or_default().to_vec(), matches!(cells, Cells::Logical(_)))
     };
     Ok(Some((arrays.into_iter().map(curve).collect(), left_out)))
 }

@@ -1,14 +1,12 @@
-//! Finished runs and their journal. Nodes go by their numbers from 1, and runs as the JSON of a journal's line.
+//! Finished runs and their journal.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gibbsquad::Error;
-use gibbsquad::study::{self, Run};
+use gibbsquad::study;
 use pyo3::prelude::*;
 
 use crate::error::exception;
-use crate::nodes::Nodes;
 
 /// It is empty once a study has taken it.
 #[pyclass(frozen, from_py_object, module = "gibbsquad._native")]
@@ -42,14 +40,9 @@ impl Ledger {
         py.detach(|| self.lock().release());
     }
 
-    fn keep(&self, py: Python<'_>, nodes: &Nodes, number: usize, run: String) -> PyResult<()> {
-        self.with(py, |ledger| ledger.keep(nodes.0.rows(), number - 1, Run::from_json(run)?))
-    }
-
-    /// From a task's ticket and its run, which a worker saved. Anything else is passed over.
-    fn recover(&self, py: Python<'_>, ticket: &str, run: String) -> PyResult<bool> {
-        let saved = serde_json::from_str(ticket).ok().zip(Run::from_json(run).ok());
-        self.with(py, |ledger| saved.map_or(Ok::<_, Error>(false), |(ticket, run)| ledger.recover(ticket, run)))
+    /// From a checkpoint's line that a worker saved. Anything else is passed over.
+    fn recover(&self, py: Python<'_>, line: &str) -> PyResult<bool> {
+        self.with(py, |ledger| ledger.recover_line(line))
     }
 
     fn resume_plan(&self, py: Python<'_>, plan: &str) -> PyResult<()> {

@@ -11,6 +11,7 @@ mod estimates;
 mod figure;
 mod ledger;
 mod nodes;
+mod run;
 mod study;
 mod worker;
 
@@ -22,7 +23,7 @@ mod _native {
     use crate::{
         analysis::Analysis, arrays::curves, classifier::Classifier, classifier::are_categories,
         columns::describe_names, density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates,
-        figure::Figure, ledger::Ledger, nodes::Nodes, study::Study, study::Task,
+        figure::Figure, ledger::Ledger, nodes::Nodes, run::Run, study::Study, study::Task,
     };
 
     #[pymodule_export]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gibbsquad::study::Ledger;
 use gibbsquad::{EstimateSettings, Monitor, Runs, ThinSettings, estimate_with, plots};
 use pyo3::prelude::*;
 
@@ -14,7 +15,7 @@ use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::figure::Figure;
-use crate::ledger::Ledger;
+use crate::run::Run;
 use crate::worker::run;
 
 /// The fields of the Python `Settings`.
@@ -40,10 +41,10 @@ impl Settings {
     }
 }
 
-/// Files of results, tables of them, or runs.
+/// Files of results, tables of them, or runs by their nodes' numbers from 1.
 #[derive(FromPyObject)]
 pub enum Outputs {
-    Ledger(Ledger),
+    Runs(BTreeMap<usize, Run>),
     Tables(Vec<Vec<Entry>>),
     Files(Vec<PathBuf>),
 }
@@ -51,7 +52,13 @@ pub enum Outputs {
 impl Outputs {
     pub fn runs(self, nodes: &gibbsquad::Nodes, monitor: &dyn Monitor) -> gibbsquad::Result<Runs> {
         match self {
-            Self::Ledger(ledger) => ledger.lock().runs(nodes.rows()),
+            Self::Runs(runs) => {
+                let mut ledger = Ledger::default();
+                for (number, Run(run)) in runs {
+                    ledger.keep(nodes.rows(), number - 1, run)?;
+                }
+                ledger.runs(nodes.rows())
+            }
             Self::Files(paths) => Runs::read_all(&paths, nodes, monitor),
             Self::Tables(tables) => {
                 let mut notes = Vec::new();
@@ -174,7 +181,7 @@ impl Nodes {
         let nodes = Arc::clone(&self.0);
         let settings = settings.parse()?;
         run(py, move |caller| {
-            let are_runs = matches!(outputs, Outputs::Ledger(_));
+            let are_runs = matches!(outputs, Outputs::Runs(_));
             let runs = outputs.runs(&nodes, caller)?;
             let runs = Arc::new(if are_runs { runs.without_partial_outputs(&settings)?.into_owned() } else { runs });
             Ok((estimate_with(&nodes, &runs, &settings, caller)?.into(), Analysis { nodes, runs, settings }))

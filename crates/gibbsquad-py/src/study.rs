@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gibbsquad::study::{self, Failure, FailureKind, GivenRun, Message, Reuse, Run, Step, StudySettings};
+use gibbsquad::study::{self, Failure, FailureKind, GivenRun, Message, Reuse, Step, StudySettings};
 use pyo3::prelude::*;
 
 use crate::analysis::Analysis;
@@ -12,23 +12,17 @@ use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::ledger::Ledger;
 use crate::nodes::{Nodes, Settings};
+use crate::run::Run;
 use crate::worker::run;
 
-/// The fields of the Python `Reuse`: whether the ledger's runs are vouched for, and each given run's number, point
-/// and outputs.
+/// Whether the ledger's runs are vouched for, and each given run with its number and point.
 #[derive(FromPyObject)]
-struct ReuseFields(bool, Vec<(usize, Vec<f64>, String)>);
+struct ReuseFields(bool, Vec<(usize, Vec<f64>, Run)>);
 
-impl ReuseFields {
-    fn parse(self) -> gibbsquad::Result<Reuse> {
-        let Self(is_vouched_for, given) = self;
-        let restore =
-            |(number, point, run): (usize, _, _)| Ok(GivenRun { node: number - 1, point, run: Run::from_json(run)? });
-        Ok(Reuse {
-            is_vouched_for,
-            given: given.into_iter().map(restore).collect::<gibbsquad::Result<_>>()?,
-            ..Reuse::default()
-        })
+impl From<ReuseFields> for Reuse {
+    fn from(ReuseFields(is_vouched_for, given): ReuseFields) -> Self {
+        let given = given.into_iter().map(|(number, point, Run(run))| GivenRun { node: number - 1, point, run });
+        Self { is_vouched_for, given: given.collect(), ..Self::default() }
     }
 }
 
@@ -99,7 +93,7 @@ impl Study {
         let sample = Arc::clone(&draws.0);
         let settings = rounds.with(settings)?;
         let ledger = std::mem::take(&mut *ledger.lock());
-        run(py, move |caller| study::Study::new(sample, settings, ledger, reuse.parse()?, caller).map(Self::of))
+        run(py, move |caller| study::Study::new(sample, settings, ledger, reuse.into(), caller).map(Self::of))
     }
 
     #[staticmethod]
@@ -113,7 +107,7 @@ impl Study {
         let nodes = Arc::clone(&nodes.0);
         let settings = settings.parse()?;
         let ledger = std::mem::take(&mut *ledger.lock());
-        run(py, move |_| study::Study::of_nodes(nodes, settings, ledger, reuse.parse()?).map(Self::of))
+        run(py, move |_| study::Study::of_nodes(nodes, settings, ledger, reuse.into()).map(Self::of))
     }
 
     /// A task, or else `wait`, `done` or `give up`.
@@ -128,9 +122,8 @@ impl Study {
     }
 
     /// Says whether the run counts at once.
-    fn tell(&self, py: Python<'_>, task: &Task, run: String) -> PyResult<bool> {
-        let ending = Run::from_json(run).map_err(|cause| Failure::new(cause.to_string()));
-        self.with(py, |study| study.tell(&task.0, ending).map(|()| study.is_trusted())).map_err(exception)
+    fn tell(&self, py: Python<'_>, task: &Task, run: Run) -> PyResult<bool> {
+        self.with(py, |study| study.tell(&task.0, Ok(run.0)).map(|()| study.is_trusted())).map_err(exception)
     }
 
     fn tell_failure(&self, py: Python<'_>, task: &Task, cause: String, is_unusable: bool) -> PyResult<()> {
@@ -166,19 +159,15 @@ impl Study {
     }
 
     /// The runs that count, with `None` for those whose number is `known`; and why others do not.
-    fn runs(&self, py: Python<'_>, known: Vec<usize>) -> (BTreeMap<usize, Option<String>>, BTreeMap<usize, String>) {
+    fn runs(&self, py: Python<'_>, known: Vec<usize>) -> (BTreeMap<usize, Option<Run>>, BTreeMap<usize, String>) {
         self.with(py, |study| {
             let failures: BTreeMap<usize, String> =
                 study.failures().into_iter().map(|(node, why)| (node + 1, why)).collect();
             let numbered = study.ledger().finished().into_iter().map(|(node, run)| (node + 1, run));
             let counted = numbered
                 .filter(|(number, _)| *number <= study.nodes().points().len() && !failures.contains_key(number));
-            (
-                counted
-                    .map(|(number, run)| (number, (!known.contains(&number)).then(|| run.json().to_owned())))
-                    .collect(),
-                failures,
-            )
+            let unknown = counted.map(|(number, run)| (number, (!known.contains(&number)).then(|| Run(run.clone()))));
+            (unknown.collect(), failures)
         })
     }
 

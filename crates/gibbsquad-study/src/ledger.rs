@@ -9,11 +9,10 @@ use gibbsquad_core::Remedy;
 use gibbsquad_io::{Array, Gathered, gather};
 use gibbsquad_quadrature::{Error, EstimateSettings, NoData, NodeRows, Result, Runs};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::Run;
 use crate::journal::Journal;
-use crate::saved::checkpoint_v1::{Line, Plan, Standing, fingerprint};
+use crate::saved::checkpoint_v1::{Line, Outputs, Plan, RunLine, Standing, fingerprint};
 use crate::saved::positional::{is_keyed, keyed_like};
 
 /// What messages call the runs together.
@@ -31,6 +30,22 @@ pub struct Ticket {
     pub(crate) node: usize,
     pub(crate) session: usize,
     pub(crate) fingerprint: String,
+}
+
+impl Ticket {
+    /// The journal's line for its `run`. A worker can leave that on the disk for [`Ledger::recover_line`].
+    pub fn line_for(&self, run: &Run) -> String {
+        let Self { node, session, fingerprint } = self;
+        let line = RunLine { node: node + 1, fingerprint, session: *session, outputs: Outputs::of(run) };
+        serde_json::to_string(&line).expect("a line holds only lists, numbers and text")
+    }
+}
+
+/// The run in a `line` that was read from this `text`, if it holds a sound one.
+fn run_in(line: &Line, text: &str) -> Option<(Ticket, Run)> {
+    let node = line.node?.checked_sub(1)?;
+    let ticket = Ticket { node, session: line.session.unwrap_or(NO_SESSION), fingerprint: line.fingerprint.clone()? };
+    Some((ticket, serde_json::from_str::<Outputs>(text).ok()?.restore()?))
 }
 
 /// The runs that have finished, by node from 0. By default it is in memory alone.
@@ -84,11 +99,8 @@ impl Ledger {
         let mut ledger = Self::default();
         for text in lines {
             // A line that was cut short counts as a run that did not finish.
-            let Ok(mut line) = serde_json::from_str::<Line>(&text) else { continue };
-            if let (Some(number @ 1..), Some(fingerprint)) = (line.node, line.fingerprint.take()) {
-                let ticket = Ticket { node: number - 1, session: line.session.unwrap_or(NO_SESSION), fingerprint };
-                ledger.entries.extend(Run::from_json(text).map(|run| (ticket, run)));
-            }
+            let Ok(line) = serde_json::from_str::<Line>(&text) else { continue };
+            ledger.entries.extend(run_in(&line, &text));
             ledger.apply(line);
         }
         ledger
@@ -162,14 +174,18 @@ impl Ledger {
         Ok(is_new)
     }
 
+    /// The same from a [line](Ticket::line_for) that a worker left. Any other text is passed over.
+    ///
+    /// # Errors
+    ///
+    /// As [`keep`](Self::keep).
+    pub fn recover_line(&mut self, text: &str) -> Result<bool> {
+        let left = serde_json::from_str(text).ok().and_then(|line| run_in(&line, text));
+        left.map_or(Ok(false), |(ticket, run)| self.recover(ticket, run))
+    }
+
     pub(crate) fn add(&mut self, ticket: Ticket, run: Run) -> Result<()> {
-        let written = self.journal.as_ref().map_or(Ok(()), |journal| {
-            let mut line: Map<String, Value> = serde_json::from_str(run.json()).unwrap_or_default();
-            line.shift_insert(0, "node".into(), (ticket.node + 1).into());
-            line.shift_insert(1, "fingerprint".into(), ticket.fingerprint.as_str().into());
-            line.shift_insert(2, "session".into(), ticket.session.into());
-            journal.append(&Value::from(line).to_string())
-        });
+        let written = self.journal.as_ref().map_or(Ok(()), |journal| journal.append(&ticket.line_for(&run)));
         self.entries.push((ticket, run));
         written
     }

@@ -23,12 +23,14 @@
 
 mod journal;
 mod ledger;
+mod named_values;
 mod program;
 mod run;
 mod saved;
 mod study;
 
 pub use ledger::{Ledger, Signature, Ticket};
+pub use named_values::NamedValues;
 pub use program::{Program, Watcher, dry_run, folder_files, keep_run, read_folder, run_program};
 pub use run::{Ending, Failure, FailureKind, Run};
 pub use study::{GivenRun, Message, Report, Reuse, Step, Study, StudySettings, Tally, Task};

@@ -1,11 +1,12 @@
 //! How one run ended.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use gibbsquad_io::{Array, Printed};
 use gibbsquad_quadrature::{CHAIN, DRAW, Error, NODE, REPLICATE, Result};
 
-use crate::saved::checkpoint_v1::Outputs;
+use crate::named_values::NamedValues;
 
 /// A run, or why there is none.
 pub type Ending = std::result::Result<Run, Failure>;
@@ -13,9 +14,8 @@ pub type Ending = std::result::Result<Run, Failure>;
 /// A run's outputs, among which is at least one finite number.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Run {
-    json: String,
+    given: Vec<NamedValues>,
     pub(crate) arrays: Vec<Array>,
-    /// Release 0.1.0 kept none.
     pub(crate) has_labels: bool,
     /// What the user should know of how it was read. They are not saved.
     pub notes: Vec<String>,
@@ -57,7 +57,7 @@ impl Run {
     ///
     /// If one is text or does not fit its shape, or no value is finite.
     pub fn of(arrays: &[Array]) -> Result<Self> {
-        Self::from_json(serde_json::to_string(&Outputs::of(arrays)).expect("outputs hold only numbers and text"))
+        Self::of_values(NamedValues::all_of(arrays), true)
     }
 
     /// As [`of`](Self::of), with notes on what was left out.
@@ -70,26 +70,36 @@ impl Run {
         Ok(Self { notes: notes.chain(doubts).collect(), units, ..Self::of(&arrays)? })
     }
 
-    /// From an object with the fields `outputs`, `shapes` and `logical` of a journal's line.
+    /// From outputs that keep their own names and shapes. Unless it `has_labels`, it takes those of other runs.
     ///
     /// # Errors
     ///
-    /// If it is anything else, or no value is finite.
-    pub fn from_json(json: String) -> Result<Self> {
-        let unsound = || Error::Input("the outputs are not numbers that fit their shapes".into());
-        let outputs: Outputs = serde_json::from_str(&json).map_err(|_| unsound())?;
-        let mut arrays = outputs.arrays().ok_or_else(unsound)?;
+    /// If two share a name, one does not fit its shape, or no value is finite.
+    pub fn of_values(mut given: Vec<NamedValues>, has_labels: bool) -> Result<Self> {
+        let mut names = HashSet::new();
+        if let Some(repeated) = given.iter().find(|output| !names.insert(&output.name)) {
+            return Err(Error::Input(format!("two outputs are named {:?}", repeated.name)));
+        }
+        given.iter_mut().for_each(NamedValues::normalise);
+        let arrays: Option<Vec<Array>> = given.iter().map(NamedValues::to_array).collect();
+        let mut arrays =
+            arrays.ok_or_else(|| Error::Input("the outputs are not numbers that fit their shapes".into()))?;
         arrays.retain(|array| ![NODE, DRAW, CHAIN, REPLICATE].contains(&array.name.as_str()));
-        let run = Self { json, has_labels: outputs.has_labels(), arrays, notes: Vec::new(), units: Vec::new() };
+        let run = Self { given, arrays, has_labels, notes: Vec::new(), units: Vec::new() };
         if !run.values().any(f64::is_finite) {
             return Err(Error::Input("no output is a finite number".into()));
         }
         Ok(run)
     }
 
-    /// What [`from_json`](Self::from_json) takes.
-    pub fn json(&self) -> &str {
-        &self.json
+    /// Its outputs as [`of_values`](Self::of_values) takes them, with NaN for each gap.
+    pub fn named_values(&self) -> &[NamedValues] {
+        &self.given
+    }
+
+    /// False for a run from release 0.1.0, which kept none.
+    pub fn has_labels(&self) -> bool {
+        self.has_labels
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = f64> {

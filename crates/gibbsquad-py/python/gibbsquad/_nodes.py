@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _display, _draws, _native, _tables
 from ._arrays import FilePath, Floats, whole
-from ._entries import to_entry
 from ._native import DEFAULT_SEED
+from ._native_runs import to_native
 from ._node import Node, Variables
 from ._notes import warn
 from ._progress import Bar
@@ -245,10 +245,7 @@ class Nodes:
             return paths
         if not isinstance(values, Runs):
             return _tables.of_values(values, self._native.draws)
-        ledger = _native.Ledger(None)
-        for number, run in values.finished_for(list(self)).items():
-            ledger.keep(self._native, number, to_entry(run))
-        return ledger
+        return {number: to_native(run) for number, run in values.finished_for(list(self)).items()}
 
     def with_draws(
         self,

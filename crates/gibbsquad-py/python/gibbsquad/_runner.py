@@ -13,7 +13,6 @@ from types import FrameType
 from typing import Any, TypeAlias
 from uuid import uuid4
 
-from ._entries import to_entry
 from ._node import Node
 from ._outputs import Outputs, of_run
 from ._spool import Slot
@@ -84,7 +83,7 @@ def run_remotely(simulate: Simulator, node: Node, slot: Slot | None, gate: str |
             raise
     else:
         if slot is not None:
-            slot.fill(to_entry(outputs))
+            slot.fill(outputs)
         return outputs
     # Not chained to the original, since Dask has the causes of exceptions pickled too.
     raise stand_in

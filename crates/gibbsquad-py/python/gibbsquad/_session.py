@@ -9,13 +9,12 @@ from threading import Lock
 
 from . import _native
 from ._arrays import FilePath
-from ._entries import from_entry, to_entry
+from ._native_runs import from_native, to_native
 from ._node import Node
 from ._outputs import Outputs
 from ._progress import Bar
 from ._runner import Runner, Simulator, UnusableResult
 from ._runs import Runs, RunsFailed
-from ._settings import Reuse
 from ._spool import Slot, Spool
 
 
@@ -48,21 +47,22 @@ class Session:
 
     def begin(
         self,
-        start: Callable[[_native.Ledger, Reuse], _native.Study],
+        start: Callable[[_native.Ledger, "_native.Reuse"], _native.Study],
         nodes_of: Callable[[_native.Nodes], Sequence[Node]],
         resumes_plan: bool = False,
     ) -> _native.Study:
         earlier = self._resume if isinstance(self._resume, Runs) else Runs([])
         given = [
-            (k, earlier.nodes[k - 1].values.tolist(), to_entry(run)) for k, run in sorted(earlier.finished.items())
+            (k, earlier.nodes[k - 1].values.tolist(), to_native(run)) for k, run in sorted(earlier.finished.items())
         ]
+        is_vouched_for = not isinstance(self._resume, Runs | None)
         ledger = _native.Ledger(self._path)
         try:
             if self._spool is not None:
                 self._spool.recover(ledger)
             if resumes_plan and earlier.plan is not None:
                 ledger.resume_plan(earlier.plan)
-            self._study = start(ledger, Reuse(not isinstance(self._resume, Runs | None), given))
+            self._study = start(ledger, (is_vouched_for, given))
         finally:
             ledger.release()
         self._nodes_of = nodes_of
@@ -122,7 +122,12 @@ class Session:
                     self.runs.errors[task.number] = ending
                 self._study.tell_failure(task, repr(ending), isinstance(ending, UnusableResult))
                 return
-            counts = self._study.tell(task, to_entry(ending))
+            try:
+                run = to_native(ending)
+            except ValueError as cause:
+                self._study.tell_failure(task, str(cause), False)
+                return
+            counts = self._study.tell(task, run)
             if slot is not None:
                 slot.clear()
             if counts and task.ticket is not None:
@@ -137,8 +142,8 @@ class Session:
         """Repeats can confirm runs or set them aside, and only several runs show which are unlike the others."""
         with self._lock:
             known = self.runs.finished
-            entries, failures = self._study.runs(list(known))
-            self.runs.finished = {k: known[k] if entry is None else from_entry(entry) for k, entry in entries.items()}
+            runs, failures = self._study.runs(list(known))
+            self.runs.finished = {k: known[k] if run is None else from_native(run) for k, run in runs.items()}
             errors = self.runs.errors
             self.runs.errors = {k: errors.get(k) or ValueError(cause) for k, cause in failures.items()}
 

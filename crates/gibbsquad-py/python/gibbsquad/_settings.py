@@ -23,13 +23,6 @@ class Rounds(NamedTuple):
     seed: int
 
 
-class Reuse(NamedTuple):
-    """The user's word on earlier runs: on all of a checkpoint's, and on some with their numbers and points."""
-
-    is_vouched_for: bool
-    given: list[tuple[int, list[float], str]]
-
-
 class Settings(NamedTuple):
     """What to estimate."""
 

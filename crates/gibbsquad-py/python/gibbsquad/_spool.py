@@ -10,6 +10,8 @@ from uuid import uuid4
 
 from . import _native
 from ._arrays import FilePath
+from ._native_runs import to_native
+from ._outputs import Outputs
 
 
 class Slot(NamedTuple):
@@ -18,11 +20,12 @@ class Slot(NamedTuple):
     path: Path
     ticket: str
 
-    def fill(self, entry: str) -> None:
-        # The caller still gets the run in the usual way.
-        with suppress(OSError):
+    def fill(self, run: Outputs) -> None:
+        # The caller still gets the run in the usual way, and judges it.
+        with suppress(OSError, ValueError):
+            line = to_native(run).checkpoint_line(self.ticket)
             unfinished = self.path.with_suffix(".part")
-            unfinished.write_text(f"{self.ticket}\n{entry}", encoding="utf-8")
+            unfinished.write_text(line, encoding="utf-8")
             unfinished.replace(self.path)
 
     def clear(self) -> None:
@@ -36,8 +39,7 @@ class Spool:
 
     def recover(self, ledger: _native.Ledger) -> None:
         for path in sorted(self._folder.glob("*.run"), key=lambda path: path.stat().st_mtime):
-            ticket, _, entry = path.read_text(encoding="utf-8", errors="replace").partition("\n")
-            ledger.recover(ticket, entry)
+            ledger.recover(path.read_text(encoding="utf-8", errors="replace"))
             path.unlink(missing_ok=True)
 
     def slot(self, ticket: str) -> Slot:

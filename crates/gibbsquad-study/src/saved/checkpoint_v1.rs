@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use gibbsquad_core::Column;
-use gibbsquad_io::{Array, Axis, Cells};
+use gibbsquad_io::{Array, Axis};
+use gibbsquad_quadrature::NodeRows;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use gibbsquad_quadrature::NodeRows;
+use crate::{NamedValues, Run};
 
 pub const FORMAT: &str = "gibbsquad-checkpoint";
 pub const HEADER: &str = r#"{"format": "gibbsquad-checkpoint", "version": 1}"#;
@@ -72,54 +73,58 @@ pub struct Outputs {
     /// Numbers, or nested lists of them, with null for a gap.
     outputs: Map<String, Value>,
     /// For those that have labels, their variable and axes. Release 0.1.0 kept none.
+    #[serde(skip_serializing_if = "Option::is_none")]
     shapes: Option<BTreeMap<String, (String, Vec<SavedAxis>)>>,
-    #[serde(default)]
-    logical: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    logical: Option<Vec<String>>,
+}
+
+/// A run's line, as it is written.
+#[derive(Serialize)]
+pub struct RunLine<'a> {
+    pub node: usize,
+    pub fingerprint: &'a str,
+    pub session: usize,
+    #[serde(flatten)]
+    pub outputs: Outputs,
 }
 
 impl Outputs {
-    pub fn of(arrays: &[Array]) -> Self {
+    pub fn of(run: &Run) -> Self {
         let mut outputs = Map::new();
         let mut shapes = BTreeMap::new();
         let mut logical = Vec::new();
-        for Array { name, axes, cells } in arrays {
-            let outer = axes.iter().filter(|axis| axis.length == 1).flat_map(|axis| &axis.labels).flatten();
-            let outer: Vec<&str> = outer.map(String::as_str).collect();
-            let mut key = if outer.is_empty() { name.clone() } else { format!("{name}[{}]", outer.join(", ")) };
-            while outputs.contains_key(&key) {
-                key.push('\'');
-            }
-            let values = cells.numbers().unwrap_or_default();
-            if axes.is_empty() {
-                outputs.insert(key.clone(), values.first().copied().into());
-            } else {
+        for NamedValues { name, shape, values, labels, is_logical } in run.named_values() {
+            outputs.insert(name.clone(), nested(values, shape));
+            if let Some((variable, axes)) = labels {
                 let saved = |axis: &Axis| (axis.length, axis.name.clone(), axis.labels.clone());
-                shapes.insert(key.clone(), (name.clone(), axes.iter().map(saved).collect()));
-                outputs.insert(key.clone(), values.into());
+                shapes.insert(name.clone(), (variable.clone(), axes.iter().map(saved).collect()));
             }
-            logical.extend(matches!(cells, Cells::Logical(_)).then_some(key));
+            logical.extend(is_logical.then(|| name.clone()));
         }
-        Self { outputs, shapes: Some(shapes), logical }
+        Self { outputs, shapes: run.has_labels().then_some(shapes), logical: run.has_labels().then_some(logical) }
     }
 
-    pub fn has_labels(&self) -> bool {
-        self.shapes.is_some()
-    }
-
-    /// `None` unless all are numbers that fit their shapes.
-    pub fn arrays(&self) -> Option<Vec<Array>> {
-        let restore = |(key, value): (&String, &Value)| {
-            let mut array = Array::of_json(key, value).ok()??;
+    /// `None` unless all are numbers that fit their shapes, and one is finite.
+    pub fn restore(&self) -> Option<Run> {
+        let restore = |(name, value): (&String, &Value)| {
+            let array = Array::of_json(name, value).ok()??;
+            let labels = self.shapes.as_ref().and_then(|shapes| shapes.get(name)).cloned().map(|(variable, axes)| {
+                (variable, axes.into_iter().map(|(length, name, labels)| Axis { length, name, labels }).collect())
+            });
+            let is_logical = self.logical.as_ref().is_some_and(|names| names.contains(name));
             let values = array.cells.numbers()?.to_vec();
-            if let Some((variable, axes)) = self.shapes.as_ref().and_then(|shapes| shapes.get(key)) {
-                array.name.clone_from(variable);
-                array.axes = axes.iter().cloned().map(|(length, name, labels)| Axis { length, name, labels }).collect();
-            }
-            array.cells = if self.logical.contains(key) { Cells::Logical(values) } else { Cells::Numbers(values) };
-            array.check("").is_ok().then_some(array)
+            Some(NamedValues { name: name.clone(), shape: array.shape(), values, labels, is_logical })
         };
-        self.outputs.iter().map(restore).collect()
+        Run::of_values(self.outputs.iter().map(restore).collect::<Option<_>>()?, self.shapes.is_some()).ok()
     }
+}
+
+/// Lists within lists, for values that fit their shape.
+fn nested(values: &[f64], shape: &[usize]) -> Value {
+    let Some((&length, inner)) = shape.split_first() else { return values[0].into() };
+    let size: usize = inner.iter().product();
+    (0..length).map(|at| nested(&values[at * size..][..size], inner)).collect()
 }
 
 /// Depends on this node alone, so runs stay valid when their nodes are extended.
