@@ -1,18 +1,17 @@
-//! Reading and thinning draws.
+//! Reading draws.
 
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use gibbsquad::io::{Array, BurnIn, Layout, split_patterns};
-use gibbsquad::{ReadOptions, Sample, ThinSettings, read_draws_with, read_gradients, with_gradients};
+use gibbsquad::{ReadOptions, Sample, read_draws_with, read_gradients, with_gradients};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Copied, unwrapped};
 use crate::error::exception;
-use crate::nodes::{Nodes, Outputs, Settings};
-use crate::study::Rounds;
+use crate::settings::{Rounds, Settings};
 use crate::worker::run;
 
 /// The fields of the Python `Options`.
@@ -109,25 +108,5 @@ impl Draws {
 
     fn check_settings(&self, rounds: Rounds, settings: Settings) -> PyResult<()> {
         rounds.with(settings)?.check(&self.0).map_err(exception)
-    }
-
-    /// The nodes, their gain and the notes.
-    fn thin(
-        &self,
-        py: Python<'_>,
-        count: usize,
-        seed: u64,
-        free: bool,
-        earlier: Option<PyRef<'_, Nodes>>,
-        results: Option<Outputs>,
-    ) -> PyResult<(Nodes, Option<f64>, Vec<String>)> {
-        let draws = Arc::clone(&self.0);
-        let earlier = earlier.map(|nodes| Arc::clone(&nodes.0));
-        let thinned = run(py, move |caller| {
-            let runs = earlier.as_ref().zip(results).map(|(nodes, results)| results.runs(nodes, caller)).transpose()?;
-            let earlier = earlier.map(|nodes| nodes.rows().clone());
-            gibbsquad::thin(&*draws, &ThinSettings { nodes: count, seed, free, earlier, runs }, caller)
-        })?;
-        Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
     }
 }

@@ -11,7 +11,9 @@ mod estimates;
 mod figure;
 mod ledger;
 mod nodes;
+mod results;
 mod run;
+mod settings;
 mod study;
 mod worker;
 

@@ -4,72 +4,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gibbsquad::study::Ledger;
-use gibbsquad::{EstimateSettings, Monitor, Runs, ThinSettings, estimate_with, plots};
+use gibbsquad::{ThinSettings, estimate_with, plots};
 use pyo3::prelude::*;
 
 use crate::analysis::Analysis;
-use crate::arrays::{Entry, results_frame};
 use crate::columns::{Description, describe};
 use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::figure::Figure;
-use crate::run::Run;
+use crate::results::Results;
+use crate::settings::Settings;
 use crate::worker::run;
-
-/// The fields of the Python `Settings`.
-#[derive(FromPyObject)]
-pub struct Settings(f64, Vec<f64>, bool, Option<String>, Vec<String>, Vec<(String, String)>, bool, Option<String>);
-
-impl Settings {
-    pub fn parse(self) -> PyResult<EstimateSettings> {
-        let Self(level, quantiles, allow_missing, estimator, events, differences, pointwise, missing) = self;
-        let probabilities = events.iter().map(|event| event.parse().map_err(exception)).collect::<PyResult<_>>()?;
-        let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
-        Ok(EstimateSettings {
-            level,
-            quantiles,
-            allow_missing,
-            no_data: missing.as_deref().map(str::parse).transpose().map_err(exception)?.unwrap_or_default(),
-            estimator,
-            probabilities,
-            differences,
-            pointwise,
-            drivers: false,
-        })
-    }
-}
-
-/// Files of results, tables of them, or runs by their nodes' numbers from 1.
-#[derive(FromPyObject)]
-pub enum Outputs {
-    Runs(BTreeMap<usize, Run>),
-    Tables(Vec<Vec<Entry>>),
-    Files(Vec<PathBuf>),
-}
-
-impl Outputs {
-    pub fn runs(self, nodes: &gibbsquad::Nodes, monitor: &dyn Monitor) -> gibbsquad::Result<Runs> {
-        match self {
-            Self::Runs(runs) => {
-                let mut ledger = Ledger::default();
-                for (number, Run(run)) in runs {
-                    ledger.keep(nodes.rows(), number - 1, run)?;
-                }
-                ledger.runs(nodes.rows())
-            }
-            Self::Files(paths) => Runs::read_all(&paths, nodes, monitor),
-            Self::Tables(tables) => {
-                let mut notes = Vec::new();
-                let frames = tables.into_iter().map(|table| results_frame(table, &mut notes));
-                let mut runs = Runs::from_frames(&frames.collect::<gibbsquad::Result<Vec<_>>>()?, nodes)?;
-                runs.notes.append(&mut notes);
-                Ok(runs)
-            }
-        }
-    }
-}
 
 #[pyclass(frozen, module = "gibbsquad._native")]
 pub struct Nodes(pub Arc<gibbsquad::Nodes>);
@@ -95,6 +41,27 @@ impl Nodes {
     fn load(py: Python<'_>, csv: PathBuf, record: Option<PathBuf>) -> PyResult<Self> {
         let record = record.unwrap_or_else(|| gibbsquad::Nodes::record_path(&csv));
         run(py, move |_| gibbsquad::Nodes::load(&csv, &record).map(Self::from))
+    }
+
+    /// The nodes, their gain and the notes.
+    #[staticmethod]
+    fn thin(
+        py: Python<'_>,
+        draws: &Draws,
+        count: usize,
+        seed: u64,
+        free: bool,
+        earlier: Option<PyRef<'_, Self>>,
+        results: Option<Results>,
+    ) -> PyResult<(Self, Option<f64>, Vec<String>)> {
+        let draws = Arc::clone(&draws.0);
+        let earlier = earlier.map(|nodes| Arc::clone(&nodes.0));
+        let thinned = run(py, move |caller| {
+            let runs = earlier.as_ref().zip(results).map(|(nodes, results)| results.runs(nodes, caller)).transpose()?;
+            let earlier = earlier.map(|nodes| nodes.rows().clone());
+            gibbsquad::thin(&*draws, &ThinSettings { nodes: count, seed, free, earlier, runs }, caller)
+        })?;
+        Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
     }
 
     fn save(&self, py: Python<'_>, csv: PathBuf, overwrite: bool) -> PyResult<()> {
@@ -159,7 +126,7 @@ impl Nodes {
         count: usize,
         seed: u64,
         free: bool,
-        results: Option<Outputs>,
+        results: Option<Results>,
     ) -> PyResult<(Self, Option<f64>, Vec<String>)> {
         let nodes = Arc::clone(&self.0);
         let thinned = run(py, move |caller| {
@@ -177,12 +144,12 @@ impl Nodes {
         settings.parse()?.check(&self.0).map_err(exception)
     }
 
-    fn estimate(&self, py: Python<'_>, outputs: Outputs, settings: Settings) -> PyResult<(Estimates, Analysis)> {
+    fn estimate(&self, py: Python<'_>, results: Results, settings: Settings) -> PyResult<(Estimates, Analysis)> {
         let nodes = Arc::clone(&self.0);
         let settings = settings.parse()?;
         run(py, move |caller| {
-            let are_runs = matches!(outputs, Outputs::Runs(_));
-            let runs = outputs.runs(&nodes, caller)?;
+            let are_runs = matches!(results, Results::Runs(_));
+            let runs = results.runs(&nodes, caller)?;
             let runs = Arc::new(if are_runs { runs.without_partial_outputs(&settings)?.into_owned() } else { runs });
             Ok((estimate_with(&nodes, &runs, &settings, caller)?.into(), Analysis { nodes, runs, settings }))
         })

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gibbsquad::study::{self, Failure, FailureKind, GivenRun, Message, Reuse, Step, StudySettings};
+use gibbsquad::study::{self, Failure, FailureKind, GivenRun, Message, Reuse, Step};
 use pyo3::prelude::*;
 
 use crate::analysis::Analysis;
@@ -11,8 +11,9 @@ use crate::draws::Draws;
 use crate::error::exception;
 use crate::estimates::Estimates;
 use crate::ledger::Ledger;
-use crate::nodes::{Nodes, Settings};
+use crate::nodes::Nodes;
 use crate::run::Run;
+use crate::settings::{Rounds, Settings};
 use crate::worker::run;
 
 /// Whether the ledger's runs are vouched for, and each given run with its number and point.
@@ -23,17 +24,6 @@ impl From<ReuseFields> for Reuse {
     fn from(ReuseFields(is_vouched_for, given): ReuseFields) -> Self {
         let given = given.into_iter().map(|(number, point, Run(run))| GivenRun { node: number - 1, point, run });
         Self { is_vouched_for, given: given.collect(), ..Self::default() }
-    }
-}
-
-/// The settings of `run` beyond those of the estimates: its budget, rounds, tolerance and seed.
-#[derive(FromPyObject)]
-pub struct Rounds(usize, Option<usize>, Option<f64>, u64);
-
-impl Rounds {
-    pub fn with(self, estimate: Settings) -> PyResult<StudySettings> {
-        let Self(budget, rounds, tolerance, seed) = self;
-        Ok(StudySettings { budget, rounds, tolerance, seed, estimate: estimate.parse()? })
     }
 }
 

@@ -31,6 +31,16 @@ class Array(NamedTuple):
     is_logical: bool = False
 
 
+class Rows(NamedTuple):
+    """Each row's own arrays, which are matched by label, or None for a failed run."""
+
+    noun: str
+    rows: list[list[Array] | None]
+
+
+Table: TypeAlias = list[Array | Rows]
+
+
 def whole(name: str, value: object) -> int:
     """A count or a seed."""
     if isinstance(value, bool) or not isinstance(value, Integral):

@@ -2,25 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from . import _labels, _native
 from ._arrays import REAL_KINDS, Array, Axis, as_numpy, to_array, whole
+from ._settings import Options
 
 # A list of more arrays than this is a list of draws.
 FEWEST_DRAWS = 16
-
-
-class Options(NamedTuple):
-    """The binary's reading options."""
-
-    columns: list[str]
-    weights: str | None
-    burn_in: str | None
-    independent: bool
-    chain_axis: int | None
 
 
 def options(

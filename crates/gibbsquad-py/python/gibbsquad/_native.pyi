@@ -1,12 +1,9 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, Self, TypeAlias, TypedDict, final, type_check_only
+from typing import Any, Literal, Protocol, Self, TypeAlias, TypedDict, final, type_check_only
 
-from ._arrays import Array, Axis, Floats
-from ._draws import Options
-from ._sample import Target
-from ._settings import Rounds, Settings
-from ._tables import Table
+from ._arrays import Array, Axis, Floats, Table
+from ._settings import Options, Rounds, Settings
 
 __all__ = [
     "DEFAULT_SEED",
@@ -85,6 +82,16 @@ class FitSettings(TypedDict):
     prior_sd: float
     radius: float | None
 
+@type_check_only
+class Target(Protocol):
+    dim: int
+    names: list[str] | None
+    start: list[float] | None
+    bounds: list[tuple[float, float]] | None
+    log_concave: bool
+    batch: int
+    def evaluate(self, points: list[list[float]]) -> list[tuple[float, list[float]]]: ...
+
 @final
 class Figure:
     def save(self, path: _Path) -> None: ...
@@ -117,9 +124,6 @@ class Draws:
     @property
     def left_out(self) -> list[tuple[str, str]]: ...
     def check_settings(self, rounds: Rounds, settings: Settings) -> None: ...
-    def thin(
-        self, count: int, seed: int, free: bool, earlier: Nodes | None, results: Results | None
-    ) -> tuple[Nodes, float | None, list[str]]: ...
 
 @final
 class Nodes:
@@ -127,6 +131,10 @@ class Nodes:
     def __getnewargs__(self) -> tuple[bytes]: ...
     @staticmethod
     def load(csv: _Path, record: _Path | None) -> Nodes: ...
+    @staticmethod
+    def thin(
+        draws: Draws, count: int, seed: int, free: bool, earlier: Nodes | None, results: Results | None
+    ) -> tuple[Nodes, float | None, list[str]]: ...
     def save(self, csv: _Path, overwrite: bool) -> None: ...
     @property
     def description(self) -> Description: ...
@@ -149,7 +157,7 @@ class Nodes:
     ) -> tuple[Nodes, float | None, list[str]]: ...
     def plot(self) -> Figure: ...
     def check_settings(self, settings: Settings) -> None: ...
-    def estimate(self, outputs: Results, settings: Settings) -> tuple[Estimates, Analysis]: ...
+    def estimate(self, results: Results, settings: Settings) -> tuple[Estimates, Analysis]: ...
 
 @final
 class Run:

@@ -66,7 +66,7 @@ def thin(
     count, seed = whole("n", n), whole("seed", seed)
     options = _draws.options(columns, weights, burn_in, independent, chain_axis)
     source = _draws.read(draws, options, gradients)
-    native, gain, notes = source.thin(count, seed, free, None, None)
+    native, gain, notes = _native.Nodes.thin(source, count, seed, free, None, None)
     warn(notes)
     return Nodes._of_draws(native, source, gain)
 
@@ -299,7 +299,7 @@ class Nodes:
         if source is None:
             native, gain, notes = self._native.extend(count, seed, free, results)
         else:
-            native, gain, notes = source.thin(count, seed, free, self._native, results)
+            native, gain, notes = _native.Nodes.thin(source, count, seed, free, self._native, results)
         warn(notes)
         return Nodes(native, self._origin, gain=gain) if source is None else Nodes._of_draws(native, source, gain)
 

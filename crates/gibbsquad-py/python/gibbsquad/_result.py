@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     import pandas
     import xarray
 
-    from ._nodes import Nodes
-
 
 class Probability(NamedTuple):
     """The chance of an event."""
@@ -56,7 +54,8 @@ class Result:
         tolerance_reached: From `run` with a tolerance, whether it got there.
     """
 
-    nodes: Nodes | None = None
+    # `Nodes` imports this module, so the type is given where `run` returns one.
+    nodes: Any = None
     tolerance_reached: bool | None = None
 
     def __init__(

@@ -14,6 +14,16 @@ Differences: TypeAlias = tuple[str, str] | Sequence[tuple[str, str]]
 Codes: TypeAlias = float | Sequence[float] | str | None
 
 
+class Options(NamedTuple):
+    """The binary's reading options."""
+
+    columns: list[str]
+    weights: str | None
+    burn_in: str | None
+    independent: bool
+    chain_axis: int | None
+
+
 class Rounds(NamedTuple):
     """How `run` spends its budget."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -18,6 +18,16 @@ from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
 from ._settings import Codes, Differences, Events, Rounds, Settings
+
+if TYPE_CHECKING:
+
+    class RunResult(Result):
+        """A `Result` from `run` always has its nodes."""
+
+        nodes: Nodes
+
+else:
+    RunResult = Result
 
 
 def run(
@@ -46,7 +56,7 @@ def run(
     independent: bool = False,
     chain_axis: int | None = None,
     gradients: Any = None,
-) -> Result:
+) -> RunResult:
     """Runs `simulate` at up to `n` of the draws, and estimates each output over all of them.
 
     The first round of nodes is spread over the draws. Later ones go where the emulator says that a run is worth most.
@@ -86,7 +96,7 @@ def run(
         raise
     nodes = Nodes._of_draws(study.nodes(), source)
     nodes.runs = session.runs
-    result = Result(estimates, analysis)
+    result = RunResult(estimates, analysis)
     result.nodes, result.tolerance_reached = nodes, is_reached
     warn([*session.notes, *estimates["notes"]])
     return result

@@ -1,25 +1,15 @@
 """Results that users already have, as the tables that the native module joins to the nodes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _labels, _outputs
-from ._arrays import Array, Axis, as_numpy, is_logical, to_array
+from ._arrays import Array, Axis, Rows, Table, as_numpy, is_logical, to_array
 from ._outputs import UNNAMED, Outputs
 
 KEYS = (".node", ".draw")
-
-
-class Rows(NamedTuple):
-    """Each row's own arrays, which are matched by label, or None for a failed run."""
-
-    noun: str
-    rows: list[list[Array] | None]
-
-
-Table: TypeAlias = list[Array | Rows]
 
 
 class Leaf(NamedTuple):
