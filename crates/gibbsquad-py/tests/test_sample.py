@@ -89,7 +89,7 @@ def test_a_long_call_releases_the_gil_and_stops_on_ctrl_c():
     entered, outcomes = threading.Event(), []
 
     def watch(frame, event, function):
-        if event.startswith("c_") and function.__qualname__ == "Draws.thin":
+        if event.startswith("c_") and function.__qualname__ == "Nodes.thin":
             outcomes.append(event)
             entered.set()
 
