@@ -1,144 +1,199 @@
-//! Estimates as plain dictionaries, with the keys of `estimate --json`, so that Python can select from and pickle them.
+//! The answers behind a Python `Result`.
 
-use gibbsquad::eval::{Interval, Probability, Quantile, Sorted};
-use gibbsquad::{Column, Driver, Drivers, EstimatorKind, EventProbability, Label, Output, plots};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use gibbsquad::eval::Interval;
+use gibbsquad::{Driver, Drivers, EstimatorKind, EventProbability, Output, plots};
+use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 
+use crate::arrays::to_bytes;
 use crate::figure::Figure;
+use crate::pickled::Record;
 
-#[derive(FromPyObject, IntoPyObject)]
-#[pyo3(from_item_all)]
+#[pyclass(frozen, module = "gibbsquad._native")]
 pub struct Estimates {
-    level: f64,
-    is_emulated: bool,
-    pointwise: bool,
-    outputs: Vec<OutputItems>,
-    /// The event, its output and threshold, its estimate and its two ends.
-    probabilities: Vec<(String, String, f64, f64, f64, f64)>,
-    missing: Vec<usize>,
-    advice: String,
-    notes: Vec<String>,
+    /// Its outputs have no drivers.
+    answers: gibbsquad::Estimates,
+    /// By output. They are found late and take time, so all selections from one result share them.
+    drivers: Arc<Mutex<HashMap<String, Drivers>>>,
 }
 
-#[derive(FromPyObject, IntoPyObject)]
-#[pyo3(from_item_all)]
-struct OutputItems {
-    name: String,
-    variable: String,
-    /// For each axis, a label and its position.
-    index: Vec<(String, usize)>,
-    estimate: f64,
-    lower: f64,
-    upper: f64,
-    node_se: f64,
-    draws_se: f64,
-    fit: Option<f64>,
-    noise: Option<f64>,
-    /// The probability, the estimate and its two ends.
-    quantiles: Vec<(f64, f64, Option<f64>, Option<f64>)>,
-    axis_names: Vec<Option<String>>,
-    outline: Vec<f64>,
-    /// By column, by variable, and whether they are reliable.
-    drivers: Option<(Shares, Shares, bool)>,
-}
-
+/// Each parameter's name and share.
 type Shares = Vec<(String, f64)>;
 
 impl From<gibbsquad::Estimates> for Estimates {
-    fn from(estimates: gibbsquad::Estimates) -> Self {
-        let gibbsquad::Estimates { level, pointwise, estimator, outputs, probabilities, missing, advice, notes } =
-            estimates;
-        let items = |EventProbability { event, output, threshold, probability: p }| {
-            (event, output, threshold, p.estimate, p.lower, p.upper)
-        };
-        let is_emulated = estimator == EstimatorKind::Emulator;
-        Self {
-            level,
-            is_emulated,
-            pointwise,
-            probabilities: probabilities.into_iter().map(items).collect(),
-            outputs: outputs.into_iter().map(OutputItems::from).collect(),
-            missing,
-            advice,
-            notes,
+    fn from(mut answers: gibbsquad::Estimates) -> Self {
+        let take = |output: &mut Output| Some((output.name.clone(), output.drivers.take()?));
+        let drivers = answers.outputs.iter_mut().filter_map(take).collect();
+        Self { answers, drivers: Arc::new(Mutex::new(drivers)) }
+    }
+}
+
+impl Estimates {
+    fn known_drivers(&self) -> MutexGuard<'_, HashMap<String, Drivers>> {
+        self.drivers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A copy in which the outputs that are `wanted` have their drivers, as far as those are known.
+    fn with_drivers_of(&self, wanted: impl Fn(&str) -> bool) -> gibbsquad::Estimates {
+        let known = self.known_drivers();
+        let mut answers = self.answers.clone();
+        for output in answers.outputs.iter_mut().filter(|output| wanted(&output.name)) {
+            output.drivers = known.get(&output.name).cloned();
+        }
+        answers
+    }
+
+    fn output(&self, position: usize) -> PyResult<&Output> {
+        self.answers.outputs.get(position).ok_or_else(|| PyIndexError::new_err(position))
+    }
+
+    /// Native doubles, one for each output.
+    fn array(&self, value: impl Fn(&Interval) -> f64) -> Vec<u8> {
+        to_bytes(&Vec::from_iter(self.answers.outputs.iter().map(|output| value(&output.interval))))
+    }
+}
+
+#[pymethods]
+impl Estimates {
+    #[staticmethod]
+    fn from_record(record: Record) -> Self {
+        gibbsquad::Estimates::from(record).into()
+    }
+
+    fn to_record(&self) -> Record {
+        self.with_drivers_of(|_| true).into()
+    }
+
+    #[getter]
+    fn level(&self) -> f64 {
+        self.answers.level
+    }
+
+    #[getter]
+    fn pointwise(&self) -> bool {
+        self.answers.pointwise
+    }
+
+    #[getter]
+    fn estimator(&self) -> &'static str {
+        match self.answers.estimator {
+            EstimatorKind::Emulator => "emulator",
+            EstimatorKind::Average => "average",
         }
     }
-}
 
-impl From<Output> for OutputItems {
-    fn from(Output { name, column, axis_names, interval, drivers }: Output) -> Self {
-        let Interval { estimate, lower, upper, node_se, draws_se, fit, noise, quantiles, outline, .. } = interval;
-        let shares = |all: Vec<Driver>| all.into_iter().map(|Driver { name, share }| (name, share)).collect();
-        let quantiles = quantiles.iter().map(|q| (q.p, q.estimate, q.lower, q.upper)).collect();
-        let index = column.index.into_iter().map(|label| (label.text, label.position)).collect();
-        Self {
-            name,
-            variable: column.variable,
-            index,
-            estimate,
-            lower,
-            upper,
-            node_se,
-            draws_se,
-            fit,
-            noise,
-            quantiles,
-            axis_names,
-            outline: outline.values().to_vec(),
-            drivers: drivers.map(|it| (shares(it.columns), shares(it.variables), it.are_reliable)),
-        }
+    #[getter]
+    fn missing(&self) -> &[usize] {
+        &self.answers.missing
     }
-}
 
-impl From<OutputItems> for Output {
-    fn from(items: OutputItems) -> Self {
-        let index = items.index.into_iter().map(|(text, position)| Label { text, position }).collect();
-        let column = Column { index, ..Column::scalar(items.variable) };
-        let quantile = |(p, estimate, lower, upper)| Quantile { p, estimate, lower, upper };
-        let quantiles = items.quantiles.into_iter().map(quantile).collect();
-        let OutputItems { estimate, lower, upper, node_se, draws_se, fit, noise, .. } = items;
-        let interval = Interval {
-            estimate,
-            lower,
-            upper,
-            node_se,
-            draws_se,
-            fit,
-            noise,
-            quantiles,
-            outline: Sorted::new(&items.outline),
-            ..Interval::default()
+    #[getter]
+    fn advice(&self) -> &str {
+        &self.answers.advice
+    }
+
+    #[getter]
+    fn notes(&self) -> &[String] {
+        &self.answers.notes
+    }
+
+    #[getter]
+    fn names(&self) -> Vec<&String> {
+        self.answers.outputs.iter().map(|output| &output.name).collect()
+    }
+
+    /// For each output, the array that it belongs to, or its own name.
+    #[getter]
+    fn variables(&self) -> Vec<&String> {
+        self.answers.outputs.iter().map(|output| &output.column.variable).collect()
+    }
+
+    /// One output's label and place along each axis of its array.
+    fn index(&self, position: usize) -> PyResult<Vec<(&String, usize)>> {
+        Ok(self.output(position)?.column.index.iter().map(|label| (&label.text, label.position)).collect())
+    }
+
+    fn axis_names(&self, position: usize) -> PyResult<&[Option<String>]> {
+        Ok(&self.output(position)?.axis_names)
+    }
+
+    /// Of the output with this name, or of the elements of this array.
+    fn positions_of(&self, name: &str) -> Vec<usize> {
+        let outputs = self.answers.outputs.iter().enumerate();
+        outputs.filter(|(_, output)| output.name == name || output.column.variable == name).map(|(at, _)| at).collect()
+    }
+
+    /// The outputs at these positions, with their events. The advice counts all outputs, so it is left out.
+    fn select(&self, positions: Vec<usize>) -> PyResult<Self> {
+        let outputs: Vec<Output> = positions.iter().map(|&at| self.output(at).cloned()).collect::<PyResult<_>>()?;
+        let names: HashSet<&String> = outputs.iter().map(|output| &output.name).collect();
+        let events = self.answers.probabilities.iter().filter(|event| names.contains(&event.output));
+        let answers = gibbsquad::Estimates {
+            probabilities: events.cloned().collect(),
+            outputs,
+            missing: self.answers.missing.clone(),
+            advice: String::new(),
+            notes: self.answers.notes.clone(),
+            ..self.answers
         };
-        let named = |all: Shares| all.into_iter().map(|(name, share)| Driver { name, share }).collect();
-        let drivers = items.drivers.map(|(columns, variables, are_reliable)| Drivers {
-            columns: named(columns),
-            variables: named(variables),
-            are_reliable,
-        });
-        Self { name: items.name, column, axis_names: items.axis_names, interval, drivers }
+        Ok(Self { answers, drivers: Arc::clone(&self.drivers) })
     }
-}
 
-#[pyfunction]
-pub fn plot_estimates(estimates: Estimates) -> Figure {
-    let Estimates { level, pointwise, is_emulated, outputs, probabilities, missing, advice, notes } = estimates;
-    let estimator = if is_emulated { EstimatorKind::Emulator } else { EstimatorKind::Average };
-    let outputs = outputs.into_iter().map(Output::from).collect();
-    let event = |(event, output, threshold, estimate, lower, upper)| EventProbability {
-        event,
-        output,
-        threshold,
-        probability: Probability { estimate, lower, upper },
-    };
-    let probabilities = probabilities.into_iter().map(event).collect();
-    Figure(plots::estimates(&gibbsquad::Estimates {
-        level,
-        pointwise,
-        probabilities,
-        estimator,
-        outputs,
-        missing,
-        advice,
-        notes,
-    }))
+    /// Its value for each output, with NaN where there is none.
+    fn statistic(&self, name: &str) -> PyResult<Vec<u8>> {
+        Ok(match name {
+            "estimate" => self.array(|interval| interval.estimate),
+            "lower" => self.array(|interval| interval.lower),
+            "upper" => self.array(|interval| interval.upper),
+            "node_se" => self.array(|interval| interval.node_se),
+            "draws_se" => self.array(|interval| interval.draws_se),
+            "fit" => self.array(|interval| interval.fit.unwrap_or(f64::NAN)),
+            "noise" => self.array(|interval| interval.noise.unwrap_or(f64::NAN)),
+            _ => return Err(PyValueError::new_err(format!("there is no statistic {name:?}"))),
+        })
+    }
+
+    /// Each one's probability, and then its estimate and its two ends for each output.
+    fn quantiles(&self) -> Vec<(f64, [Vec<u8>; 3])> {
+        let asked = self.answers.outputs.first().map_or(&[][..], |output| &output.interval.quantiles);
+        let arrays = |k: usize| [0, 1, 2].map(|part| self.array(|interval| interval.quantiles[k].with_ends()[part]));
+        asked.iter().enumerate().map(|(k, quantile)| (quantile.p, arrays(k))).collect()
+    }
+
+    /// Each event, its chance and that one's two ends.
+    fn probabilities(&self) -> Vec<(&String, f64, f64, f64)> {
+        let events = self.answers.probabilities.iter();
+        events.map(|EventProbability { event, probability: p, .. }| (event, p.estimate, p.lower, p.upper)).collect()
+    }
+
+    #[getter]
+    fn has_drivers(&self) -> bool {
+        let known = self.known_drivers();
+        self.answers.outputs.iter().all(|output| known.contains_key(&output.name))
+    }
+
+    /// Takes them from other estimates of the same runs.
+    fn keep_drivers(&self, source: &Self) {
+        let found = source.known_drivers().clone();
+        self.known_drivers().extend(found);
+    }
+
+    /// Each output's name, its shares by column or by variable, and whether those are in doubt.
+    fn drivers(&self, by_variable: bool) -> Vec<(String, Shares, bool)> {
+        let of_output = |output: Output| {
+            let Drivers { columns, variables, are_reliable } = output.drivers.unwrap_or_default();
+            let is_in_doubt = !columns.is_empty() && !are_reliable;
+            let chosen = if by_variable { variables } else { columns };
+            (output.name, chosen.into_iter().map(|Driver { name, share }| (name, share)).collect(), is_in_doubt)
+        };
+        self.with_drivers_of(|_| true).outputs.into_iter().map(of_output).collect()
+    }
+
+    /// With the drivers of the outputs that have these names.
+    fn plot(&self, drivers_of: HashSet<String>) -> Figure {
+        Figure(plots::estimates(&self.with_drivers_of(|name| drivers_of.contains(name))))
+    }
 }

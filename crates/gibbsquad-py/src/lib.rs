@@ -11,6 +11,7 @@ mod estimates;
 mod figure;
 mod ledger;
 mod nodes;
+mod pickled;
 mod results;
 mod run;
 mod settings;
@@ -24,7 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         analysis::Analysis, arrays::curves, classifier::Classifier, classifier::are_categories,
-        columns::describe_names, density::sample, draws::Draws, error::UnreliableError, estimates::plot_estimates,
+        columns::describe_names, density::sample, draws::Draws, error::UnreliableError, estimates::Estimates,
         figure::Figure, ledger::Ledger, nodes::Nodes, run::Run, study::Study, study::Task,
     };
 

@@ -97,3 +97,21 @@ def test_a_pickled_result_draws_the_same_but_has_no_runs(result):
     assert opened.estimate.shape == (2, 12) and opened.plot()._repr_png_() == result["cases"].plot()._repr_png_()
     with pytest.raises(ValueError, match="pickled"):
         opened.predictions()
+
+
+@pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
+def test_a_pickle_keeps_the_answers_and_the_drivers_that_a_selection_found(result, protocol):
+    drivers = result["total"].drivers()
+    opened = pickle.loads(pickle.dumps(result, protocol))
+    assert opened["total"].drivers() == drivers and repr(opened) == repr(result)
+    assert opened.to_xarray().identical(result.to_xarray()) and opened.probabilities == result.probabilities
+    assert len(opened.nodes.runs.finished) == 25
+
+
+def test_a_pickle_keeps_what_its_user_changed_and_saves_nothing_twice(result):
+    grid = result["grid"]
+    assert grid.__getstate__()["attributes"] == {}
+    grid.estimate *= 1000
+    grid.unit = "g"
+    opened = pickle.loads(pickle.dumps(grid))
+    assert np.array_equal(opened.estimate, 1000 * result["grid"].estimate) and opened.unit == "g"

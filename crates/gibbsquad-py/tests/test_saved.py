@@ -30,14 +30,29 @@ def test_a_version_1_checkpoint_needs_no_new_run(result):
     assert Path("runs.jsonl").read_bytes() == (SAVED / "runs.jsonl").read_bytes()
 
 
+class Pickled:
+    """It unpickles as a result with this state."""
+
+    def __init__(self, state):
+        self.state = state
+
+    def __reduce__(self):
+        return object.__new__, (gibbsquad.Result,), self.state
+
+
 def test_a_pickled_result_whose_outputs_have_only_names_opens(result):
-    for output in result._estimates["outputs"]:
-        del output["variable"], output["index"], output["fit"], output["noise"]
-        del output["axis_names"], output["outline"], output["drivers"]
-    for key in ["is_emulated", "pointwise", "probabilities"]:
-        del result._estimates[key]
-    del result.probabilities, result.fit, result.noise, result.estimator
-    opened = pickle.loads(pickle.dumps(result))
+    arrays = {
+        field: np.array(getattr(result, field)) for field in ["estimate", "lower", "upper", "node_se", "draws_se"]
+    }
+    outputs = [
+        {"name": name, "quantiles": [(0.5, 1.0, None, 2.0)]} | {field: array[k] for field, array in arrays.items()}
+        for k, name in enumerate(result.names)
+    ]
+    shared = {"level": 0.9, "missing": [3], "advice": "More runs."}
+    state = {"_estimates": shared | {"outputs": outputs, "notes": []}, "names": result.names, "mine": 7}
+    opened = pickle.loads(pickle.dumps(Pickled(state | shared | arrays)))
+    assert (opened.level, opened.missing, opened.advice, opened.mine) == (0.9, [3], "More runs.", 7)
+    assert [float(part) for part in opened["sum"].quantiles[0.5]] == [1, -np.inf, 2]
     assert opened.estimator == "average" and list(opened.to_frame().index) == result.names
     assert opened["path"].names == ["path[0]", "path[1]"]
     figure = opened.plot()
@@ -76,6 +91,18 @@ def test_a_signed_checkpoint_and_a_pickled_result_of_version_2_open():
     pd.testing.assert_frame_equal(result.to_frame(), before.to_frame(), rtol=1e-6)
     assert before.plot()._repr_png_() and before.nodes["rate"].shape == (16,)
     assert before.nodes.integrate(simulate).estimate == pytest.approx(before.estimate)
+
+
+def test_a_pickled_result_of_version_3_opens():
+    opened = pickle.loads((SAVED.parent / "v3/result.pickle").read_bytes())
+    assert opened.names == ["peak", "curve[0.5]", "curve[2]"] and list(opened.probabilities) == ["peak>15"]
+    assert opened["curve"].quantiles[0.5].estimate.shape == (2,) and list(opened.drivers()["curve[2]"])[:1] == ["rate"]
+    assert opened.plot(drivers=True)._repr_png_()
+
+
+def test_a_pickled_result_of_a_later_version_is_refused(result):
+    with pytest.raises(ValueError, match=r"version 99.*upgrade"):
+        pickle.loads(pickle.dumps(Pickled(result.__getstate__() | {"version": 99})))
 
 
 def test_fingerprints_are_those_of_the_first_release():

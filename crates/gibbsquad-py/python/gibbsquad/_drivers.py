@@ -21,14 +21,10 @@ class Drivers(dict[str, dict[str, float]]):
         unreliable: The outputs that the emulator fits too poorly for their shares to be trusted.
     """
 
-    def __init__(self, outputs: list[_native.Output], by: str) -> None:
-        super().__init__()
-        self.unreliable: list[str] = []
-        for output in outputs:
-            by_column, by_variable, are_reliable = output["drivers"] or ([], [], False)
-            self[output["name"]] = dict(by_column if by == "column" else by_variable)
-            if by_column and not are_reliable:
-                self.unreliable.append(output["name"])
+    def __init__(self, estimates: _native.Estimates, by: str) -> None:
+        found = estimates.drivers(by == "variable")
+        super().__init__({name: dict(shares) for name, shares, _ in found})
+        self.unreliable: list[str] = [name for name, _, is_in_doubt in found if is_in_doubt]
 
     def caveat(self) -> str:
         names = ", ".join(_display.abridged(self.unreliable))

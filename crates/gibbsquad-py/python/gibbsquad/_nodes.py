@@ -196,7 +196,7 @@ class Nodes:
                 )
             raise
         take_runs()
-        warn([*session.notes, *estimates["notes"]])
+        warn([*session.notes, *estimates.notes])
         return Result(estimates, analysis)
 
     def estimate(
@@ -236,7 +236,7 @@ class Nodes:
             self._results(values),
             Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing),
         )
-        warn(estimates["notes"])
+        warn(estimates.notes)
         return Result(estimates, analysis)
 
     def _results(self, values: Any) -> _native.Results:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from . import _display, _draws, _native, _shapes
+from . import _display, _draws, _native, _pickles, _shapes
 from ._arrays import FilePath, Floats
 from ._drivers import Drivers
 from ._notes import warn
@@ -64,70 +65,60 @@ class Result:
         analysis: _native.Analysis | None = None,
         shape: tuple[int, ...] | None = None,
     ) -> None:
-        self._estimates, self._analysis, outputs = estimates, analysis, estimates["outputs"]
-        self._shape = shape or (len(outputs),)
-        self.names: list[str] = [output["name"] for output in outputs]
-        self.estimate: Floats = self._array([output["estimate"] for output in outputs])
-        self.lower: Floats = self._array([output["lower"] for output in outputs])
-        self.upper: Floats = self._array([output["upper"] for output in outputs])
-        self.node_se: Floats = self._array([output["node_se"] for output in outputs])
-        self.draws_se: Floats = self._array([output["draws_se"] for output in outputs])
-        self.fit: Floats = self._array([output["fit"] for output in outputs])
-        self.noise: Floats = self._array([output["noise"] for output in outputs])
-        self.estimator: str = "emulator" if estimates["is_emulated"] else "average"
-        self.level: float = estimates["level"]
+        self._estimates, self._analysis = estimates, analysis
+        self.names: list[str] = estimates.names
+        self._shape = shape or (len(self.names),)
+        self.estimate: Floats = self._array(estimates.statistic("estimate"))
+        self.lower: Floats = self._array(estimates.statistic("lower"))
+        self.upper: Floats = self._array(estimates.statistic("upper"))
+        self.node_se: Floats = self._array(estimates.statistic("node_se"))
+        self.draws_se: Floats = self._array(estimates.statistic("draws_se"))
+        self.fit: Floats = self._array(estimates.statistic("fit"))
+        self.noise: Floats = self._array(estimates.statistic("noise"))
+        self.estimator: str = estimates.estimator
+        self.level: float = estimates.level
         self.probabilities: dict[str, Probability] = {
-            items[0]: Probability(*items[3:]) for items in estimates["probabilities"]
+            event: Probability(*chance) for event, *chance in estimates.probabilities()
         }
-        self.missing: list[int] = estimates["missing"]
-        self.advice: str = estimates["advice"]
-        self.quantiles: dict[float, Quantile] = {}
-        for of_outputs in zip(*(output["quantiles"] for output in outputs), strict=True):
-            p, estimate, lower, upper = np.array(of_outputs, dtype=np.float64).T
-            ends = np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
-            self.quantiles[float(p[0])] = Quantile(*map(self._array, (estimate, *ends)))
+        self.missing: list[int] = estimates.missing
+        self.advice: str = estimates.advice
+        self.quantiles: dict[float, Quantile] = {
+            p: Quantile(*map(self._array, parts)) for p, parts in estimates.quantiles()
+        }
 
-    def _array(self, values: Any) -> Floats:
-        array = np.array(values, dtype=np.float64).reshape(self._shape)
+    def _array(self, doubles: bytes) -> Floats:
+        array = np.frombuffer(doubles).reshape(self._shape).copy()
         return array.view(_shapes.OneNumber) if array.size == 1 else array
 
-    def __getstate__(self) -> dict[str, Any]:
-        # What it rests on holds the draws, which can be far larger.
-        return vars(self) | {"_analysis": None}
+    def __getstate__(self) -> _pickles.State:
+        # What it rests on is left out: that holds the draws, which can be far larger.
+        derived = vars(Result(self._estimates, None, self._shape))
+        attributes = {
+            name: value
+            for name, value in vars(self).items()
+            if name not in derived or (not name.startswith("_") and pickle.dumps(value) != pickle.dumps(derived[name]))
+        }
+        return _pickles.to_state(_pickles.Contents(self._estimates, self._shape, attributes))
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Also opens a pickle from 0.1.0, which had averages, and outputs with only names."""
-        vars(self).update(state)
-        estimates, outputs = state["_estimates"], state["_estimates"]["outputs"]
-        if "is_emulated" in estimates:
-            return
-        for output in outputs:
-            output.update(variable=output["name"], index=[], fit=None, noise=None)
-            output.update(axis_names=[], outline=[], drivers=None)
-        for variable, columns, shape in _native.describe_names(self.names)[1]:
-            for column, place in zip(columns, np.ndindex(*(shape or [len(columns)])), strict=True):
-                outputs[column].update(variable=variable, index=[(str(position), position) for position in place])
-        vars(self).update(vars(Result(estimates | {"is_emulated": False, "pointwise": False, "probabilities": []})))
+    def __setstate__(self, state: _pickles.State) -> None:
+        estimates, shape, attributes = _pickles.from_state(state)
+        Result.__init__(self, estimates, None, shape)
+        vars(self).update(attributes)
 
     def __getitem__(self, key: str | Sequence[str]) -> Result:
         names = list(key) if isinstance(key, list | tuple) else [key]
         if not names or not all(isinstance(name, str) for name in names):
             raise TypeError("a result is indexed by an output's name; its numbers are in .estimate, .lower and .upper")
-        kept = {output["name"]: output for name in names for output in self._named(str(name))}
-        outputs, shape = list(kept.values()), None
-        if isinstance(key, str) and (grid := _shapes.Grid.of(outputs)) and len(grid.shape) > 1 and len(outputs) > 1:
-            outputs, shape = [outputs[k] for k in np.argsort(grid.places)], grid.shape if grid.is_full else None
-        events = [items for items in self._estimates["probabilities"] if items[1] in kept]
-        # The advice counts all outputs.
-        estimates: _native.Estimates = {**self._estimates, "outputs": outputs, "probabilities": events, "advice": ""}
-        return Result(estimates, self._analysis, shape)
+        positions, shape = list(dict.fromkeys(k for name in names for k in self._named(str(name)))), None
+        grid = _shapes.Grid.of(self._estimates, positions) if isinstance(key, str) and len(positions) > 1 else None
+        if grid and len(grid.shape) > 1:
+            positions, shape = [positions[k] for k in np.argsort(grid.places)], grid.shape if grid.is_full else None
+        return Result(self._estimates.select(positions), self._analysis, shape)
 
-    def _named(self, name: str) -> list[_native.Output]:
-        outputs = [output for output in self._estimates["outputs"] if name in (output["name"], output["variable"])]
-        if not outputs:
-            stems = dict.fromkeys(output["variable"] for output in self._estimates["outputs"])
-            raise KeyError(f"there is no output {name!r}, only {', '.join(stems)}")
-        return outputs
+    def _named(self, name: str) -> list[int]:
+        if positions := self._estimates.positions_of(name):
+            return positions
+        raise KeyError(f"there is no output {name!r}, only {', '.join(dict.fromkeys(self._estimates.variables))}")
 
     def __float__(self) -> float:
         if len(self.names) != 1:
@@ -147,13 +138,10 @@ class Result:
             warn([drivers.caveat()])
         return drivers
 
-    def _with_drivers(self) -> list[_native.Output]:
-        outputs = self._estimates["outputs"]
-        if any(output["drivers"] is None for output in outputs):
-            found = {output["name"]: output["drivers"] for output in self._source().with_drivers()["outputs"]}
-            for output in outputs:
-                output["drivers"] = found[output["name"]]
-        return outputs
+    def _with_drivers(self) -> _native.Estimates:
+        if not self._estimates.has_drivers:
+            self._estimates.keep_drivers(self._source().with_drivers())
+        return self._estimates
 
     def predictions(self, draws: Any = None, **reading: Any) -> dict[str, Any]:
         """Each output's predicted value and sd at each draw, as columns that `pandas.DataFrame` takes.
@@ -183,7 +171,7 @@ class Result:
         """Each output or array with its own labels, and a `statistic` for each column of `to_frame`. Needs xarray."""
         statistics = self._columns()
         del statistics["output"]
-        return _shapes.to_dataset(self._estimates["outputs"], statistics).assign_attrs(level=self.level)
+        return _shapes.to_dataset(self._estimates, statistics).assign_attrs(level=self.level)
 
     def plot(self, path: FilePath | None = None, *, drivers: bool | str | Sequence[str] = False) -> _native.Figure:
         """Fan charts of curves, and distributions of the rest, also written to `path` (.png or .svg) if given.
@@ -191,10 +179,8 @@ class Result:
         Args:
             drivers: Adds those of all outputs, or of the ones that it names.
         """
-        chosen = [] if drivers is False else (self if drivers is True else self[drivers])._with_drivers()
-        shown = {output["name"]: output["drivers"] for output in chosen}
-        outputs: list[_native.Output] = [{**it, "drivers": shown.get(it["name"])} for it in self._estimates["outputs"]]
-        return _display.saved(_native.plot_estimates({**self._estimates, "outputs": outputs}), path)
+        shown = [] if drivers is False else (self if drivers is True else self[drivers])._with_drivers().names
+        return _display.saved(self._estimates.plot(set(shown)), path)
 
     def plot_checks(self, path: FilePath | None = None) -> _native.Figure:
         """Held-out predictions against results, and the estimates against the number of runs."""
@@ -221,7 +207,7 @@ class Result:
         return table
 
     def _title(self) -> str:
-        kind = "pointwise" if self._estimates["pointwise"] else "simultaneous"
+        kind = "pointwise" if self._estimates.pointwise else "simultaneous"
         return f"Means with {kind} {100 * self.level:g}% intervals"
 
     def _footer(self) -> str:

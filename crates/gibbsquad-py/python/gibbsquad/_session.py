@@ -84,7 +84,7 @@ class Session:
         if not is_done:
             raise RunsFailed(self.runs) from self.runs.errors[min(list(self.runs.errors))]
         report = self._study.report()
-        outputs = {output[key] for output in report[0]["outputs"] for key in ("name", "variable")}
+        outputs = {*report[0].names, *report[0].variables}
         self.notes += [
             f"{name!r} holds no number, so it is no output" for name in self._left_out if name not in outputs
         ]

@@ -44,9 +44,9 @@ class Grid(NamedTuple):
     places: list[int]
 
     @classmethod
-    def of(cls, elements: list[_native.Output]) -> Grid | None:
-        """None unless all have as many axes."""
-        indexes = [element["index"] for element in elements]
+    def of(cls, estimates: _native.Estimates, elements: list[int]) -> Grid | None:
+        """For the outputs at these positions. None unless all have as many axes."""
+        indexes = [estimates.index(element) for element in elements]
         if len({len(index) for index in indexes}) > 1:
             return None
         labels, places = [], [0] * len(elements)
@@ -66,24 +66,25 @@ class Grid(NamedTuple):
         return len(set(self.places)) == len(self.places) == int(np.prod(self.shape))
 
 
-def to_dataset(outputs: list[_native.Output], statistics: Mapping[str, Floats]) -> xarray.Dataset:
+def to_dataset(estimates: _native.Estimates, statistics: Mapping[str, Floats]) -> xarray.Dataset:
     import xarray
 
     members: dict[str, list[int]] = {}
-    for k, output in enumerate(outputs):
-        members.setdefault(output["variable"], []).append(k)
+    for k, variable in enumerate(estimates.variables):
+        members.setdefault(variable, []).append(k)
+    names = estimates.names
     table = np.array(list(statistics.values()))
     arrays: dict[str, Any] = {}
     statistic = "statistic_" if "statistic" in members else "statistic"
     dimensions: dict[str, list[str]] = {statistic: list(statistics)}
     for variable, columns in members.items():
-        grid = Grid.of([outputs[k] for k in columns])
+        grid = Grid.of(estimates, columns)
         if grid is None:
-            arrays |= {outputs[k]["name"]: (statistic, table[:, k]) for k in columns}
+            arrays |= {names[k]: (statistic, table[:, k]) for k in columns}
             continue
         dims: list[str] = []
         for axis, labels in enumerate(grid.labels):
-            given = outputs[columns[0]]["axis_names"][axis:]
+            given = estimates.axis_names(columns[0])[axis:]
             name = given[0] if given else None
             if name is None or name in [*members, *dims] or dimensions.get(name, labels) != labels:
                 name = f"{variable}_dim_{axis}"

@@ -98,5 +98,5 @@ def run(
     nodes.runs = session.runs
     result = RunResult(estimates, analysis)
     result.nodes, result.tolerance_reached = nodes, is_reached
-    warn([*session.notes, *estimates["notes"]])
+    warn([*session.notes, *estimates.notes])
     return result
