@@ -64,8 +64,8 @@ pub fn to_bytes(values: &[f64]) -> Vec<u8> {
 /// Part of a table of results.
 #[derive(FromPyObject)]
 pub enum Entry {
-    /// What messages call a row, and each row's own arrays.
-    Rows(String, Vec<Option<Vec<Copied>>>),
+    /// What messages call a row, each row's own arrays, and the doubts in reading those.
+    Rows(String, Vec<Option<Vec<Copied>>>, Vec<String>),
     /// An array whose first axis is the rows.
     Stacked(Copied),
 }
@@ -75,7 +75,9 @@ pub fn results_frame(entries: Vec<Entry>, notes: &mut Vec<String>) -> gibbsquad:
     for entry in entries {
         match entry {
             Entry::Stacked(Copied(array)) => arrays.push(array),
-            Entry::Rows(noun, rows) => {
+            Entry::Rows(noun, rows, mut doubts) => {
+                doubts.retain(|doubt| !notes.contains(doubt));
+                notes.append(&mut doubts);
                 let mut rows: Vec<_> = rows.into_iter().map(|row| row.map(unwrapped).map(Cow::Owned)).collect();
                 notes.extend(align(&mut rows)?);
                 let rows: Vec<_> = rows.into_iter().map(|row| row.map(Cow::into_owned)).collect();
@@ -89,16 +91,19 @@ pub fn results_frame(entries: Vec<Entry>, notes: &mut Vec<String>) -> gibbsquad:
 /// A name, its axes, its values, and whether those are logical.
 type Curve = (String, Vec<AxisFields>, Vec<f64>, bool);
 
-/// The curves in a table and the names of its other text, if it has a key, or perhaps only if one that is text.
+/// A table's curves, the names of its other text, and the doubts in reading it.
+type Table = (Vec<Curve>, Vec<String>, Vec<String>);
+
+/// Reads a table if it has a key, or perhaps only if one that is text.
 #[pyfunction]
-pub fn curves(columns: Vec<Copied>, needs_text_key: bool) -> PyResult<Option<(Vec<Curve>, Vec<String>)>> {
+pub fn curves(columns: Vec<Copied>, needs_text_key: bool) -> PyResult<Option<Table>> {
     let columns: Vec<_> = unwrapped(columns).into_iter().map(|array| (array.name, array.cells)).collect();
     if !(if needs_text_key { has_text_key(&columns) } else { has_keys(&columns) }) {
         return Ok(None);
     }
-    let Printed { arrays, left_out, .. } = Printed::of_table("the table", columns).map_err(exception)?;
+    let Printed { arrays, left_out, doubts, .. } = Printed::of_table("the table", columns).map_err(exception)?;
     let curve = |Array { name, axes, cells }| {
         (name, to_fields(axes), cells.numbers().unwrap_or_default().to_vec(), matches!(cells, Cells::Logical(_)))
     };
-    Ok(Some((arrays.into_iter().map(curve).collect(), left_out)))
+    Ok(Some((arrays.into_iter().map(curve).collect(), left_out, doubts)))
 }

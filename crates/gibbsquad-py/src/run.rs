@@ -18,13 +18,20 @@ pub struct Run(pub study::Run);
 #[pymethods]
 impl Run {
     #[new]
-    fn new(py: Python<'_>, outputs: Vec<Fields<PyBuffer<f64>>>, has_labels: bool) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        outputs: Vec<Fields<PyBuffer<f64>>>,
+        has_labels: bool,
+        notes: Vec<String>,
+    ) -> PyResult<Self> {
         let mut copies = Vec::new();
         for (name, shape, buffer, labels, is_logical) in outputs {
             let labels = labels.map(|(variable, axes)| (variable, to_axes(axes)));
             copies.push(NamedValues { name, shape, values: buffer.to_vec(py)?, labels, is_logical });
         }
-        study::Run::of_values(copies, has_labels).map(Self).map_err(exception)
+        let mut run = study::Run::of_values(copies, has_labels).map_err(exception)?;
+        run.notes = notes;
+        Ok(Self(run))
     }
 
     #[getter]

@@ -1,5 +1,8 @@
 """Tables, gaps and codes in what a simulator returns."""
 
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -88,3 +91,49 @@ def test_durations_of_each_runs_own_are_interpolated_in_seconds(nodes):
         result = nodes.integrate(simulate)
     assert len(result.names) > 10
     assert list(result.estimate) == pytest.approx([float(name[6:-1]) / 3600 for name in result.names])
+
+
+def with_a_time_twice(node):
+    return pd.DataFrame({"time": [0, 0.5, 0.5, 2], "mass": node["sigma"] * np.array([1, 2, 3, 4])})
+
+
+def on_processes(nodes):
+    with ProcessPoolExecutor(1, get_context("fork")) as executor:
+        return nodes.integrate(with_a_time_twice, executor=executor)
+
+
+def by_mapping(nodes):
+    nodes.integrate(lambda node: {"sigma": node["sigma"]})
+    return nodes.estimate(nodes.runs.map(with_a_time_twice))
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda nodes: nodes.integrate(with_a_time_twice),
+        lambda nodes: nodes.integrate(lambda node: {"a": with_a_time_twice(node), "b": with_a_time_twice(node)})["a"],
+        lambda nodes: nodes.estimate([with_a_time_twice(node) for node in nodes]),
+        lambda nodes: nodes.estimate({key: [with_a_time_twice(node) for node in nodes] for key in "ab"})["a"],
+        on_processes,
+        by_mapping,
+    ],
+)
+def test_two_rows_at_one_time_give_one_warning(nodes, frame, ask):
+    with pytest.warns(gibbsquad.GibbsquadWarning) as caught:
+        result = ask(nodes)
+    notes = [(str(it.message), it.filename) for it in caught if it.category is gibbsquad.GibbsquadWarning]
+    assert notes == [('of rows with the same "time", the last is taken', __file__)]
+    assert result.estimate.ravel() == pytest.approx(frame.sigma.mean() * np.array([1, 3, 4]), rel=2e-3)
+
+
+def test_runs_come_back_from_a_checkpoint_as_they_were_returned(nodes):
+    def simulate(node):
+        grid = np.arange(6).reshape(2, 3) + node["mu"]
+        return {"grid": grid, "one": pd.Series([node["mu"]], ["a"]), "cost": {"drug": grid[0]}, "up": node["mu"] > 0}
+
+    nodes.integrate(simulate, checkpoint="runs")
+    again = nodes[:20]
+    again.integrate(lambda node: 1 / 0, resume="runs")
+    made, read = nodes.runs.finished[1], again.runs.finished[1]
+    assert list(read) == list(made) and (read.shapes, read.logical) == (made.shapes, {"up"})
+    assert all(np.array_equal(read[name], made[name]) and read[name].flags.writeable for name in made)

@@ -36,6 +36,7 @@ class Rows(NamedTuple):
 
     noun: str
     rows: list[list[Array] | None]
+    doubts: list[str]
 
 
 Table: TypeAlias = list[Array | Rows]

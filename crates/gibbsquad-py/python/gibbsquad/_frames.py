@@ -13,6 +13,7 @@ from ._arrays import REAL_KINDS, Array, Axis, as_numpy, floats, is_logical
 class Table(NamedTuple):
     curves: list[Array]
     left_out: list[str]
+    doubts: list[str]
 
 
 def curves(value: Any) -> Table | None:
@@ -37,11 +38,12 @@ def curves(value: Any) -> Table | None:
     found = _native.curves(plain, isinstance(value, Mapping)) if len(plain) == len(columns) else None
     if found is None:
         return None
+    keyed, left_out, doubts = found
     arrays = [
         Array(name, [Axis(*axis) for axis in axes], np.array(values), is_logical=logical)
-        for name, axes, values, logical in found[0]
+        for name, axes, values, logical in keyed
     ]
-    return Table(arrays, found[1])
+    return Table(arrays, left_out, doubts)
 
 
 def has_plain_rows(value: Any) -> bool:

@@ -14,7 +14,7 @@ def to_native(run: dict[str, Floats]) -> _native.Run:
         (str(name), array.shape, array.ravel(), labelled.shapes.get(name), name in labelled.logical)
         for name, array in arrays.items()
     ]
-    return _native.Run(outputs, isinstance(run, Outputs))
+    return _native.Run(outputs, isinstance(run, Outputs), labelled.doubts)
 
 
 def from_native(run: _native.Run) -> dict[str, Floats]:

@@ -1,14 +1,14 @@
 """What one run returns, as named arrays that keep their labels."""
 
 import reprlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _frames, _labels, _native
-from ._arrays import Array, Axis, Floats, floats, is_logical
+from ._arrays import Array, Axis, Floats, Rows, floats, is_logical
 
 UNNAMED = "value"
 
@@ -22,6 +22,9 @@ class Shape(NamedTuple):
 
 class Outputs(dict[str, Floats]):
     """One run's values by name. A plain dict stands for a run that was saved before labels were kept."""
+
+    doubts: tuple[str, ...] = ()
+    """What the user should know of how its tables were read."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -72,6 +75,7 @@ def _add_curves(outputs: Outputs, table: _frames.Table, variable: str | None, ou
         if curve.is_logical:
             outputs.logical.add(name)
     outputs.left_out += table.left_out
+    outputs.doubts += tuple(table.doubts)
 
 
 def _is_text(value: Any) -> bool:
@@ -156,11 +160,17 @@ def inherit_labels(outputs: Outputs, source: dict[str, Floats]) -> None:
             outputs.shapes[name] = shape
 
 
-def of_runs(runs: Sequence[Outputs | None]) -> list[list[Array] | None]:
-    """Each run's arrays."""
+def of_runs(noun: str, runs: Sequence[Outputs | None]) -> Rows:
+    """`noun` is what messages call a run."""
 
     def array(run: Outputs, name: str) -> Array:
         variable, axes = run.shapes.get(name) or (name, [Axis(length) for length in run[name].shape])
         return Array(variable, axes, run[name].ravel(), is_logical=name in run.logical)
 
-    return [None if run is None else [array(run, name) for name in run] for run in runs]
+    rows = [None if run is None else [array(run, name) for name in run] for run in runs]
+    return Rows(noun, rows, doubts_of(runs))
+
+
+def doubts_of(runs: Iterable[dict[str, Floats] | None]) -> list[str]:
+    """Each only once."""
+    return list(dict.fromkeys(doubt for run in runs if isinstance(run, Outputs) for doubt in run.doubts))

@@ -9,6 +9,7 @@ import numpy as np
 from . import _outputs
 from ._arrays import Floats
 from ._node import Node
+from ._notes import warn
 
 
 @dataclass(eq=False)
@@ -45,6 +46,7 @@ class Runs:
                 mapped.finished[number] = outputs
             else:
                 mapped.errors[number] = ValueError("the function's result is not finite")
+        warn(_outputs.doubts_of(mapped.finished.values()))
         return mapped
 
     def __repr__(self) -> str:

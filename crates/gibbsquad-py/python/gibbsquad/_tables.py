@@ -37,7 +37,7 @@ def of_values(values: Any, draws: Sequence[int | None]) -> list[Table]:
             return of_values(
                 dict(zip(names, values, strict=True)) if names else {UNNAMED: dict(enumerate(values))}, draws
             )
-        return [[Rows("node", _outputs.of_runs(_runs_of(values)))]]
+        return [[_outputs.of_runs("node", _runs_of(values))]]
     leaves = list(_top_leaves(values))
     has_key = any(leaf.variable in KEYS for leaf in leaves)
     tables: dict[object, Table] = {}
@@ -134,7 +134,7 @@ def _check_order(numbers: list[Any], draws: Sequence[int | None]) -> None:
 def _entry(leaf: Leaf) -> Array | Rows:
     variable, outer, value = leaf
     if (cells := _compound_cells(value)) is not None:
-        return Rows("row", _outputs.of_runs([None if _is_gap(cell) else _cell(leaf, cell) for cell in cells]))
+        return _outputs.of_runs("row", [None if _is_gap(cell) else _cell(leaf, cell) for cell in cells])
     array = as_numpy(value)
     if array.ndim == 0:
         raise ValueError(f"output {variable!r} needs one value for each of the nodes, but is a single value")
