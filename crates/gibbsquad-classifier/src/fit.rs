@@ -13,37 +13,13 @@ use crate::classifier::logit_count;
 use crate::features::Encoding;
 use crate::inputs::{PredictionBalance, logit_frame};
 use crate::paper::{Recipe, metropolis};
-use crate::{Classifier, TrainingData, tuning};
+use crate::{Classifier, Method, TrainingData, tuning};
 
 /// The most coefficients in a new model. Beyond it, sampling is impractically slow.
 const MAX_COEFFICIENTS: usize = 5000;
 
 /// The most numbers in the states of [`Method::Metropolis`].
 const MAX_STATE_VALUES: usize = 50_000_000;
-
-/// A way to draw a classifier's nodes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Method {
-    /// As [`sample`](gibbsquad_quadrature::sample) does: by far the most accurate.
-    Gibbs,
-    /// The [paper's recipe](Recipe::PAPER).
-    Paper,
-    /// Consecutive [Metropolis states](metropolis).
-    Metropolis,
-}
-
-impl std::str::FromStr for Method {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "gibbs" => Ok(Self::Gibbs),
-            "paper" => Ok(Self::Paper),
-            "metropolis" => Ok(Self::Metropolis),
-            _ => Err(Error::Input(format!("the method is gibbs, paper or metropolis, not {name:?}"))),
-        }
-    }
-}
 
 /// The model and how to integrate over it.
 #[derive(Debug, Clone, Copy, PartialEq)]
