@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use gibbsquad::io::{BurnIn, split_patterns};
-use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Event, Method, NoData};
+use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Event, Method, NoData, Noise, OutputBounds};
 
 pub const KEEP: &str = "keep-run";
 
@@ -243,6 +243,12 @@ pub struct Estimating {
     /// Also estimate one output or curve less another, run by run, such as policy,base; may be repeated
     #[arg(long, value_name = "A,B", value_parser = pair)]
     pub difference: Vec<(String, String)>,
+    /// What an output or array never leaves, such as share=0:1 or cases=0:; may be repeated
+    #[arg(long, value_name = "NAME=LOW:HIGH")]
+    pub bounds: Vec<OutputBounds>,
+    /// The simulator is stochastic. With exclude, quantiles, chances and drivers are those of its expected result
+    #[arg(long, value_name = "include|exclude")]
+    pub noise: Option<Noise>,
     /// Also give the share of each output's variance that each parameter explains
     #[arg(long)]
     pub drivers: bool,
@@ -274,7 +280,7 @@ pub struct Estimating {
 
 impl Estimating {
     pub fn settings(&self) -> EstimateSettings {
-        let Self { level, allow_missing, estimator, pointwise, drivers, .. } = *self;
+        let Self { level, allow_missing, estimator, noise, pointwise, drivers, .. } = *self;
         let probabilities = self.probability.clone();
         let differences = self.difference.clone();
         EstimateSettings {
@@ -285,6 +291,8 @@ impl Estimating {
             estimator,
             probabilities,
             differences,
+            bounds: self.bounds.clone(),
+            noise,
             pointwise,
             drivers,
         }

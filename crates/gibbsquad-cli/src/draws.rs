@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use gibbsquad::io::{Table, check_unchanged, split_patterns, write_all};
 use gibbsquad::{
-    ColumnSummary, Dependence, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings, Thinned,
-    plots, read_draws_with, read_gradients, with_gradients, wording,
+    ColumnSummary, Dependence, Gain, Inspection, NodeRows, Nodes, ReadOptions, Result, Runs, Sample, ThinSettings,
+    Thinned, plots, read_draws_with, read_gradients, with_gradients, wording,
 };
 
 use crate::args::{Inspect, Reading, Thin};
@@ -94,6 +94,11 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
     let categories = earlier_table.map_or(Vec::new(), |table| table.names().to_vec());
     let draws = read(&command.draws.files, &command.draws.reading, categories, console)?;
     let earlier = command.extend.as_deref().map(|path| NodeRows::read(path, &draws)).transpose()?;
+    let steered = earlier.as_ref().map_or(0, |rows| rows.steered.len());
+    if steered > 0 && !old_records.iter().any(|place| place.exists()) {
+        let guess = format!("it is a guess that {steered} of them went where the emulator was unsure");
+        console.notes(&[format!("the earlier nodes have no record, so {guess}")]);
+    }
     let runs = match &earlier {
         Some(rows) if !command.results.is_empty() => {
             let runs = Runs::read_for(&command.results, rows, console)?;
@@ -102,8 +107,11 @@ pub fn thin(command: &Thin, console: &Console) -> Result<()> {
         }
         _ => None,
     };
-    let settings = ThinSettings { nodes: command.nodes, seed: command.seed, free: command.free, earlier, runs };
-    let thinned = gibbsquad::thin(&draws, &settings, console)?;
+    let settings = ThinSettings { nodes: command.nodes, seed: command.seed, free: command.free, earlier };
+    let thinned = match &runs {
+        Some(runs) => gibbsquad::steer(&draws, &settings, runs, console)?,
+        None => gibbsquad::thin(&draws, &settings, console)?,
+    };
     let image = outputs.render(|| plots::nodes(&draws, &thinned.nodes))?;
     let plot: Vec<_> = image.iter().map(|(path, bytes)| (*path, bytes.as_slice())).collect();
     if command.force {
@@ -147,13 +155,15 @@ fn summarise(draws: &Sample, settings: &ThinSettings, thinned: &Thinned, console
         let advice = "so do not take their plain average";
         console.summary(format!("{steered} of them went where the emulator was unsure, {advice}"));
     }
-    let Some(gain) = thinned.gain else { return };
-    let worth = gain * (settings.nodes - steered) as f64;
-    let (factor, meaning) = if worth < draws.points().len() as f64 {
-        (format!("{gain:.1}"), format!("worth about {worth:.0} random draws"))
-    } else {
-        let factor = if gain < 1e6 { format!("{gain:.0}") } else { "over 1000000".into() };
-        (factor, "the draws' own error is now the larger".into())
+    let Some(Gain { on_smooth, on_jumps }) = thinned.gain else { return };
+    let factor = |gain: f64| match gain {
+        ..10.0 => format!("{gain:.1}×"),
+        ..1e4 => format!("{gain:.0}×"),
+        _ => "over 10000×".into(),
     };
-    console.summary(format!("gain over a random subset: {factor}× on smooth test functions, so {meaning}"));
+    console.summary(format!(
+        "gain over a random subset: {} on test functions with a jump, {} on smooth ones; `estimate` shows yours",
+        factor(on_jumps),
+        factor(on_smooth)
+    ));
 }

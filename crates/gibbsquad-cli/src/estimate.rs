@@ -2,7 +2,7 @@
 
 use gibbsquad::io::write_all;
 use gibbsquad::study::{folder_files, read_folder};
-use gibbsquad::{Error, Nodes, Result, Runs, estimate_with};
+use gibbsquad::{Analysis, Error, Nodes, Result, Runs};
 
 use crate::args::{Estimate, Reading};
 use crate::console::Console;
@@ -34,8 +34,9 @@ pub fn run(command: &Estimate, console: &Console) -> Result<()> {
     }
     settings.check(&nodes)?;
     let runs = of_study.map_or_else(|| Runs::read_all(&command.results, &nodes, console), Ok)?;
-    let estimates = estimate_with(&nodes, &runs, &settings, console)?;
-    extras::write(&command.estimating, &settings, &nodes, &runs, draws.as_ref(), &estimates, console)?;
+    let analysis = Analysis::new(&nodes, &runs, &settings, console)?;
+    let estimates = analysis.estimates(console)?;
+    extras::write(&command.estimating, &analysis, draws.as_ref(), &estimates, console)?;
     if let Some(path) = &command.output {
         write_all(&[(path, &estimates.to_csv())])?;
     }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use gibbsquad::core::Uncounted;
 use gibbsquad::figure::{Figure, check_format};
 use gibbsquad::io::write_all;
-use gibbsquad::{EstimateSettings, Estimates, Monitor, Nodes, Result, Runs, Sample, checks, plots, predict_draws};
+use gibbsquad::{Analysis, Estimates, Monitor, Output, Result, Sample, plots};
 
 use crate::args::Estimating;
 use crate::outputs::Outputs;
@@ -22,22 +23,26 @@ pub fn check<'a>(options: &Estimating, other: &[PathBuf], inputs: impl IntoItera
 
 pub fn write(
     options: &Estimating,
-    settings: &EstimateSettings,
-    nodes: &Nodes,
-    runs: &Runs,
+    analysis: &Analysis,
     draws: Option<&Sample>,
     estimates: &Estimates,
     monitor: &dyn Monitor,
 ) -> Result<()> {
     let save = |figure: Figure, path: &Path| -> Result<()> { Ok(write_all(&[(path, &figure.render(path)?)])?) };
-    if let Some(path) = &options.plot {
-        save(plots::estimates(estimates), path)?;
-    }
-    if let Some(path) = &options.plot_checks {
-        save(plots::checks(&checks(nodes, runs, settings, monitor)?, settings.level), path)?;
-    }
-    if let Some(path) = &options.predictions {
-        write_all(&[(path, &predict_draws(nodes, runs, settings, draws, monitor)?.to_csv())])?;
-    }
-    Ok(())
+    let figures = || -> Result<()> {
+        if let Some(path) = &options.plot {
+            save(plots::estimates(estimates), path)?;
+        }
+        if let Some(path) = &options.plot_checks {
+            let check = |shown: &[Output]| analysis.checks(shown, &Uncounted(monitor));
+            save(plots::checks(&estimates.outputs, estimates.level, check)?, path)?;
+        }
+        Ok(())
+    };
+    let predictions = || match &options.predictions {
+        Some(path) => Ok(write_all(&[(path, &analysis.predictions(draws, monitor)?.to_csv())])?),
+        None => Ok(()),
+    };
+    let (figures, predictions) = rayon::join(figures, predictions);
+    figures.and(predictions)
 }

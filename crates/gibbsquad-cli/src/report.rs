@@ -60,12 +60,13 @@ fn drivers(outputs: &[Output]) -> String {
         shares.extend(spelled(drivers.arrays(), "all of "));
         let verdict = match (drivers.columns.is_empty(), drivers.are_reliable) {
             (true, _) => "it never varied",
+            (false, false) if shares.is_empty() => "no parameter by itself (unreliable)",
             (false, false) => "(unreliable)",
             (false, true) if shares.is_empty() => "no parameter by itself",
             (false, true) => "",
         };
-        let line = format!("{}: {} {verdict}", output.name, shares.join(", "));
-        lines += &(crate::console::printable(line.trim_end()) + "\n");
+        let line = format!("{}: {}", output.name, format!("{} {verdict}", shares.join(", ")).trim());
+        lines += &(crate::console::printable(&line) + "\n");
     }
     if lines.is_empty() { lines } else { format!("\nThe share of the variance that each parameter explains:\n{lines}") }
 }

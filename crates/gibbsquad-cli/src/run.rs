@@ -49,15 +49,7 @@ pub fn run(command: &Run, console: &Console) -> Result<()> {
             console.summary(format!("the finished runs are in {}; the same command does the rest", folder.display()));
         }
     })?;
-    extras::write(
-        &command.estimating,
-        &report.settings,
-        &report.nodes,
-        &report.results,
-        Some(&draws),
-        &report.estimates,
-        console,
-    )?;
+    extras::write(&command.estimating, &report.analysis, Some(&draws), &report.estimates, console)?;
     let text =
         if command.estimating.json { json(serde_json::to_string_pretty(&report)) } else { table(&report.estimates) };
     console.print(text.as_bytes())?;

@@ -7,7 +7,7 @@ use gibbsquad_core::Error;
 use gibbsquad_core::linalg::Mat;
 
 use crate::factor::Factor;
-use crate::warp::Latent;
+use crate::parents::Latent;
 use crate::{Limits, Observations};
 
 /// A stand-in with less precision than this says nothing.
@@ -44,9 +44,13 @@ impl Censoring {
 
     /// Puts the stand-ins in the place of their runs.
     pub fn replace(&self, latent: &mut Latent) {
-        let edges = [-1.0, 1.0].map(|side| latent.warp.edge(side));
+        if self.is_empty() {
+            return;
+        }
+        let edges = latent.warp.edges();
         for StandIn { place, side, depth, .. } in &self.0 {
-            latent.means[*place] = edges[usize::from(*side > 0.0)] + side * depth;
+            let edge = (edges[usize::from(*side > 0.0)] - latent.offsets[*place]) / latent.unit;
+            latent.means[*place] = edge + side * depth;
         }
     }
 

@@ -1,181 +1,150 @@
-//! Many outputs' processes, each learnt from all runs and again with some held out.
+//! The joint process of all outputs, learnt from all runs and again with some held out.
 
 use std::collections::BTreeMap;
 
 use gibbsquad_core::linalg::{Mat, MatRef};
 use gibbsquad_core::{Error, Monitor, Points};
-use rayon::prelude::*;
 
-use crate::censoring::Censoring;
-use crate::learning::{Learnt, learn};
-use crate::process::{Design, Process, Solution};
-use crate::sharing::lenders;
-use crate::warp::Warps;
-use crate::{Forecast, Inputs, Limits, Lookahead, Observations, ProcessTuning};
+use crate::choice::{Chooser, Model};
+use crate::process::Process;
+use crate::relations::{self, Sum};
+use crate::sharing::leaders;
+use crate::training::{Split, Training};
+use crate::{Grid, Inputs, Lookahead, Observations, ProcessTuning};
 
-/// The powers among which an output with a borrowed kernel chooses, beside its lender's.
-const OTHER_POWERS: [f64; 4] = [0.0, 0.25, 0.6, 1.0];
+/// What an [`Emulator`] learns from.
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    /// The distinct points at which the simulator ran, in an order in which any first part is well spread.
+    pub sites: Points,
+    /// Each output's values there. One that varies has them at three sites or more.
+    pub outputs: Vec<Observations>,
+    /// Outputs that will be compared. They are kept close even among so many that they share kernels.
+    pub pairs: Vec<(usize, usize)>,
+    /// Whether the simulator is known to be stochastic.
+    pub is_noisy: bool,
+}
 
-/// The learnt kernels of some outputs.
+/// All outputs of a simulator, as one random function of its inputs.
+///
+/// An output is an exact sum of others, or has a kernel of its own, or follows one that has.
+#[derive(Clone)]
 pub struct Emulator {
-    inputs: Inputs,
-    sites: Mat<f64>,
-    outputs: Vec<Observations>,
-    lenders: Vec<usize>,
-    /// For each output that has kernels of its own, one for each split.
-    learnt: BTreeMap<usize, Vec<Learnt>>,
-    tuning: ProcessTuning,
+    pub(crate) training: Training,
+    pub(crate) sums: BTreeMap<usize, Sum>,
+    /// Those of them that the runs showed, before any pair was tied.
+    exact_sums: BTreeMap<usize, Sum>,
+    /// Each after its parents.
+    pub(crate) models: Vec<Model>,
+    /// For each output that is no sum, the place of its own model or of the one that it follows.
+    pub(crate) places: BTreeMap<usize, usize>,
 }
 
-/// Which runs a process may see.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Split {
-    /// All of them.
-    Whole,
-    /// The first half, which shows how the error falls with more runs.
-    Half,
-    /// All but this fold. Sites are dealt to the folds in turn.
-    Without(usize),
-}
-
-/// The processes of a [group](Emulator::groups) of outputs under one split.
-pub struct Fitted<'a> {
-    process: Process<'a>,
-    solutions: Vec<Solution>,
+/// An output that has a kernel of its own.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Leader {
+    /// Its number.
+    pub output: usize,
+    /// The share of its variance that the folds miss on its latent scale, where a few large runs do not rule it.
+    pub misfit: f64,
+    pub(crate) place: usize,
 }
 
 impl Emulator {
-    /// Learns `outputs` at the `sites`. Each output has values at three sites or more, which are not all equal.
+    /// Learns a simulator.
     ///
     /// # Errors
     ///
     /// If `monitor` cancels.
     pub fn learn(
         inputs: Inputs,
-        sites: &Points,
-        outputs: Vec<Observations>,
+        evidence: Evidence,
         tuning: &ProcessTuning,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let lenders = lenders(&outputs, sites.len(), tuning);
-        let sites = inputs.features_of(sites);
-        let mut emulator = Self { inputs, sites, outputs, lenders, learnt: BTreeMap::new(), tuning: *tuning };
-        let own: Vec<usize> = (0..emulator.outputs.len()).filter(|&k| emulator.lenders[k] == k).collect();
-        let splits = emulator.splits();
-        monitor.begin("learning the simulator", own.len() * splits.len());
-        let learn_split = |output: usize, split: Split| {
-            let limits = Limits::of(emulator.outputs[output].values());
-            let learnt =
-                learn(emulator.design(), &emulator.seen(output, split, tuning.sites_to_learn), limits, monitor)?;
-            monitor.advance(1).map(|()| learnt)
-        };
-        let all_splits = |&output: &usize| {
-            let learnt: Result<Vec<Learnt>, Error> =
-                splits.par_iter().map(|&split| learn_split(output, split)).collect();
-            Ok((output, learnt?))
-        };
-        emulator.learnt = own.par_iter().map(all_splits).collect::<Result<_, Error>>()?;
-        Ok(emulator)
+        let Evidence { sites, outputs, pairs, is_noisy } = evidence;
+        let sites = inputs.features_of(&sites);
+        let training = Training::new(inputs, sites, outputs, *tuning);
+        let chooser = Chooser { training: &training, is_noisy, monitor };
+        let is_affordable = training.outputs.len() <= 2 * tuning.own_kernels;
+        let difficulty = |output: usize| if is_affordable { chooser.difficulty(output) } else { Ok(1.0) };
+        let mut sums = relations::find(&training.outputs, &difficulty)?;
+        let exact_sums = relations::expanded(&sums);
+
+        let Training { inputs, sites, mut outputs, .. } = training;
+        if outputs.len() - sums.len() > tuning.own_kernels {
+            relations::pair(&mut outputs, &pairs, &mut sums);
+        }
+        let sums = relations::expanded(&sums);
+        let modelled: Vec<usize> = (0..outputs.len()).filter(|output| !sums.contains_key(output)).collect();
+        let leaders = leaders(&modelled.iter().map(|&k| &outputs[k]).collect::<Vec<_>>(), sites.nrows(), tuning);
+        let own: Vec<usize> = (0..modelled.len()).filter(|&k| leaders[k] == k).map(|k| modelled[k]).collect();
+
+        let training = Training::new(inputs, sites, outputs, *tuning);
+        let models = Chooser { training: &training, is_noisy, monitor }.models(&own)?;
+        let of_leaders: BTreeMap<usize, usize> = models.iter().map(|model| model.output).zip(0..).collect();
+        let places = modelled.iter().zip(leaders).map(|(&output, leader)| (output, of_leaders[&modelled[leader]]));
+        Ok(Self { places: places.collect(), training, sums, exact_sums, models })
     }
 
-    /// The map from points to the features that [`Fitted::forecast`] takes.
+    /// With the same kernels, but resting on the first `count` sites alone. `None` if an output has fewer than three.
+    pub fn first(&self, count: usize) -> Option<Self> {
+        let mut first = self.clone();
+        first.training.sites = self.training.sites.subrows(0, count.min(self.training.sites.nrows())).to_owned();
+        for runs in &mut first.training.outputs {
+            *runs = runs.select(|site| site < count, count);
+        }
+        first.training.outputs.iter().all(|runs| runs.sites.len() >= 3).then_some(first)
+    }
+
+    /// The map from points to their features.
     pub fn inputs(&self) -> &Inputs {
-        &self.inputs
-    }
-
-    /// The features of the sites.
-    pub fn sites(&self) -> MatRef<'_, f64> {
-        self.sites.as_ref()
-    }
-
-    /// An output's runs.
-    pub fn runs(&self, output: usize) -> &Observations {
-        &self.outputs[output]
-    }
-
-    /// The outputs that have kernels of their own. Every other is much like one of them.
-    pub fn lenders(&self) -> Vec<usize> {
-        self.learnt.keys().copied().collect()
+        &self.training.inputs
     }
 
     /// The whole, the half, and then each fold.
     pub fn splits(&self) -> Vec<Split> {
-        [Split::Whole, Split::Half].into_iter().chain((0..self.tuning.folds).map(Split::Without)).collect()
+        self.training.splits()
     }
 
-    /// Whether a split holds out the site at this place among an output's.
-    pub fn holds_out(&self, output: usize, split: Split, place: usize) -> bool {
-        match split {
-            Split::Whole => false,
-            Split::Half => place >= self.outputs[output].sites.len().div_ceil(2),
-            Split::Without(fold) => place % self.tuning.folds == fold,
-        }
+    /// The sites on which a split is tested, with their features: those that it holds out, or all for the whole.
+    pub fn test_sites(&self, split: Split) -> (Vec<usize>, Mat<f64>) {
+        let is_tested = |&site: &usize| split == Split::Whole || self.training.holds_out(split, site);
+        let sites: Vec<usize> = (0..self.training.sites.nrows()).filter(is_tested).collect();
+        let features = self.training.features_at(&sites);
+        (sites, features)
     }
 
-    /// The outputs, in groups that share a kernel and their sites, and so cost little more than one.
-    pub fn groups(&self) -> Vec<Vec<usize>> {
-        let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for (output, runs) in self.outputs.iter().enumerate() {
-            // A lender stands apart, as its runs on a limit get stand-ins.
-            let lender = self.lenders[output];
-            groups.entry((lender, lender == output, &runs.sites, &runs.counts)).or_default().push(output);
-        }
-        groups.into_values().collect()
+    /// The outputs that have kernels of their own. Every other is much like one of them, or a sum.
+    pub fn leaders(&self) -> Vec<Leader> {
+        let leader = |(place, model): (usize, &Model)| Leader { output: model.output, misfit: model.misfit, place };
+        self.models.iter().enumerate().map(leader).collect()
     }
 
-    /// Conditions outputs of one [group](Self::groups), of which there is at least one, on what `split` lets them see.
+    /// The outputs that this one is an exact sum of, with their coefficients; or else itself.
+    pub fn terms_of(&self, output: usize) -> Vec<(usize, f64)> {
+        self.exact_sums.get(&output).map_or(vec![(output, 1.0)], |sum| sum.terms.clone())
+    }
+
+    /// Outputs with the same key share most of the work of being sampled.
+    pub fn group_of(&self, output: usize) -> Option<usize> {
+        let first_term = || self.sums.get(&output)?.terms.first().map(|(term, _)| term);
+        self.places.get(first_term().unwrap_or(&output)).copied()
+    }
+
+    /// What runs at the `candidates` would teach about Σ hᵢ·(a `leader`'s process at point i of a `grid`), for the `influences` h.
     ///
     /// # Errors
     ///
     /// If the covariance of the sites is not finite.
-    pub fn fit(&self, group: &[usize], split: Split) -> Result<Fitted<'_>, Error> {
-        let lender = self.lenders[group[0]];
-        let place = self.splits().iter().position(|&other| other == split).unwrap_or(0);
-        let Learnt { kernel, power } = &self.learnt[&lender][place];
-        let with_limits = |&output: &usize| {
-            (self.seen(output, split, self.tuning.sites_to_predict), Limits::of(self.outputs[output].values()))
-        };
-        let all: Vec<(Observations, Limits)> = group.iter().map(with_limits).collect();
-        let (runs, limits) = &all[0];
-        let mut latent = Warps::new(runs, *limits).latent(*power);
-        if group[0] == lender {
-            let process = Process::new(self.design(), kernel, runs, Censoring::new(runs, limits), &mut latent)?;
-            return Ok(Fitted { solutions: vec![process.solve(&latent, false)], process });
-        }
-        let process = Process::new(self.design(), kernel, runs, Censoring::default(), &mut latent)?;
-        let borrow = |(runs, limits): &(Observations, Limits)| {
-            let warps = Warps::new(runs, *limits);
-            let mut best = process.solve(&warps.latent(*power), true);
-            for power in OTHER_POWERS.into_iter().filter(|_| warps.has_power()) {
-                let other = process.solve(&warps.latent(power), true);
-                if other.log_likelihood > best.log_likelihood {
-                    best = other;
-                }
-            }
-            best
-        };
-        Ok(Fitted { solutions: all.iter().map(borrow).collect(), process })
-    }
-
-    /// Up to `most` sites that a split leaves. Beyond that many, each split takes its share of the limit.
-    fn seen(&self, output: usize, split: Split, most: usize) -> Observations {
-        let most = if split == Split::Half { most / 2 } else { most };
-        self.outputs[output].select(|place| !self.holds_out(output, split, place), most)
-    }
-
-    fn design(&self) -> Design<'_> {
-        Design { features: &self.inputs.features, sites: &self.sites, tuning: &self.tuning }
-    }
-}
-
-impl<'a> Fitted<'a> {
-    /// What runs at the `candidates` would teach about Σ hᵢ·(the latent value at point i), for the `influences` h.
-    pub fn lookahead(&self, points: MatRef<'_, f64>, influences: &[f64], candidates: MatRef<'_, f64>) -> Lookahead<'a> {
-        Lookahead::new(&self.process, points, influences, candidates)
-    }
-
-    /// For each output of the group, its forecast at the points with these features.
-    pub fn forecast(&self, points: MatRef<'_, f64>) -> Vec<Forecast> {
-        self.process.forecast(&self.solutions, points)
+    pub fn lookahead(
+        &self,
+        leader: &Leader,
+        grid: &Grid,
+        influences: &[f64],
+        candidates: MatRef<'_, f64>,
+    ) -> Result<Lookahead<'_>, Error> {
+        let process = Process::of_model(&self.training, &self.models[leader.place], Split::Whole)?;
+        Ok(Lookahead::new(&process, grid.features.as_ref(), influences, candidates))
     }
 }

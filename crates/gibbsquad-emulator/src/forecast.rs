@@ -1,145 +1,100 @@
-//! What the emulator says of one output at some points.
-
-use std::sync::LazyLock;
+//! What a process says of one output at some points, given its parents there.
 
 use gibbsquad_core::linalg::add_scaled;
-use gibbsquad_core::normal_quantile;
 
 use crate::Limits;
-use crate::simd::{normal_cdf, vectorised};
+use crate::simd::vectorised;
 use crate::warp::Warp;
 
-/// Eight equally likely deviations, with a variance of exactly 1.
-static EIGHTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
-    let middles: Vec<f64> = (0..8).map(|k| normal_quantile((f64::from(k) + 0.5) / 8.0)).collect();
-    let sd = (middles.iter().map(|middle| middle * middle).sum::<f64>() / 8.0).sqrt();
-    middles.iter().map(|middle| middle / sd).collect()
-});
+/// What becomes of a trend beyond the results that the runs have had.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trends {
+    /// It goes on only as far as it is sure, by [`reach`](crate::ProcessTuning::reach). That is the more accurate.
+    Damped,
+    /// It goes on. That shows what the damping may hide.
+    Undamped,
+}
 
-/// For each point, the distribution of one more run there.
-#[derive(Debug, Clone)]
-pub struct Forecast {
-    pub(crate) warp: Warp,
-    pub(crate) means: Vec<f64>,
-    pub(crate) sds: Vec<f64>,
-    /// The points that were [restrained](Self::restrain), each with its mean from before.
-    pub(crate) restrained: Vec<(usize, f64)>,
+/// What one output adds to a process. Its latent value is Σ ρⱼ·parentⱼ + unit·δ.
+pub(crate) struct Solution {
+    pub warp: Warp,
+    /// ρ.
+    pub slopes: Vec<f64>,
+    pub unit: f64,
+    /// The least and the largest δ in the runs, and the sd that no forecast's exceeds.
+    pub seen: (f64, f64),
+    pub spread: f64,
+    /// C⁻¹·δ.
+    pub coefficients: Vec<f64>,
+    /// What the kernel's sds are multiplied by.
+    pub widening: f64,
+}
+
+/// For each point, the distribution of δ in one more run there.
+pub(crate) struct Forecast {
+    warp: Warp,
+    slopes: Vec<f64>,
+    unit: f64,
+    pub means: Vec<f64>,
+    pub sds: Vec<f64>,
+    /// The sd of the simulator's own noise, which is a part of those.
+    pub noise: f64,
 }
 
 impl Forecast {
-    /// The number of points.
-    pub fn points(&self) -> usize {
-        self.means.len()
-    }
-
-    /// The output at each point, so many of its sds from its middle as `deviation` says for that point.
-    pub fn values(&self, deviation: impl Fn(usize) -> f64) -> Vec<f64> {
-        let at = |(point, (mean, sd)): (usize, (&f64, &f64))| mean + sd * deviation(point);
-        let mut values: Vec<f64> = vectorised!(self.means.iter().zip(&self.sds).enumerate().map(at).collect());
-        self.warp.undo(&mut values);
-        values
-    }
-
-    /// The expected output at each point.
+    /// From the process's own `means`, `sds` and `noise`.
     ///
-    /// It averages over one sd either way. That is exact for a quadratic warp, and keeps a doubtful tail from ruling
-    /// the mean. A kink at a limit takes more points.
-    pub fn expected(&self) -> Vec<f64> {
-        let deviations: &[f64] = match (self.warp.limits.floor, self.warp.limits.ceiling) {
-            (Some(floor), Some(ceiling)) if self.warp.limits.is_two_valued => {
-                return self.at_most(floor).iter().map(|low| low * floor + (1.0 - low) * ceiling).collect();
-            }
-            (None, None) => &[-1.0, 1.0],
-            _ => &EIGHTHS,
-        };
-        let mut means = vec![0.0; self.points()];
-        let share = 1.0 / deviations.len() as f64;
-        for &deviation in deviations {
-            add_scaled(&mut means, share, &self.values(|_| deviation));
-        }
-        means
-    }
-
-    /// The output's sd at each point, about the `means` that are [expected](Self::expected) there.
-    pub fn spreads(&self, means: &[f64]) -> Vec<f64> {
-        if let Limits { floor: Some(floor), ceiling: Some(ceiling), is_two_valued: true, .. } = self.warp.limits {
-            return means
-                .iter()
-                .map(|mean| (mean - floor).max(0.0).sqrt() * (ceiling - mean).max(0.0).sqrt())
-                .collect();
-        }
-        // Squares in the output's own unit could overflow.
-        let unit = means.iter().fold(f64::MIN_POSITIVE, |largest, mean| largest.max(mean.abs()));
-        let mut squares = vec![0.0; self.points()];
-        for &deviation in EIGHTHS.iter() {
-            for ((square, value), mean) in squares.iter_mut().zip(self.values(|_| deviation)).zip(means) {
-                *square += ((value - mean) / unit).powi(2);
-            }
-        }
-        squares.into_iter().map(|square| unit * (square / EIGHTHS.len() as f64).sqrt()).collect()
-    }
-
-    /// The chance at each point that the output is at most `value`.
-    pub fn at_most(&self, value: f64) -> Vec<f64> {
-        let threshold = self.warp.threshold(value);
-        let score = |(mean, sd): (&f64, &f64)| ((threshold - mean) / sd).clamp(-10.0, 10.0);
-        let mut chances: Vec<f64> = vectorised!(self.means.iter().zip(&self.sds).map(score).collect());
-        normal_cdf(&mut chances);
-        chances
-    }
-
-    /// By how many sds a `value` at a point lies from the middle there. `None` on a limit, which hides that.
-    pub fn surprise(&self, point: usize, value: f64) -> Option<f64> {
-        let score = (self.warp.forward(value) - self.means[point]) / self.sds[point];
-        (self.warp.limits.side_of(value).is_none() && score.is_finite()).then_some(score)
-    }
-
-    /// The sd at each point, on the latent scale, where the runs have an sd of 1.
-    pub fn sds(&self) -> &[f64] {
-        &self.sds
-    }
-
-    /// A polynomial can say anything at an outlying draw. So a prediction leaves the latent range that was `seen` only
-    /// as far as it is sure, by [`reach`](crate::ProcessTuning::reach), and no sd exceeds the output's own.
-    pub(crate) fn restrain(&mut self, seen: (f64, f64), (if_steep, if_straight): (f64, f64)) {
-        let Limits { floor, ceiling, is_two_valued, .. } = self.warp.limits;
+    /// A polynomial can say anything at an outlying draw. So a prediction leaves the range that was seen only as far
+    /// as it is sure, by [`reach`](crate::ProcessTuning::reach).
+    pub fn new(solution: &Solution, mut means: Vec<f64>, sds: &[f64], noise: f64, reach: (f64, f64)) -> Self {
+        let Solution { warp, unit, seen, spread, widening, .. } = *solution;
+        let Limits { floor, ceiling, is_two_valued, .. } = warp.limits;
         // Beyond a limit, the latent value only says how surely the output lies on it.
         let least = floor.map_or(seen.0, |_| f64::MIN);
         let most = ceiling.map_or(seen.1, |_| f64::MAX);
-        let [down, up] = [-1.0, 1.0].map(|side| if_steep + (if_straight - if_steep) * self.warp.straightness(side));
-        for (point, (mean, sd)) in self.means.iter_mut().zip(&mut self.sds).enumerate() {
+        let (if_steep, if_straight) = reach;
+        let [down, up] = [-1.0, 1.0].map(|side| if_steep + (if_straight - if_steep) * warp.straightness(side));
+        let [down, up] = [down, up].map(|reach| reach * (spread / (unit * widening)).powi(2));
+        for (mean, sd) in means.iter_mut().zip(sds) {
             if *mean < least || *mean > most {
                 let (edge, reach) = if *mean < least { (least, down) } else { (most, up) };
-                self.restrained.push((point, *mean));
                 let excess = *mean - edge;
-                *mean = edge + excess / (1.0 + (excess * *sd / reach).powi(2)).sqrt();
-            }
-            if !is_two_valued {
-                *sd = sd.min(1.0);
+                *mean = edge + excess / (1.0 + (excess * sd * sd / reach).powi(2)).sqrt();
             }
         }
+        let widest = if is_two_valued { f64::MAX } else { spread };
+        let sds = vectorised!(sds.iter().map(|sd| (sd * widening).min(widest)).collect());
+        Self { warp, slopes: solution.slopes.clone(), unit, means, sds, noise: (noise * widening).min(widest) }
     }
 
-    /// The points where the process went further beyond the runs than is trusted, each with the output that is
-    /// predicted there and the one that the process alone would give.
-    pub fn held_back(&self) -> impl Iterator<Item = (usize, f64, f64)> {
-        let mut values: Vec<f64> =
-            self.restrained.iter().flat_map(|&(point, free)| [self.means[point], free]).collect();
-        self.warp.undo(&mut values);
-        self.restrained.iter().enumerate().map(move |(k, &(point, _))| (point, values[2 * k], values[2 * k + 1]))
-    }
-
-    /// Raises each sd to at least this, on the latent scale.
-    pub fn widen_to(&mut self, least: f64) {
-        for sd in &mut self.sds {
-            *sd = sd.max(least);
+    /// The output, from some values of δ and the `parents`' latent values that go with them.
+    pub fn values(&self, mut deltas: Vec<f64>, parents: &[Vec<f64>]) -> Vec<f64> {
+        if !parents.is_empty() {
+            vectorised!({
+                for delta in &mut deltas {
+                    *delta *= self.unit;
+                }
+                for (&slope, parent) in self.slopes.iter().zip(parents) {
+                    add_scaled(&mut deltas, slope, parent);
+                }
+            });
         }
+        self.warp.undo(&mut deltas);
+        deltas
     }
 
-    /// Multiplies each sd.
-    pub fn widen(&mut self, factor: f64) {
-        for sd in &mut self.sds {
-            *sd *= factor;
+    /// The output at each point, with δ one sd below its mean and one above.
+    pub fn one_sd_either_way(&self, parents: &[Vec<f64>]) -> [Vec<f64>; 2] {
+        let deltas = |side: f64| self.means.iter().zip(&self.sds).map(|(mean, sd)| mean + side * sd).collect();
+        [-1.0, 1.0].map(|side| self.values(deltas(side), parents))
+    }
+
+    /// By how much δ lies above its mean, where the output has these `values`.
+    pub fn errors(&self, values: &[f64], parents: &[Vec<f64>]) -> Vec<f64> {
+        let mut latent = self.warp.forward(values.to_vec());
+        for (&slope, parent) in self.slopes.iter().zip(parents) {
+            add_scaled(&mut latent, -slope, parent);
         }
+        latent.iter().zip(&self.means).map(|(latent, mean)| latent / self.unit - mean).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::inputs::Feature;
 use crate::kernel::Kernel;
-use crate::{Prior, ProcessTuning};
+use crate::{KernelPrior, Prior, ProcessTuning};
 
 /// The places of the scalars. Each feature's relevance follows them, then its power, and then its weight in the
 /// direction, if there is one yet.
@@ -31,18 +31,18 @@ pub(crate) struct Parameters {
 }
 
 impl Parameters {
-    pub fn new(features: &[Feature], tuning: &ProcessTuning) -> Self {
+    pub fn new(features: &[Feature], kernel: &KernelPrior, tuning: &ProcessTuning) -> Self {
         let prior = |mean: f64, sd: f64| Prior { mean, sd };
         let mut priors = vec![
-            (tuning.linear, 1.0),
-            (tuning.quadratic, 1.0),
-            (tuning.smooth, 1.0),
+            (kernel.linear, 1.0),
+            (kernel.quadratic, 1.0),
+            (kernel.smooth, 1.0),
             (tuning.sharpness, 1.0),
-            (tuning.nugget, 2.0),
+            (kernel.nugget, 2.0),
             (tuning.output_power, 0.5),
             (prior(0.0, tuning.common_power_sd), 0.2),
         ];
-        priors.extend(features.iter().map(|feature| (prior(feature.relevance, tuning.relevance_sd), 1.5)));
+        priors.extend(features.iter().map(|feature| (prior(feature.relevance, kernel.relevance_sd), 1.5)));
         priors.extend(features.iter().map(|feature| (prior(feature.power.unwrap_or(0.0), tuning.input_power_sd), 0.4)));
         priors.extend(features.iter().map(|_| (prior(0.0, tuning.direction_sd), 1.0)));
         Self { features: features.len(), priors }

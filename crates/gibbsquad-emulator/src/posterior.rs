@@ -9,8 +9,9 @@ use crate::inputs::Feature;
 use crate::kernel::{Coordinates, Kernel};
 use crate::pairs::Pairs;
 use crate::parameters::{COMMON_POWER, LEAST_NUGGET, NUGGET, OUTPUT_POWER, Parameters};
+use crate::parents::{Latent, Parents};
 use crate::simd::away_from_zero;
-use crate::warp::{Latent, Warps};
+use crate::warp::Warps;
 
 pub(crate) struct Posterior<'a> {
     pub parameters: Parameters,
@@ -18,13 +19,20 @@ pub(crate) struct Posterior<'a> {
     /// The features of the observed sites.
     pub sites: Mat<f64>,
     pub runs: &'a Observations,
-    pub warps: Warps<'a>,
+    pub warps: Warps,
+    /// The output's power, unless it is to be learnt.
+    pub power: Option<f64>,
+    pub parents: &'a Parents,
     pub censoring: Censoring,
 }
 
 impl Posterior<'_> {
+    pub fn power(&self, point: &[f64]) -> f64 {
+        self.power.unwrap_or_else(|| self.parameters.output_power(point))
+    }
+
     pub fn latent(&self, power: f64) -> Latent {
-        let mut latent = self.warps.latent(power);
+        let mut latent = self.parents.leave(self.warps.under(power), self.runs);
         self.censoring.replace(&mut latent);
         latent
     }
@@ -34,12 +42,13 @@ impl Posterior<'_> {
     /// With α = C⁻¹z, the kernel's part of the log likelihood is −½·z·α − ½·ln det C.
     pub fn evaluate(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let kernel = self.parameters.kernel(point);
-        let power = self.parameters.output_power(point);
+        let power = self.power(point);
         let latent = self.latent(power);
         let sites = kernel.coordinates(self.features, self.sites.as_ref());
         let (pairs, mut covariance) = Pairs::new(&kernel, &sites);
         kernel.add_noise(&mut covariance, latent.noise, self.runs);
         self.censoring.blur(&mut covariance);
+        self.parents.add_doubt(&mut covariance);
         let Some(factor) = Factor::new(&covariance) else { return f64::NEG_INFINITY };
         let alpha = factor.solve(&latent.means);
         let log_likelihood = latent.log_rest - 0.5 * (dot(&alpha, &latent.means) + factor.log_determinant());
@@ -54,7 +63,7 @@ impl Posterior<'_> {
         chain_to_direction(&kernel.direction, &sites, &mut slopes, &mut gradient[powers.end..]);
         self.chain_to_features(&kernel, &sites, &slopes, &mut gradient[relevances.start..powers.end]);
         gradient[COMMON_POWER] = gradient[powers].iter().sum();
-        if self.warps.has_power() {
+        if self.warps.has_power() && self.power.is_none() {
             gradient[OUTPUT_POWER] = self.slope_in_power(power, &latent, &alpha, &diagonal);
         }
         log_likelihood + self.parameters.add_prior(point, gradient)
@@ -107,28 +116,36 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::{Limits, ProcessTuning};
+    use crate::warp::Base;
+    use crate::{Bounds, Limits, ProcessTuning};
 
     #[test]
     fn the_gradient_matches_finite_differences() {
         let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(1);
         let features = [None, Some(0.4), Some(0.1)].map(|power| Feature { power, spread: 0.7, relevance: 0.0 });
         let tuning = ProcessTuning::default();
-        // Plain, negative, on a floor, and replicated.
-        for (sign, floor, replicates) in [(1.0, 0.0, 1), (-1.0, 0.0, 1), (1.0, 1.2, 1), (1.0, 0.0, 3)] {
+        // Plain, negative, on a floor, replicated, and with a parent.
+        let cases = [(1.0, 0.0, 1, 0), (-1.0, 0.0, 1, 0), (1.0, 1.2, 1, 0), (1.0, 0.0, 3, 0), (1.0, 0.0, 3, 1)];
+        for (sign, floor, replicates, parent_count) in cases {
             let sites = Mat::from_fn(13, 3, |_, _| rng.random_range(-1.0..1.0));
             let mut runs = Observations::default();
             for site in 0..13 {
                 let mut run = |_| sign * f64::exp(sites[(site, 0)] + rng.random_range(-0.2..0.2)).max(floor);
                 runs.push(site, &(0..=site % replicates).map(&mut run).collect::<Vec<_>>());
             }
-            let limits = Limits::of(&runs.values);
-            let warps = Warps::new(&runs, limits);
+            let limits = Limits::of(&runs.values, Bounds::default());
+            let warps = Warps::new(&runs, limits, Base::Magnitude);
+            let mut parents = Parents::default();
+            if parent_count > 0 {
+                parents.push(0, &warps.under(3.0), &runs);
+            }
             let censoring = Censoring::new(&runs, &limits);
             assert_eq!(censoring.is_empty(), floor == 0.0);
-            let parameters = Parameters::new(&features, &tuning);
+            let parameters = Parameters::new(&features, &tuning.exact, &tuning);
             let with_direction = parameters.start().len() + features.len();
-            let posterior = Posterior { parameters, features: &features, sites, runs: &runs, warps, censoring };
+            let (power, parents) = ((parent_count > 0).then_some(0.3), &parents);
+            let posterior =
+                Posterior { parameters, features: &features, sites, runs: &runs, warps, power, parents, censoring };
             let mut point: Vec<f64> = (0..with_direction).map(|_| rng.random_range(-0.5..0.5)).collect();
             point[NUGGET] = 2.0;
             let mut gradient = point.clone();

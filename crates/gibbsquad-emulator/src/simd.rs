@@ -18,11 +18,6 @@ pub(crate) fn undo_box_cox(values: &mut [f64], power: f64) {
     map_lanes!(values, |simd, z| exp(simd, log_lanes(simd, (z * power + 1.0).max(1e-300)) * (1.0 / power)));
 }
 
-/// Replaces each x by the standard normal Φ(x), to within 0.0002 (Bowling et al., 2009).
-pub(crate) fn normal_cdf(values: &mut [f64]) {
-    map_lanes!(values, |simd, x| f64x8::splat(simd, 1.0) / (exp(simd, (x * x * -0.070_566 - 1.5976) * x) + 1.0));
-}
-
 /// So small a power is as good as the logarithm, and still safe to divide by.
 pub(crate) fn away_from_zero(power: f64) -> f64 {
     if power.abs() < 1e-5 { 1e-5 } else { power }
@@ -35,8 +30,6 @@ fn exp<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use std::f64::consts::SQRT_2;
-
     use super::*;
 
     #[test]
@@ -44,13 +37,10 @@ mod tests {
         for (length, power) in [(1, 0.3), (7, 1.8), (8, 1.0), (61, 0.01), (61, -0.4)] {
             let logs: Vec<f64> = (0..length).map(|k| 0.21 * f64::from(k) - 6.0).collect();
             let mut values = logs.clone();
-            let mut shares = logs.clone();
             box_cox_of_logs(&mut values, power);
             assert!(values.iter().zip(&logs).all(|(z, x)| (z - (power * x).exp_m1() / power).abs() < 1e-11));
             undo_box_cox(&mut values, power);
             assert!(values.iter().zip(&logs).all(|(y, x)| (y / x.exp() - 1.0).abs() < 1e-10));
-            normal_cdf(&mut shares);
-            assert!(shares.iter().zip(&logs).all(|(p, x)| (p - 0.5 * libm::erfc(-x / SQRT_2)).abs() < 2e-4));
         }
     }
 }

@@ -2,11 +2,17 @@
 
 use std::sync::OnceLock;
 
-use gibbsquad_core::Error;
+use gibbsquad_core::{Error, normal_quantile};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// With more degrees of freedom, Student's t is as good as normal.
 const MOST_FREEDOM: usize = 1000;
+
+/// The error from a misfit is taken for Student's t with two degrees of freedom, scaled to the first share of its
+/// variance. Far out in the tail, it counts no more than a normal error with the second would. Heuristic: with normal
+/// errors, intervals that hold at 95% hold four times in five at 50%.
+const USUAL_MISFIT: f64 = 0.075;
+const WORST_MISFIT: f64 = 2.0;
 
 /// The error of one estimate, by source.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -15,10 +21,11 @@ pub struct Budget {
     pub node_variance: f64,
     /// The part of it that is due to nodes without a result.
     pub gap_variance: f64,
+    /// The part of it that is due to an emulator's misfit. That error is mostly far smaller than its variance says,
+    /// and now and then larger.
+    pub misfit_variance: f64,
     /// The draws' own Monte Carlo variance.
     pub draws_variance: f64,
-    /// A variance that is added for safety, and is reported under neither source.
-    pub margin: f64,
     /// The degrees of freedom behind their sum.
     pub freedom: f64,
     /// How much the variance grows for each unit by which the truth is below the estimate, and above it. A negative
@@ -29,14 +36,20 @@ pub struct Budget {
 impl Budget {
     /// The whole variance.
     pub fn variance(&self) -> f64 {
-        self.node_variance + self.draws_variance + self.margin
+        self.node_variance + self.draws_variance
+    }
+
+    /// The same with the misfit at its usual size.
+    pub(crate) fn usual_variance(&self) -> f64 {
+        self.variance() - (1.0 - USUAL_MISFIT) * self.misfit_variance
     }
 }
 
 /// Shares out the risk that any of many intervals misses.
 #[derive(Debug)]
 pub struct Band {
-    /// The chance of missing that each interval may have.
+    /// The chance that any interval misses, and the chance of missing that each may have.
+    risk: f64,
     tail: f64,
     /// The critical value for each number of degrees of freedom.
     criticals: Vec<OnceLock<f64>>,
@@ -50,11 +63,13 @@ impl Band {
     /// As [`check_level`].
     pub fn new(level: f64, count: usize) -> Result<Self, Error> {
         check_level(level)?;
-        Ok(Self::with_tail((1.0 - level) / count.max(1) as f64))
+        let risk = 1.0 - level;
+        Ok(Self { risk, tail: risk / count.max(1) as f64, criticals: vec![OnceLock::new(); MOST_FREEDOM + 1] })
     }
 
-    pub(crate) fn with_tail(tail: f64) -> Self {
-        Self { tail, criticals: vec![OnceLock::new(); MOST_FREEDOM + 1] }
+    /// The same, where each interval may miss with this chance.
+    pub(crate) fn with_tail(&self, tail: f64) -> Self {
+        Self { risk: self.risk, tail, criticals: vec![OnceLock::new(); MOST_FREEDOM + 1] }
     }
 
     pub(crate) fn tail(&self) -> f64 {
@@ -68,11 +83,20 @@ impl Band {
     pub fn reach(&self, budget: &Budget) -> (f64, f64) {
         let freedom = (budget.freedom as usize).min(MOST_FREEDOM);
         let critical = *self.criticals[freedom].get_or_init(|| student_critical(self.tail, freedom as f64));
+        let variance = budget.variance() + (self.misfit_weight() - 1.0) * budget.misfit_variance;
         let towards = |growth: f64| {
             let shift = 0.5 * critical * critical * growth;
-            shift + (shift * shift + critical * critical * budget.variance()).sqrt()
+            shift + (shift * shift + critical * critical * variance).sqrt()
         };
         (towards(budget.growth.0), towards(budget.growth.1))
+    }
+
+    /// The multiple of a misfit's variance with which a normal error reaches as far. A poor fit tends to spoil many
+    /// estimates at once, so the chance that counts lies between that for one interval and that for all.
+    fn misfit_weight(&self) -> f64 {
+        let tail = (self.risk * self.tail).sqrt();
+        let student = (1.0 - tail) * (2.0 / (tail * (2.0 - tail))).sqrt();
+        (USUAL_MISFIT * (student / normal_quantile(0.5 * tail)).powi(2)).min(WORST_MISFIT)
     }
 
     /// The largest probability of an event that this many independent `trials` could all have missed.

@@ -1,9 +1,9 @@
-//! When the runs cannot bound a mean.
+//! When the runs cannot bound an answer.
 
 use std::fmt;
 
-use gibbsquad_core::Standardiser;
-use gibbsquad_emulator::{Limits, Observations};
+use gibbsquad_core::{Standardiser, extent};
+use gibbsquad_emulator::{Bounds, Limits, Observations};
 use serde::Serialize;
 
 use crate::{Outcome, Sorted};
@@ -39,40 +39,40 @@ const CARRIED: f64 = 10.0;
 /// An output with fewer different values has steps, not a tail.
 const LEAST_VALUES: usize = 8;
 
-/// What the runs say of a mean's range.
+/// How far a quantity is known to range, and how far the runs have followed it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ends {
-    /// What the mean cannot leave.
-    pub range: (f64, f64),
-    /// Why it has no lower bound, and why no upper one.
+    /// What it cannot leave.
+    pub bounds: Bounds,
+    /// The outermost runs. What is said of values beyond them has not been checked.
+    pub checked: (f64, f64),
+    /// Why the runs give its mean no lower bound, and why no upper one.
     pub unbounded: [Option<Unbounded>; 2],
 }
 
 impl Ends {
-    const OF_EVENT: Self = Self { range: (0.0, 1.0), unbounded: [None; 2] };
-
-    /// Of an output that was the same in every run.
-    pub(crate) fn of_flat(outcome: &Outcome<'_>) -> Self {
-        if outcome.is_event() {
-            return Self::OF_EVENT;
-        }
-        Self { range: (f64::NEG_INFINITY, f64::INFINITY), unbounded: [Some(Unbounded::NeverVaried); 2] }
+    /// Of a quantity that was the same in every run. Between two bounds, that limits how often it can differ.
+    pub(crate) fn of_flat(outcome: &Outcome) -> Self {
+        let bounds = outcome.known_bounds();
+        let unbounded = [bounds.lower, bounds.upper].map(|end| end.is_infinite().then_some(Unbounded::NeverVaried));
+        Self { bounds, checked: extent(&outcome.all()), unbounded }
     }
 
     /// From the `runs` at each distinct point, and from the `distribution` over all draws where an emulator gives one.
     /// Only typical sites show how heavy the tails are.
     pub(crate) fn of(
-        outcome: &Outcome<'_>,
+        outcome: &Outcome,
         runs: &Observations,
         is_typical: impl Fn(usize) -> bool,
         distribution: Option<&Sorted>,
     ) -> Self {
         let scale = Standardiser::uniform(runs.values());
-        if outcome.is_event() {
-            return Self::OF_EVENT;
-        }
+        let (bounds, checked) = (outcome.known_bounds(), extent(runs.values()));
         if scale.is_constant() {
             return Self::of_flat(outcome);
+        }
+        if outcome.is_event() {
+            return Self { bounds, checked, unbounded: [None; 2] };
         }
         let mean_score = |(_, values): (usize, &[f64])| {
             values.iter().map(|&value| scale.score(value)).sum::<f64>() / values.len() as f64
@@ -94,11 +94,9 @@ impl Ends {
                 (limit.is_none() && is_heavy(side)).then_some(Unbounded::HeavyTail)
             }
         };
-        let Limits { floor, ceiling, .. } = Limits::of(runs.values());
+        let Limits { floor, ceiling, .. } = Limits::of(runs.values(), bounds);
         let unbounded = [reason(-1.0, is_carried[0], floor), reason(1.0, is_carried[1], ceiling)];
-        let least = floor.filter(|_| unbounded[0].is_none()).unwrap_or(f64::NEG_INFINITY);
-        let most = ceiling.filter(|_| unbounded[1].is_none()).unwrap_or(f64::INFINITY);
-        Self { range: (least, most), unbounded }
+        Self { bounds, checked, unbounded }
     }
 }
 

@@ -3,22 +3,22 @@
 use gibbsquad_core::{Error, Monitor, Standardiser};
 use rayon::prelude::*;
 
-use crate::{Budget, Ends, Outcome, Sorted};
+use crate::{Budget, Ends, Outcome, Question, Sorted};
 
-/// A way from the results at some nodes to estimates with error budgets.
+/// A way from some runs to answers with error budgets.
 pub trait Estimator: Sync {
     /// The number of independent sources that its errors come from.
     fn sources(&self) -> usize;
 
-    /// Each output once, in the blocks that are best assessed together when each has so many `quantiles`.
-    fn blocks(&self, quantiles: usize) -> Vec<Vec<usize>>;
+    /// The place of each of the `questions` once, in the blocks that are best assessed together.
+    fn blocks(&self, questions: &[Question]) -> Vec<Vec<usize>>;
 
-    /// Assesses the mean and the `quantiles` of each output in one of its blocks.
+    /// Assesses the questions of one block.
     ///
     /// # Errors
     ///
     /// If the results admit no estimate.
-    fn assess(&self, block: &[usize], quantiles: &[f64]) -> Result<Vec<Assessment>, Error>;
+    fn assess(&self, block: &[&Question]) -> Result<Vec<Assessment>, Error>;
 }
 
 /// One number, and its error.
@@ -58,9 +58,24 @@ pub struct Fit {
     pub noise: Option<f64>,
     /// The b for which its squared error falls as n⁻ᵇ with the runs.
     pub decay: f64,
+    /// The share of the draws that it predicts to lie beyond all runs, on the side where that is larger.
+    pub unprobed: f64,
+    /// A run that lies far from the others, and that it did not foresee.
+    pub outlier: Option<Outlier>,
 }
 
-/// What an estimator says of one output.
+/// A result that the other runs gave no sign of.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outlier {
+    /// Its node, from 0.
+    pub node: usize,
+    /// The result.
+    pub result: f64,
+    /// What the other runs predict there.
+    pub predicted: f64,
+}
+
+/// What an estimator says of one question.
 #[derive(Debug, Clone)]
 pub struct Assessment {
     /// The mean, as a score on `scale`.
@@ -77,15 +92,17 @@ pub struct Assessment {
     pub distribution: Sorted,
     /// For each quantile, the share of those values that lie below it.
     pub shares: Vec<Estimand>,
-    /// For each [threshold](Outcome::thresholds), the chance of being at most that.
+    /// For each [threshold](Question::thresholds), the chance of being at most that.
     pub chances: Vec<Chance>,
+    /// Whether the runs show its values. They do not if it is the expected result without their noise.
+    pub is_observed: bool,
     /// The emulator's fit, if there is one.
     pub fit: Option<Fit>,
 }
 
 impl Assessment {
     /// Of an output that never varied. Its quantiles are as sure as those of so many random runs.
-    pub(crate) fn flat(outcome: &Outcome<'_>, effective_draws: f64, quantiles: &[f64], sources: usize) -> Self {
+    pub(crate) fn flat(outcome: &Outcome, question: &Question, effective_draws: f64, sources: usize) -> Self {
         let values = outcome.all();
         let trials = (outcome.present().len() as f64).min(effective_draws);
         let estimand = |value: f64, node_variance: f64| {
@@ -100,15 +117,16 @@ impl Assessment {
             trials,
             unexplored: outcome.unexplored(),
             distribution: Sorted::new(&values),
-            shares: quantiles.iter().map(|&p| estimand(p, p * (1.0 - p) / trials)).collect(),
-            chances: outcome.thresholds.iter().map(|&threshold| chance(f64::from(values[0] <= threshold))).collect(),
+            shares: question.quantiles.iter().map(|&p| estimand(p, p * (1.0 - p) / trials)).collect(),
+            chances: question.thresholds.iter().map(|&threshold| chance(f64::from(values[0] <= threshold))).collect(),
+            is_observed: true,
             fit: None,
         }
     }
 }
 
-/// What `of_block` gives for each output of the `blocks`, in the outputs' order. It is a `stage` of the work.
-pub(crate) fn each_output<T: Send>(
+/// What `of_block` gives for each question of the `blocks`, in the questions' order. It is a `stage` of the work.
+pub(crate) fn each_question<T: Send>(
     blocks: &[Vec<usize>],
     stage: &str,
     monitor: &dyn Monitor,
@@ -122,6 +140,6 @@ pub(crate) fn each_output<T: Send>(
     };
     let done = blocks.par_iter().map(work).collect::<Result<Vec<_>, Error>>()?;
     let mut numbered: Vec<(&usize, T)> = blocks.iter().flatten().zip(done.into_iter().flatten()).collect();
-    numbered.sort_unstable_by_key(|&(output, _)| output);
+    numbered.sort_unstable_by_key(|&(question, _)| question);
     Ok(numbered.into_iter().map(|(_, item)| item).collect())
 }

@@ -18,11 +18,18 @@ struct Probe {
     offset: f32,
 }
 
-/// How many times smaller the nodes' squared error is than that of as many independent draws, on average over random
-/// smooth steps.
-///
-/// `None` if every column is constant. It is infinite if the nodes are exact.
-pub fn gain_over_random(sample: &WeightedPoints, nodes: &Points, rng: &mut impl Rng) -> Option<f64> {
+/// How many times smaller some nodes' squared error is than that of as many independent draws. It is infinite if they
+/// are exact.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Gain {
+    /// On average over smooth steps in random directions. That is about the most that an output can gain.
+    pub on_smooth: f64,
+    /// The same where those steps are sudden. Events, and outputs with kinks or noise, gain about this or less.
+    pub on_jumps: f64,
+}
+
+/// The gain of some `nodes`, on functions that played no part in choosing them. `None` if every column is constant.
+pub fn gain_over_random(sample: &WeightedPoints, nodes: &Points, rng: &mut impl Rng) -> Option<Gain> {
     let all: Vec<usize> = (0..nodes.dim()).collect();
     let summarise = |&k: &usize| (k, sample.standardiser(k));
     let picked: Vec<usize> = all.sample(rng, 2 * PROBES).copied().collect();
@@ -38,18 +45,23 @@ pub fn gain_over_random(sample: &WeightedPoints, nodes: &Points, rng: &mut impl 
     let count = nodes.len();
     let truth = moments(&probes, &columns, sample.points().values(), sample.weights());
     let estimates = moments(&probes, &columns, nodes.values(), &vec![1.0 / count as f64; count]);
-    let relative = truth.iter().zip(estimates).filter_map(|(&(mean, square), (estimate, _))| {
-        let variance = square - mean * mean;
-        (variance > 1e-9).then(|| (estimate - mean).powi(2) / variance)
-    });
-    let (probes, total) = relative.fold((0.0, 0.0), |(probes, total), error| (probes + 1.0, total + error));
-    (probes > 0.0).then(|| probes / total / count as f64)
+    let gain = |error: fn(&Moments, &Moments) -> (f64, f64)| {
+        let errors = truth.iter().zip(&estimates).map(|(truth, estimate)| error(truth, estimate));
+        let relative: Vec<f64> =
+            errors.filter(|&(_, variance)| variance > 1e-9).map(|(miss, variance)| miss * miss / variance).collect();
+        (!relative.is_empty()).then(|| relative.len() as f64 / relative.iter().sum::<f64>() / count as f64)
+    };
+    let on_smooth = gain(|[mean, square, _], [estimate, ..]| (estimate - mean, square - mean * mean))?;
+    let on_jumps = gain(|[.., share], [.., estimate]| (estimate - share, share * (1.0 - share)));
+    Some(Gain { on_smooth, on_jumps: on_jumps.unwrap_or(on_smooth) })
 }
 
-/// Each probe's weighted mean and mean square.
-fn moments(probes: &[Probe], columns: &[(usize, Standardiser)], rows: &[f64], weights: &[f64]) -> Vec<(f64, f64)> {
+/// A probe's mean, its mean square, and the share of the points where it is positive.
+type Moments = [f64; 3];
+
+fn moments(probes: &[Probe], columns: &[(usize, Standardiser)], rows: &[f64], weights: &[f64]) -> Vec<Moments> {
     let dim = rows.len() / weights.len();
-    let part = |(rows, weights): (&[f64], &[f64])| -> Vec<(f64, f64)> {
+    let part = |(rows, weights): (&[f64], &[f64])| -> Vec<Moments> {
         let score = |&(k, column): &(usize, Standardiser)| -> Vec<f32> {
             rows[k..].iter().step_by(dim).map(|&value| column.score(value).clamp(-1e6, 1e6) as f32).collect()
         };
@@ -65,13 +77,14 @@ fn moments(probes: &[Probe], columns: &[(usize, Standardiser)], rows: &[f64], we
             for t in &mut values {
                 *t /= (1.0 + *t * *t).sqrt();
             }
-            let terms = values.iter().zip(weights).map(|(&value, weight)| (f64::from(value), weight));
-            terms.fold((0.0, 0.0), |(sum, square), (value, w)| (sum + w * value, square + w * value * value))
+            let terms = values.iter().zip(weights).map(|(&value, &weight)| (f64::from(value), weight));
+            let add = |[sum, square, share]: Moments, (value, w): (f64, f64)| {
+                [sum + w * value, square + w * value * value, share + w * f64::from(value > 0.0)]
+            };
+            terms.fold([0.0; 3], add)
         };
         probes.iter().map(sums).collect()
     };
     let parts: Vec<_> = rows.par_chunks(ROWS_AT_ONCE * dim).zip(weights.par_chunks(ROWS_AT_ONCE)).map(part).collect();
-    (0..probes.len())
-        .map(|p| parts.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part[p].0, sum.1 + part[p].1)))
-        .collect()
+    (0..probes.len()).map(|p| std::array::from_fn(|k| parts.iter().map(|part| part[p][k]).sum())).collect()
 }

@@ -1,8 +1,10 @@
 //! What is said of one output, and how that follows from its assessment.
 
+use gibbsquad_core::normal_quantile;
+use gibbsquad_emulator::Bounds;
 use serde::Serialize;
 
-use crate::{Assessment, Band, Budget, Chance, Estimand, Quantile, Sorted, Unbounded};
+use crate::{Assessment, Band, Budget, Chance, Estimand, Outlier, Quantile, Question, Sorted, Unbounded};
 
 /// The values in an [outline](Interval::outline). Of 50, one lies at each usual percentile.
 const OUTLINE: usize = 250;
@@ -34,16 +36,23 @@ pub struct Interval {
     /// Whether the output was the same in every run.
     #[serde(skip)]
     pub is_flat: bool,
-    /// The largest standard error from the nodes, of the mean or a quantile, in the output's own sds.
+    /// The largest standard error from the nodes, of the mean, a quantile or a chance, in the output's own sds. A
+    /// number that never varied has none.
     #[serde(skip)]
-    pub imprecision: f64,
+    pub imprecision: Option<f64>,
+    /// The share of the draws that are predicted to lie beyond all runs on one side.
+    #[serde(skip)]
+    pub unprobed: f64,
+    /// A run that lies far from the others, and that the emulator did not foresee.
+    #[serde(skip)]
+    pub outlier: Option<Outlier>,
     /// For the mean, each quantile and each threshold, what more runs would do.
     #[serde(skip)]
     pub outlooks: Vec<Outlook>,
     /// The quantiles that were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub quantiles: Vec<Quantile>,
-    /// For each [threshold](crate::Outcome::thresholds), the chance of being at most that.
+    /// For each [threshold](Question::thresholds), the chance of being at most that.
     #[serde(skip)]
     pub at_most: Vec<Probability>,
     /// The output's distribution, finely enough to draw it. It has no error bars.
@@ -79,69 +88,111 @@ pub struct Outlook {
 }
 
 impl Assessment {
-    fn imprecision(&self) -> f64 {
+    /// An event that has not been seen may be as common as one in all the trials.
+    fn imprecision(&self) -> Option<f64> {
+        let of_unseen = self.trials.sqrt().recip();
+        if self.scale.is_constant() {
+            return (self.ends.bounds.width().is_finite() || !self.chances.is_empty()).then_some(of_unseen);
+        }
         let of_quantile = |share: &Estimand| {
             let at = |side: f64| self.distribution.at(share.value + side * share.budget.node_variance.sqrt());
             0.5 * (self.scale.score(at(1.0)) - self.scale.score(at(-1.0)))
         };
-        let of_chance = |Chance { estimand: Estimand { value, budget, .. }, .. }: &Chance| {
+        let of_chance = |Chance { estimand: Estimand { value, budget, .. }, trials }: &Chance| {
             let variance = value * (1.0 - value);
-            if variance > 0.0 { (budget.node_variance / variance).sqrt() } else { 0.0 }
+            if variance > 0.0 { (budget.node_variance / variance).sqrt() } else { trials.sqrt().recip() }
         };
-        self.shares
-            .iter()
-            .map(of_quantile)
-            .chain(self.chances.iter().map(of_chance))
-            .fold(self.mean.budget.node_variance.sqrt(), f64::max)
+        let others = self.shares.iter().map(of_quantile).chain(self.chances.iter().map(of_chance));
+        Some(others.fold(self.mean.budget.node_variance.sqrt(), f64::max))
     }
 
-    /// As one of so many `outputs`, with quantiles at these `probabilities`.
-    pub(crate) fn interval(&self, band: &Band, probabilities: &[f64], outputs: usize) -> Interval {
+    /// The answers to its `question`, which is one of so many.
+    pub(crate) fn interval(&self, band: &Band, question: &Question, questions: usize) -> Interval {
         let Estimand { value, budget, .. } = &self.mean;
         let is_flat = self.scale.is_constant();
+        let bounds = self.ends.bounds;
+        let estimate = bounds.clamp(self.scale.value(*value));
         let (below, above) = band.reach(budget);
-        // An event that never or always happened has the binomial bound. Any other flat output is unbounded.
-        let unseen = if is_flat { band.unseen(self.trials) + self.unexplored } else { 0.0 };
-        let (least, most) = self.ends.range;
-        let lower = (self.scale.value(value - below) - unseen).clamp(least, most);
-        let upper = (self.scale.value(value + above) + unseen).clamp(least, most);
+        let (lower, upper) = if is_flat {
+            // As many draws as all runs could have missed may lie on either bound.
+            let unseen = band.unseen(self.trials) + self.unexplored;
+            (estimate + unseen * (bounds.lower - estimate), estimate + unseen * (bounds.upper - estimate))
+        } else {
+            (self.scale.value(value - below), self.scale.value(value + above))
+        };
         let [no_lower, no_upper] = self.ends.unbounded;
+        let lower = no_lower.map_or(bounds.clamp(lower), |_| bounds.lower);
+        let upper = no_upper.map_or(bounds.clamp(upper), |_| bounds.upper);
 
         // Half of a residual's fall reaches a quantile, as it acts through the runs near a threshold.
         let decay = self.fit.map_or(0.0, |fit| fit.decay);
         let shares = self.shares.iter().chain(self.chances.iter().map(|chance| &chance.estimand));
         let of_shares = shares.map(|share| Outlook { budget: share.budget, rate: 1.0 + 0.5 * decay });
-        let quantile = |(&p, share): (&f64, &Estimand)| self.distribution.quantile(p, share, band);
+        let quantile = |(&p, share): (&f64, &Estimand)| self.quantile(p, share, band);
+        let probability = |(&threshold, chance): (&f64, &Chance)| self.probability(threshold, chance, band);
         Interval {
-            estimate: self.scale.value(*value).clamp(least, most),
-            lower: no_lower.map_or(lower, |_| f64::NEG_INFINITY),
-            upper: no_upper.map_or(upper, |_| f64::INFINITY),
-            node_se: match (is_flat, no_upper) {
-                (true, None) => 1.0 / self.trials,
+            estimate,
+            lower,
+            upper,
+            node_se: match bounds.width() {
+                width if is_flat && width.is_finite() => width / self.trials,
                 _ => self.scale.sd() * budget.node_variance.sqrt(),
             },
             draws_se: self.scale.sd() * budget.draws_variance.sqrt(),
             fit: self.fit.map(|fit| fit.explained),
             noise: self.fit.and_then(|fit| fit.noise),
-            unbounded: no_upper.or(no_lower),
+            unbounded: no_upper.filter(|_| upper.is_infinite()).or(no_lower.filter(|_| lower.is_infinite())),
             is_flat,
             imprecision: self.imprecision(),
+            unprobed: self.fit.map_or(0.0, |fit| fit.unprobed),
+            outlier: self.fit.and_then(|fit| fit.outlier),
             outlooks: [Outlook { budget: *budget, rate: 1.0 + decay }].into_iter().chain(of_shares).collect(),
-            quantiles: probabilities.iter().zip(&self.shares).map(quantile).collect(),
-            at_most: self.chances.iter().map(|chance| self.probability(chance, band)).collect(),
-            outline: self.distribution.outline(if outputs > MANY_OUTPUTS { OUTLINE_OF_MANY } else { OUTLINE }),
+            quantiles: question.quantiles.iter().zip(&self.shares).map(quantile).collect(),
+            at_most: question.thresholds.iter().zip(&self.chances).map(probability).collect(),
+            outline: self.distribution.outline(if questions > MANY_OUTPUTS { OUTLINE_OF_MANY } else { OUTLINE }),
         }
     }
 
-    /// Either outcome may be as common as all the trials could have missed, and may fill a cluster of gaps.
-    fn probability(&self, chance: &Chance, band: &Band) -> Probability {
+    /// How far a value that no run shows may be off, if this `share` lies below it. That is as far as a straight line
+    /// through the runs would be there.
+    fn unobserved_error(&self, share: f64, band: &Band) -> f64 {
+        if self.is_observed {
+            return 0.0;
+        }
+        let (below, above) = band.reach(&Budget { draws_variance: 0.0, ..self.mean.budget });
+        self.scale.sd() * below.max(above) * normal_quantile(share.clamp(1e-3, 1.0 - 1e-3)).hypot(1.0)
+    }
+
+    fn quantile(&self, p: f64, share: &Estimand, band: &Band) -> Quantile {
+        let Quantile { estimate, lower, upper, .. } =
+            self.distribution.quantile(p, share, band, &self.ends, self.trials);
+        let error = self.unobserved_error(p, band);
+        let [least, most] = [estimate - error, estimate + error].map(|end| self.ends.bounds.clamp(end));
+        Quantile { p, estimate, lower: lower.map(|end| end.min(least)), upper: upper.map(|end| end.max(most)) }
+    }
+
+    /// Either outcome may be as common as all the trials could have missed, and may fill a cluster of gaps. One that
+    /// no run has had may never happen.
+    fn probability(&self, threshold: f64, chance: &Chance, band: &Band) -> Probability {
+        let Bounds { lower: floor, upper: ceiling } = self.ends.bounds;
+        if threshold < floor || threshold >= ceiling {
+            let certain = f64::from(threshold >= ceiling);
+            return Probability { estimate: certain, lower: certain, upper: certain };
+        }
         let Estimand { value, budget, .. } = &chance.estimand;
-        let (below, above) = band.reach(budget);
-        let unseen = band.unseen(chance.trials) + self.unexplored;
+        let (least, most) = self.ends.checked;
+        let (mut below, mut above) = band.reach(budget);
+        if !self.is_observed {
+            let error = self.unobserved_error(*value, band);
+            below = below.max(value - self.distribution.share_up_to(threshold - error));
+            above = above.max(self.distribution.share_up_to(threshold + error) - value);
+        }
+        let is_checked = (least..most).contains(&threshold);
+        let unseen = band.unseen(if is_checked { chance.trials } else { self.trials }) + self.unexplored;
         Probability {
             estimate: *value,
-            lower: (value - below).min(1.0 - unseen).max(0.0),
-            upper: (value + above).max(unseen).min(1.0),
+            lower: if threshold < least { 0.0 } else { (value - below).min(1.0 - unseen).max(0.0) },
+            upper: if threshold >= most { 1.0 } else { (value + above).max(unseen).min(1.0) },
         }
     }
 }

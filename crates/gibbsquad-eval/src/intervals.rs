@@ -4,9 +4,9 @@ use std::sync::{Mutex, PoisonError};
 
 use gibbsquad_core::{Error, Monitor};
 
-use crate::estimator::each_output;
+use crate::estimator::each_question;
 use crate::maxima::{Maxima, Noise};
-use crate::{Assessment, Band, Estimator, Interval, check_level};
+use crate::{Assessment, Band, Estimator, Interval, Question, check_level};
 
 /// Checks what [`intervals`] would be asked, before any run is paid for.
 ///
@@ -15,7 +15,8 @@ use crate::{Assessment, Band, Estimator, Interval, check_level};
 /// If there are fewer than three nodes, or a probability is out of range.
 pub fn check_request(nodes: usize, level: f64, quantiles: &[f64]) -> Result<(), Error> {
     check_nodes(nodes)?;
-    check_probabilities(level, quantiles)
+    check_level(level)?;
+    check_quantiles(quantiles)
 }
 
 /// Checks the number of nodes that have results.
@@ -30,15 +31,14 @@ pub fn check_nodes(nodes: usize) -> Result<(), Error> {
     Ok(())
 }
 
-fn check_probabilities(level: f64, quantiles: &[f64]) -> Result<(), Error> {
-    check_level(level)?;
+fn check_quantiles(quantiles: &[f64]) -> Result<(), Error> {
     match quantiles.iter().find(|&&p| !(p > 0.0 && p < 1.0)) {
         Some(p) => Err(Error::Settings(format!("a quantile is a probability between 0 and 1, such as 0.05, not {p}"))),
         None => Ok(()),
     }
 }
 
-/// Intervals for the mean and the `quantiles` of each output, which all hold at once with probability about `level`.
+/// Intervals for the `questions`, which all hold at once with probability about `level`.
 ///
 /// The coverage is measured, not proved.
 ///
@@ -47,26 +47,25 @@ fn check_probabilities(level: f64, quantiles: &[f64]) -> Result<(), Error> {
 /// If a probability is out of range, the estimator fails, or `monitor` cancels.
 pub fn intervals(
     estimator: &dyn Estimator,
+    questions: &[Question],
     level: f64,
-    quantiles: &[f64],
     monitor: &dyn Monitor,
 ) -> Result<Vec<Interval>, Error> {
-    check_probabilities(level, quantiles)?;
+    // Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
+    let bonferroni = Band::new(level, questions.iter().map(Question::answers).sum())?;
     let noise = Noise::new(estimator.sources());
     let maxima = Mutex::new(Maxima::none());
-    let assessments = assess(estimator, quantiles, monitor, |loadings| {
+    let assessments = assess(estimator, questions, monitor, |loadings| {
         let of_block = noise.maxima(loadings);
         maxima.lock().unwrap_or_else(PoisonError::into_inner).merge(&of_block);
     })?;
     let maxima = maxima.into_inner().unwrap_or_else(PoisonError::into_inner);
-    // Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
-    let bonferroni = Band::new(level, assessments.iter().map(|one| 1 + one.shares.len() + one.chances.len()).sum())?;
     let band = maxima.band(&bonferroni);
-    let interval = |assessment: &Assessment| {
+    let interval = |(assessment, question): (&Assessment, &Question)| {
         let band = if assessment.scale.is_constant() { &bonferroni } else { &band };
-        assessment.interval(band, quantiles, assessments.len())
+        assessment.interval(band, question, questions.len())
     };
-    Ok(assessments.iter().map(interval).collect())
+    Ok(assessments.iter().zip(questions).map(interval).collect())
 }
 
 /// As [`intervals`], but each holds with probability about `level` by itself.
@@ -76,25 +75,29 @@ pub fn intervals(
 /// The same.
 pub fn pointwise_intervals(
     estimator: &dyn Estimator,
+    questions: &[Question],
     level: f64,
-    quantiles: &[f64],
     monitor: &dyn Monitor,
 ) -> Result<Vec<Interval>, Error> {
-    check_probabilities(level, quantiles)?;
     let band = Band::new(level, 1)?;
-    let assessments = assess(estimator, quantiles, monitor, |_| {})?;
-    Ok(assessments.iter().map(|assessment| assessment.interval(&band, quantiles, assessments.len())).collect())
+    let assessments = assess(estimator, questions, monitor, |_| {})?;
+    Ok(assessments
+        .iter()
+        .zip(questions)
+        .map(|(one, question)| one.interval(&band, question, questions.len()))
+        .collect())
 }
 
-/// Each output's assessment, without its loadings. They are most of the memory, so each block's go to `on_loadings`.
+/// Each question's assessment, without its loadings. They are most of the memory, so each block's go to `on_loadings`.
 fn assess(
     estimator: &dyn Estimator,
-    quantiles: &[f64],
+    questions: &[Question],
     monitor: &dyn Monitor,
     on_loadings: impl Fn(&[Vec<f64>]) + Sync,
 ) -> Result<Vec<Assessment>, Error> {
-    each_output(&estimator.blocks(quantiles.len()), "estimating", monitor, |block| {
-        let mut assessments = estimator.assess(block, quantiles)?;
+    questions.iter().try_for_each(|question| check_quantiles(&question.quantiles))?;
+    each_question(&estimator.blocks(questions), "estimating", monitor, |block| {
+        let mut assessments = estimator.assess(&block.iter().map(|&place| &questions[place]).collect::<Vec<_>>())?;
         let mut loadings = Vec::new();
         for Assessment { mean, shares, chances, .. } in &mut assessments {
             let chances = chances.iter_mut().map(|chance| &mut chance.estimand);

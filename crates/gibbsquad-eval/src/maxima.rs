@@ -65,10 +65,10 @@ impl Maxima {
         let expected = together * TRIALS as f64;
         let beyond = (expected - expected.sqrt()).floor();
         if beyond < 5.0 {
-            return Band::with_tail(bonferroni.tail());
+            return bonferroni.with_tail(bonferroni.tail());
         }
         let (_, critical, _) = self.largest.select_nth_unstable_by(beyond as usize - 1, |a, b| b.total_cmp(a));
-        Band::with_tail((2.0 * Normal::standard().sf(*critical)).clamp(bonferroni.tail(), together))
+        bonferroni.with_tail((2.0 * Normal::standard().sf(*critical)).clamp(bonferroni.tail(), together))
     }
 }
 

@@ -1,32 +1,63 @@
-//! One output's results, as estimators take them.
+//! Runs, as estimators take them.
 
-use gibbsquad_core::{Error, Standardiser};
+use gibbsquad_core::{Column, Error, Points};
+use gibbsquad_emulator::Bounds;
 
 use crate::check_nodes;
 
+/// Points with their results and gaps. They need be no draws, nor have been chosen in any particular way.
+#[derive(Debug, Clone)]
+pub struct RunSet {
+    /// The points, in an order in which any first part is well spread.
+    pub points: Points,
+    /// What their coordinates stand for.
+    pub columns: Vec<Column>,
+    /// The points that do not stand for the draws, in order. The others do so with equal weights.
+    pub steered: Vec<usize>,
+    /// Each output's results.
+    pub outcomes: Vec<Outcome>,
+}
+
 /// An output's results.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Outcome<'a> {
+#[derive(Debug, Clone, Default)]
+pub struct Outcome {
     /// A value for each node. One that is not finite marks a gap.
-    pub values: &'a [f64],
+    pub values: Vec<f64>,
     /// Further finite values at nodes that have one: each with its node, in node order.
-    pub replicates: &'a [(usize, f64)],
+    pub replicates: Vec<(usize, f64)>,
+    /// Whether some replicates failed, so that the others cannot be matched with another output's.
+    pub lacks_replicates: bool,
     /// Whether it was given as true and false, so that it is a probability even if it never varied.
     pub is_logical: bool,
     /// Whether its gaps lie together in the parameters, so that they share their error.
     pub has_clustered_gaps: bool,
-    /// The nodes that were sent to where an emulator was unsure, in order. The others are equally weighted.
-    pub steered: &'a [usize],
-    /// Whether it may have either sign even if the runs show only one, as a difference may.
-    pub may_change_sign: bool,
-    /// Values for which the chance of being at most that is wanted.
-    pub thresholds: &'a [f64],
+    /// What it is known never to leave.
+    pub bounds: Bounds,
 }
 
-impl<'a> Outcome<'a> {
+impl RunSet {
+    /// Those at the first `count` points.
+    pub fn first(&self, count: usize) -> Self {
+        Self {
+            points: self.points.select(0..count),
+            columns: self.columns.clone(),
+            steered: self.steered.iter().copied().filter(|&node| node < count).collect(),
+            outcomes: self.outcomes.iter().map(|outcome| outcome.first(count)).collect(),
+        }
+    }
+
+    /// The nodes of an `outcome`'s design that stand for the draws, with a value or without.
+    pub(crate) fn balanced(&self, outcome: &Outcome) -> Vec<usize> {
+        let design = 0..outcome.design_size();
+        let balanced: Vec<usize> = design.clone().filter(|node| self.steered.binary_search(node).is_err()).collect();
+        if balanced.iter().any(|&node| outcome.values[node].is_finite()) { balanced } else { design.collect() }
+    }
+}
+
+impl Outcome {
     /// A number from one run at each node.
-    pub fn of(values: &'a [f64]) -> Self {
-        Self { values, ..Self::default() }
+    pub fn of(values: &[f64]) -> Self {
+        Self { values: values.to_vec(), ..Self::default() }
     }
 
     pub(crate) fn check_all(outcomes: &[Self], nodes: usize) -> Result<(), Error> {
@@ -42,6 +73,11 @@ impl<'a> Outcome<'a> {
         Ok(())
     }
 
+    fn first(&self, count: usize) -> Self {
+        let replicates = self.replicates.iter().copied().filter(|&(node, _)| node < count).collect();
+        Self { values: self.values[..count].to_vec(), replicates, ..*self }
+    }
+
     /// The nodes that have a value.
     pub fn present(&self) -> Vec<usize> {
         (0..self.values.len()).filter(|&node| self.values[node].is_finite()).collect()
@@ -53,7 +89,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// A node's values.
-    pub(crate) fn at(&self, node: usize) -> impl Iterator<Item = f64> + Clone + 'a {
+    pub(crate) fn at(&self, node: usize) -> impl Iterator<Item = f64> + Clone {
         let from = self.replicates.partition_point(|&(other, _)| other < node);
         let replicates = self.replicates[from..].iter().take_while(move |&&(other, _)| other == node);
         [self.values[node]].into_iter().filter(|value| value.is_finite()).chain(replicates.map(|&(_, value)| value))
@@ -66,33 +102,28 @@ impl<'a> Outcome<'a> {
     }
 
     /// Every value, node after node.
-    pub(crate) fn all(&self) -> Vec<f64> {
+    pub fn all(&self) -> Vec<f64> {
         (0..self.values.len()).flat_map(|node| self.at(node)).collect()
     }
 
-    /// The nodes of the design that stand for the draws, with a value or without.
-    pub(crate) fn balanced(&self) -> Vec<usize> {
-        let design = 0..self.design_size();
-        let balanced: Vec<usize> = design.clone().filter(|node| self.steered.binary_search(node).is_err()).collect();
-        if balanced.iter().any(|&node| self.values[node].is_finite()) { balanced } else { design.collect() }
-    }
-
-    /// The nodes whose values show what is usual: the balanced ones, unless only the others show any spread.
-    pub(crate) fn typical(&self) -> Vec<usize> {
-        let mut nodes = self.balanced();
-        nodes.retain(|&node| self.values[node].is_finite());
-        let varies = nodes.iter().any(|&node| self.values[node] != self.values[nodes[0]]);
-        if varies { nodes } else { self.present() }
-    }
-
-    /// Its mean and sd. Each typical node counts alike, however often it was run.
-    pub(crate) fn scale(&self) -> Standardiser {
-        let present = self.typical();
-        let weighted = |&node: &usize| {
-            let weight = 1.0 / (present.len() * self.at(node).count()) as f64;
-            self.at(node).map(move |value| (value, weight))
+    /// This less an`other`, run by run. Where it is unknown which replicates belong together, each node has the
+    /// difference of its means.
+    pub(crate) fn less(&self, other: &Self) -> Self {
+        let have_same_nodes = self.replicates.iter().map(|run| run.0).eq(other.replicates.iter().map(|run| run.0));
+        let are_matched = have_same_nodes && !self.lacks_replicates && !other.lacks_replicates;
+        let at_node = |node: usize| match self.values[node] - other.values[node] {
+            first if are_matched || !first.is_finite() => first,
+            _ => self.mean_at(node, |value| value) - other.mean_at(node, |value| value),
         };
-        Standardiser::of(present.iter().flat_map(weighted))
+        let pairs = self.replicates.iter().zip(&other.replicates).filter(|_| are_matched);
+        let (ours, theirs) = (self.known_bounds(), other.known_bounds());
+        Self {
+            values: (0..self.values.len()).map(at_node).collect(),
+            replicates: pairs.map(|(ours, theirs)| (ours.0, ours.1 - theirs.1)).collect(),
+            has_clustered_gaps: self.has_clustered_gaps || other.has_clustered_gaps,
+            bounds: Bounds { lower: ours.lower - theirs.upper, upper: ours.upper - theirs.lower },
+            ..Self::default()
+        }
     }
 
     /// The share of the design that lies in a cluster of gaps.
@@ -102,8 +133,13 @@ impl<'a> Outcome<'a> {
 
     /// Whether its mean is a probability.
     pub(crate) fn is_event(&self) -> bool {
-        let all = self.all();
-        let has_both = all.contains(&0.0) && all.contains(&1.0);
-        (self.is_logical || has_both) && all.iter().all(|&value| value == 0.0 || value == 1.0)
+        let all = || self.values.iter().chain(self.replicates.iter().map(|run| &run.1)).filter(|it| it.is_finite());
+        let has_both = || all().any(|&value| value == 0.0) && all().any(|&value| value == 1.0);
+        all().all(|&value| value == 0.0 || value == 1.0) && (self.is_logical || has_both())
+    }
+
+    /// Those that were given, or else those of an event.
+    pub(crate) fn known_bounds(&self) -> Bounds {
+        if self.bounds == Bounds::default() && self.is_event() { Bounds::UNIT } else { self.bounds }
     }
 }

@@ -1,8 +1,9 @@
 //! Quantiles of an output, with intervals from those of an indicator's mean (Woodruff's method).
 
+use gibbsquad_emulator::Bounds;
 use serde::Serialize;
 
-use crate::{Band, Estimand};
+use crate::{Band, Ends, Estimand};
 
 /// One quantile of an output.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -119,18 +120,27 @@ impl Sorted {
         nearer.map_or(pile, |rank| self.0[rank - 1].midpoint(self.0[rank]))
     }
 
-    /// The quantile for `p`, given the `share` of the values that lie below it.
-    pub(crate) fn quantile(&self, p: f64, share: &Estimand, band: &Band) -> Quantile {
+    /// The quantile for `p`, given the `share` of the values that lie below it, and so many `runs` with these `ends`.
+    ///
+    /// No run has checked a value beyond the outermost, so an interval that reaches there is open or ends on a bound.
+    pub(crate) fn quantile(&self, p: f64, share: &Estimand, band: &Band, ends: &Ends, runs: f64) -> Quantile {
         let count = self.0.len() as f64;
         let (less, more) = band.reach(&share.budget);
+        let (least, most) = ends.checked;
         let ranked = |rank: f64| (0.0..count).contains(&rank).then(|| self.0[rank as usize]);
-        let fewest = ((share.value - less) * count).ceil();
-        let most = ((share.value + more) * count).floor();
+        let (lowest, highest) = (share.value - less, share.value + more);
+        let lower = ranked((lowest * count).ceil().min(count) - 1.0);
+        let upper = ranked((highest * count).floor().max(0.0));
+        // Runs that pile up on one value do not show that none of the draws passes it.
+        let missed = 0.5 / runs;
+        let lower = lower.filter(|&end| end > least || (end == least && lowest > missed));
+        let upper = upper.filter(|&end| end < most || (end == most && highest < 1.0 - missed));
+        let Bounds { lower: floor, upper: ceiling } = ends.bounds;
         Quantile {
             p,
-            estimate: self.at(share.value),
-            lower: ranked(fewest.min(count) - 1.0),
-            upper: ranked(most.max(0.0)),
+            estimate: ends.bounds.clamp(self.at(share.value)),
+            lower: lower.map(|end| end.min(most)).or(floor.is_finite().then_some(floor)),
+            upper: upper.map(|end| end.max(least)).or(ceiling.is_finite().then_some(ceiling)),
         }
     }
 }

@@ -44,12 +44,12 @@ impl Sites {
     }
 
     /// Copies of a node are replicates of it, unless all agree, as a deterministic simulator's do.
-    pub fn observe(&self, outcome: &Outcome<'_>) -> Observations {
+    pub fn observe(&self, outcome: &Outcome) -> Observations {
         let values_at = |nodes: &Vec<usize>| nodes.iter().flat_map(|&node| outcome.at(node)).collect::<Vec<f64>>();
         let by_site: Vec<Vec<f64>> = self.nodes.iter().map(values_at).collect();
         let is_noisy = by_site.iter().any(|values| values.iter().any(|&value| value != values[0]));
         let mut runs = Observations::default();
-        runs.may_change_sign = outcome.may_change_sign;
+        runs.bounds = outcome.bounds;
         for (site, values) in by_site.iter().enumerate() {
             runs.push(site, if is_noisy { values } else { &values[..values.len().min(1)] });
         }

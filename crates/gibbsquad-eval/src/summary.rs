@@ -98,6 +98,36 @@ impl Summary {
         fits(&self.smooth) && fits(&self.marginal) && self.batches.is_consistent() && self.effective_draws > 0.0
     }
 
+    /// The nodes without which the others stand better for the sample, in order. Gibbs nodes have none.
+    ///
+    /// The energy of m nodes is Σ K(xᵢ, xⱼ)/m² − 2·Σ potentialᵢ/m. Nodes leave one by one while that falls.
+    pub fn unbalanced(&self) -> Vec<usize> {
+        let mut kept: Vec<usize> = (0..self.nodes.len()).collect();
+        let [smooth, marginal] = [&self.smooth, &self.marginal].map(|part| self.at(part, &kept));
+        let gram = smooth.gram + marginal.gram;
+        let by_batch = smooth.batch_sums + marginal.batch_sums;
+        let potentials: Vec<f64> = kept.iter().map(|&node| by_batch.col(node).sum()).collect();
+        let mut left_out = Vec::new();
+        while kept.len() > left_out.len() + 2 {
+            let rows: Vec<f64> = kept.iter().map(|&i| kept.iter().map(|&j| gram[(i, j)]).sum()).collect();
+            let repulsion: f64 = rows.iter().sum();
+            let attraction: f64 = kept.iter().map(|&node| potentials[node]).sum();
+            let energy = |repulsion: f64, attraction: f64, count: f64| (repulsion / count - 2.0 * attraction) / count;
+            let count = kept.len() as f64;
+            let without = |place: usize| {
+                let node = kept[place];
+                energy(repulsion - 2.0 * rows[place] + gram[(node, node)], attraction - potentials[node], count - 1.0)
+            };
+            let best = (0..kept.len()).min_by(|&a, &b| without(a).total_cmp(&without(b)));
+            let Some(place) = best.filter(|&place| without(place) < energy(repulsion, attraction, count)) else {
+                break;
+            };
+            left_out.push(kept.remove(place));
+        }
+        left_out.sort_unstable();
+        left_out
+    }
+
     pub(crate) fn at(&self, part: &KernelSums, present: &[usize]) -> Matrices {
         let points = self.nodes.select(present).to_points();
         let count = present.len();

@@ -9,10 +9,6 @@ pub struct EmulatorTuning {
     pub process: ProcessTuning,
     /// How far its folds are trusted.
     pub calibration: Calibration,
-    /// The share of the draws' own variance that an interval adds for safety. It is chosen, not calibrated: under a good
-    /// fit that variance is the whole error, and without a margin the intervals would hold no more than just as often
-    /// as they claim.
-    pub draws_margin: f64,
     /// How far it chooses further runs.
     pub steering: SteeringTuning,
 }
@@ -23,9 +19,11 @@ pub struct SteeringTuning {
     /// The most of a round that is steered. A few runs settle the outlying draws, and the rest keep the balance that a
     /// poor fit falls back on.
     pub share: f64,
-    /// An output has its full say if the folds miss less than the first share of its variance, and none from the
+    /// An output counts in full if the folds miss less than the first share of its variance, and not at all from the
     /// second on. There its runs would only drift to the outskirts.
     pub misfits: (f64, f64),
+    /// An extreme has been probed once no more than this share of the draws is predicted to lie beyond the runs.
+    pub probed: f64,
 }
 
 impl Default for EmulatorTuning {
@@ -33,8 +31,7 @@ impl Default for EmulatorTuning {
         Self {
             process: ProcessTuning::default(),
             calibration: Calibration::default(),
-            draws_margin: 0.1,
-            steering: SteeringTuning { share: 0.4, misfits: (0.05, 0.3) },
+            steering: SteeringTuning { share: 0.4, misfits: (0.05, 0.3), probed: 0.002 },
         }
     }
 }
@@ -45,11 +42,7 @@ pub struct Calibration {
     /// With n runs that leave a share u of the variance unexplained, the node average has the weight n·u/(n·u + this).
     /// It is the least that gives means within 3% of the most accurate.
     pub trust: f64,
-    /// Predictive sds are multiplied by the root mean square of the held-out standard errors, to this power. It is
-    /// the largest that gives quantiles within 3% of the most accurate.
-    pub widening: f64,
-    /// The weight in a variance of the mean squared residual over n, and of the folds' mean squared shift. It is the
-    /// least with which the intervals hold.
+    /// The weight of the folds' evidence in the variance from the misfit. It is the least with which the intervals hold.
     pub error_weight: f64,
     /// Where failures cluster, the emulator's error there over how far it strays from the usual result. It is the least
     /// with which the intervals hold then.
@@ -58,7 +51,7 @@ pub struct Calibration {
 
 impl Default for Calibration {
     fn default() -> Self {
-        Self { trust: 30.0, widening: 0.5, error_weight: 0.5, extrapolation: 0.5 }
+        Self { trust: 40.0, error_weight: 0.25, extrapolation: 0.5 }
     }
 }
 

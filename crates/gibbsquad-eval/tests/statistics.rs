@@ -38,9 +38,13 @@ fn random_nodes_gain_nothing_and_stratified_ones_much() {
         let [draws, nodes] = [draws, nodes].map(|values| Points::new(dim, values.to_vec()).unwrap());
         gain_over_random(&Sample::new(WeightedPoints::uniform(draws)).unwrap(), &nodes, rng).unwrap()
     };
-    close(gain(300, &draws, &draws[..50 * 300]), 1.0, 0.4);
+    let random = gain(300, &draws, &draws[..50 * 300]);
+    close(random.on_smooth, 1.0, 0.4);
+    close(random.on_jumps, 1.0, 0.4);
     let grid = |count: usize| (0..count).map(|i| (i as f64 + 0.5) / count as f64).collect::<Vec<_>>();
-    assert!(gain(1, &grid(1000), &grid(20)) > 1000.0);
+    let stratified = gain(1, &grid(1000), &grid(20));
+    // A step's share errs by 1/(20·√12), against √(p·(1 − p)/20).
+    assert!(stratified.on_smooth > 1000.0 && (25.0..70.0).contains(&stratified.on_jumps), "{stratified:?}");
 }
 
 /// An average that knows nothing about its nodes, so that its intervals should be Student's.
@@ -57,10 +61,10 @@ fn blind(outcomes: &[Outcome], level: f64, quantiles: &[f64]) -> Vec<Interval> {
         effective_draws: 1e12,
     };
     let average = NodeAverage::new(&summary, outcomes, &AverageTuning::default(), &Silent).unwrap();
-    intervals(&average, level, quantiles, &Silent).unwrap()
+    intervals(&average, &Question::of_each(outcomes.len(), quantiles), level, &Silent).unwrap()
 }
 
-fn outcomes(outputs: &[Vec<f64>]) -> Vec<Outcome<'_>> {
+fn outcomes(outputs: &[Vec<f64>]) -> Vec<Outcome> {
     outputs.iter().map(|values| Outcome::of(values)).collect()
 }
 
@@ -107,8 +111,16 @@ fn an_interval_does_not_depend_on_the_order_of_the_outputs() {
     // Above 1,000 nodes, an output has as many degrees of freedom as the critical values are tabled for.
     let varying: Vec<f64> = (0..1050).map(|_| normal(rng)).collect();
     let never = Outcome { is_logical: true, ..Outcome::of(&[0.0; 1050]) };
-    let before = blind(&[never, Outcome::of(&varying)], 0.95, &[]);
+    let before = blind(&[never.clone(), Outcome::of(&varying)], 0.95, &[]);
     let after = blind(&[Outcome::of(&varying), never], 0.95, &[]);
     close(before[1].upper, after[0].upper, 1e-12);
     close(before[0].upper, after[1].upper, 1e-12);
+}
+
+#[test]
+fn a_misfit_has_heavy_tails_up_to_a_limit() {
+    let plain = Budget { node_variance: 4.0, freedom: 1000.0, ..Budget::default() };
+    let reach = |level: f64| Band::new(level, 1).unwrap().reach(&Budget { misfit_variance: 4.0, ..plain }).0;
+    close(reach(0.95) / reach(0.5), student_critical(0.05, 2.0) / student_critical(0.5, 2.0), 0.01);
+    close(reach(0.999_99), 2.0_f64.sqrt() * Band::new(0.999_99, 1).unwrap().reach(&plain).0, 1e-9);
 }

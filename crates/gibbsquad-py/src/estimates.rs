@@ -15,7 +15,7 @@ use crate::pickled::Record;
 #[pyclass(frozen, module = "gibbsquad._native")]
 pub struct Estimates {
     /// Its outputs have no drivers.
-    answers: gibbsquad::Estimates,
+    pub answers: gibbsquad::Estimates,
     /// By output. They are found late and take time, so all selections from one result share them.
     drivers: Arc<Mutex<HashMap<String, Drivers>>>,
 }
@@ -34,6 +34,11 @@ impl From<gibbsquad::Estimates> for Estimates {
 impl Estimates {
     fn known_drivers(&self) -> MutexGuard<'_, HashMap<String, Drivers>> {
         self.drivers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes them from copies of its outputs.
+    pub fn keep_drivers(&self, outputs: Vec<Output>) {
+        self.known_drivers().extend(outputs.into_iter().filter_map(|output| Some((output.name, output.drivers?))));
     }
 
     /// A copy in which the outputs that are `wanted` have their drivers, as far as those are known.
@@ -173,12 +178,6 @@ impl Estimates {
     fn has_drivers(&self) -> bool {
         let known = self.known_drivers();
         self.answers.outputs.iter().all(|output| known.contains_key(&output.name))
-    }
-
-    /// Takes them from other estimates of the same runs.
-    fn keep_drivers(&self, source: &Self) {
-        let found = source.known_drivers().clone();
-        self.known_drivers().extend(found);
     }
 
     /// Each output's name, its shares by column or by variable, and whether those are in doubt.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gibbsquad::{ThinSettings, estimate_with, plots};
+use gibbsquad::{ThinSettings, Thinned, plots};
 use pyo3::prelude::*;
 
 use crate::analysis::Analysis;
@@ -26,6 +26,13 @@ impl From<gibbsquad::Nodes> for Nodes {
     }
 }
 
+/// The nodes, their gain on smooth functions, and the notes.
+type Chosen = (Nodes, Option<f64>, Vec<String>);
+
+fn chosen(Thinned { nodes, gain, notes }: Thinned) -> Chosen {
+    (nodes.into(), gain.map(|gain| gain.on_smooth), notes)
+}
+
 #[pymethods]
 impl Nodes {
     #[new]
@@ -43,7 +50,6 @@ impl Nodes {
         run(py, move |_| gibbsquad::Nodes::load(&csv, &record).map(Self::from))
     }
 
-    /// The nodes, their gain and the notes.
     #[staticmethod]
     fn thin(
         py: Python<'_>,
@@ -53,15 +59,19 @@ impl Nodes {
         free: bool,
         earlier: Option<PyRef<'_, Self>>,
         results: Option<Results>,
-    ) -> PyResult<(Self, Option<f64>, Vec<String>)> {
+    ) -> PyResult<Chosen> {
         let draws = Arc::clone(&draws.0);
         let earlier = earlier.map(|nodes| Arc::clone(&nodes.0));
         let thinned = run(py, move |caller| {
             let runs = earlier.as_ref().zip(results).map(|(nodes, results)| results.runs(nodes, caller)).transpose()?;
             let earlier = earlier.map(|nodes| nodes.rows().clone());
-            gibbsquad::thin(&*draws, &ThinSettings { nodes: count, seed, free, earlier, runs }, caller)
+            let settings = ThinSettings { nodes: count, seed, free, earlier };
+            match runs {
+                Some(runs) => gibbsquad::steer(&*draws, &settings, &runs, caller),
+                None => gibbsquad::thin(&*draws, &settings, caller),
+            }
         })?;
-        Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
+        Ok(chosen(thinned))
     }
 
     fn save(&self, py: Python<'_>, csv: PathBuf, overwrite: bool) -> PyResult<()> {
@@ -119,7 +129,7 @@ impl Nodes {
         run(py, move |_| nodes.with_draws(&*sample).map(Self::from))
     }
 
-    /// From the draws that they hold: the nodes, their gain and the notes.
+    /// From the draws that they hold.
     fn extend(
         &self,
         py: Python<'_>,
@@ -127,13 +137,14 @@ impl Nodes {
         seed: u64,
         free: bool,
         results: Option<Results>,
-    ) -> PyResult<(Self, Option<f64>, Vec<String>)> {
+    ) -> PyResult<Chosen> {
         let nodes = Arc::clone(&self.0);
         let thinned = run(py, move |caller| {
             let runs = results.map(|results| results.runs(&nodes, caller)).transpose()?;
-            nodes.extend(&ThinSettings { seed, free, runs, ..ThinSettings::new(count) }, caller)
+            let settings = ThinSettings { seed, free, ..ThinSettings::new(count) };
+            runs.map_or_else(|| nodes.extend(&settings, caller), |runs| nodes.steer(&settings, &runs, caller))
         })?;
-        Ok((thinned.nodes.into(), thinned.gain, thinned.notes))
+        Ok(chosen(thinned))
     }
 
     fn plot(&self, py: Python<'_>) -> PyResult<Figure> {
@@ -150,8 +161,9 @@ impl Nodes {
         run(py, move |caller| {
             let are_runs = matches!(results, Results::Runs(_));
             let runs = results.runs(&nodes, caller)?;
-            let runs = Arc::new(if are_runs { runs.without_partial_outputs(&settings)?.into_owned() } else { runs });
-            Ok((estimate_with(&nodes, &runs, &settings, caller)?.into(), Analysis { nodes, runs, settings }))
+            let runs = if are_runs { runs.without_partial_outputs(&settings)?.into_owned() } else { runs };
+            let analysis = gibbsquad::Analysis::new(&nodes, &runs, &settings, caller)?;
+            Ok((analysis.estimates(caller)?.into(), Analysis(analysis.into())))
         })
     }
 }

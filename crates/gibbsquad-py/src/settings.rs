@@ -1,29 +1,44 @@
 //! The Python package's settings as the library's.
 
-use gibbsquad::EstimateSettings;
 use gibbsquad::study::StudySettings;
+use gibbsquad::{EstimateSettings, OutputBounds};
 use pyo3::prelude::*;
 
 use crate::error::exception;
 
 /// The fields of the Python `Settings`.
 #[derive(FromPyObject)]
-pub struct Settings(f64, Vec<f64>, bool, Option<String>, Vec<String>, Vec<(String, String)>, bool, Option<String>);
+pub struct Settings {
+    level: f64,
+    quantiles: Vec<f64>,
+    allow_missing: bool,
+    estimator: Option<String>,
+    probabilities: Vec<String>,
+    differences: Vec<(String, String)>,
+    pointwise: bool,
+    missing: Option<String>,
+    bounds: Vec<(String, f64, f64)>,
+    noise: Option<String>,
+}
 
 impl Settings {
     pub fn parse(self) -> PyResult<EstimateSettings> {
-        let Self(level, quantiles, allow_missing, estimator, events, differences, pointwise, missing) = self;
-        let probabilities = events.iter().map(|event| event.parse().map_err(exception)).collect::<PyResult<_>>()?;
-        let estimator = estimator.as_deref().map(str::parse).transpose().map_err(exception)?;
+        self.try_parse().map_err(exception)
+    }
+
+    fn try_parse(self) -> gibbsquad::Result<EstimateSettings> {
+        let bounds = self.bounds.iter().map(|(output, lower, upper)| OutputBounds::new(output, *lower, *upper));
         Ok(EstimateSettings {
-            level,
-            quantiles,
-            allow_missing,
-            no_data: missing.as_deref().map(str::parse).transpose().map_err(exception)?.unwrap_or_default(),
-            estimator,
-            probabilities,
-            differences,
-            pointwise,
+            level: self.level,
+            quantiles: self.quantiles,
+            allow_missing: self.allow_missing,
+            no_data: self.missing.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
+            estimator: self.estimator.as_deref().map(str::parse).transpose()?,
+            probabilities: self.probabilities.iter().map(|event| event.parse()).collect::<Result<_, _>>()?,
+            differences: self.differences,
+            bounds: bounds.collect::<Result<_, _>>()?,
+            noise: self.noise.as_deref().map(str::parse).transpose()?,
+            pointwise: self.pointwise,
             drivers: false,
         })
     }

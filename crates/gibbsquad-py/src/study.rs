@@ -169,7 +169,6 @@ impl Study {
     fn report(&self, py: Python<'_>) -> PyResult<(Estimates, Analysis, Option<bool>)> {
         let this = self.clone();
         let report = run(py, move |caller| this.lock().report(caller))?;
-        let analysis = Analysis { nodes: report.nodes, runs: report.results.into(), settings: report.settings };
-        Ok((report.estimates.into(), analysis, report.tolerance_reached))
+        Ok((report.estimates.into(), Analysis(report.analysis), report.tolerance_reached))
     }
 }

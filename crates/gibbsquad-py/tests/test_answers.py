@@ -115,3 +115,17 @@ def test_a_pickle_keeps_what_its_user_changed_and_saves_nothing_twice(result):
     grid.unit = "g"
     opened = pickle.loads(pickle.dumps(grid))
     assert np.array_equal(opened.estimate, 1000 * result["grid"].estimate) and opened.unit == "g"
+
+
+def test_bounds_and_noise_reach_every_way_to_estimate(draws):
+    def share(node):
+        return {"share": 1 / (1 + np.exp(-node["a"]))}
+
+    options = {"bounds": {"share": (None, 1)}, "noise": "exclude", "quantiles": [0.999]}
+    ran = gibbsquad.run(draws, share, 20, progress=False, **options)
+    again = ran.nodes.integrate(share, progress=False, **options)
+    for result in (ran, again, ran.nodes.estimate(ran.nodes.runs, **options)):
+        assert result.quantiles[0.999].upper == 1
+    for wrong, cause in [({"bounds": (0, 1)}, "two ends"), ({"bounds": {"share": (1, 0)}}, "below"), ({"noise": "no"}, "exclude")]:
+        with pytest.raises(ValueError, match=cause):
+            gibbsquad.run(draws, pytest.fail, 20, **wrong)

@@ -16,7 +16,6 @@ mod estimate;
 mod inspect;
 mod mixing;
 mod nodes;
-mod round;
 mod runs;
 mod sample;
 pub mod saved;
@@ -25,16 +24,17 @@ pub mod wording;
 
 pub use error::{Error, Result};
 pub use estimate::{
-    Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event, EventProbability,
-    MAX_PREDICTIONS, Output, checks, estimate, estimate_with, held_out, predict_draws,
+    Analysis, Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event,
+    EventProbability, MAX_PREDICTIONS, Output, OutputBounds, estimate, estimate_with,
 };
 pub use gibbsquad_core::{Monitor, Sample, Silent};
+pub use gibbsquad_eval::{Gain, Noise};
 pub use gibbsquad_io::{Draws, ToSample};
 pub use inspect::{ColumnSummary, Inspection, inspect};
 pub use nodes::{CHAIN, DRAW, MAX_NODES, NODE, NodeRows, Nodes, REPLICATE, check_count};
-pub use runs::{NoData, Results, Runs};
+pub use runs::{NoData, Runs};
 pub use sample::{SampleSettings, Sampled, sample, sample_with};
-pub use thin::{ThinSettings, Thinned, thin, thin_with};
+pub use thin::{LearntRound, ThinSettings, Thinned, steer, thin, thin_with};
 
 /// The seed of everything random, unless another is given.
 pub const DEFAULT_SEED: u64 = 1;

@@ -1,9 +1,17 @@
-//! Whether a sample's chains agree.
+//! Whether a sample's chains have settled, and agree.
 
-use gibbsquad_core::{Dependence, Rhat, Sample};
+use gibbsquad_core::{Dependence, Remedy, Rhat, Sample};
 use rayon::prelude::*;
 
 use crate::wording::named;
+use crate::{Error, Result};
+
+pub(crate) fn check_burn_in(sample: &Sample) -> Result<()> {
+    if sample.remarks.unmarked_burn_in {
+        return Err(Error::Undecided("this format does not mark its burn-in".into(), Remedy::BurnIn));
+    }
+    Ok(())
+}
 
 /// Each column's R-hat, if it has one.
 pub(crate) fn rhats(sample: &Sample) -> Vec<Option<f64>> {

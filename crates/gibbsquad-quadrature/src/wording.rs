@@ -14,6 +14,12 @@ pub fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     listed(&names.into_iter().map(|name| name.as_ref().escape_debug().to_string()).collect::<Vec<_>>())
 }
 
+/// A number with four significant digits.
+pub fn rounded(value: f64) -> String {
+    let short: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    if short == 0.0 || (1e-5..1e12).contains(&short.abs()) { short.to_string() } else { format!("{short:e}") }
+}
+
 /// A word, safe to paste into a shell.
 pub fn shell_word(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_./=+-,:".contains(c));

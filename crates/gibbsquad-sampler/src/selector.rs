@@ -1,6 +1,6 @@
 //! What every way of choosing nodes is asked, and what it answers.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gibbsquad_core::halving::Condensed;
 use gibbsquad_core::{Error, Monitor, Points, Sample, cached};
@@ -9,7 +9,7 @@ use gibbsquad_model::LogDensity;
 
 use crate::Stream;
 
-/// A way to choose equally weighted nodes.
+/// A way to choose nodes.
 ///
 /// ```
 /// use gibbsquad_sampler::{Monitor, Pick, Request, SamplerError, Selection, Selector, Stream};
@@ -51,15 +51,17 @@ impl Pick {
 /// The new nodes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Selection {
-    /// The nodes.
+    /// Those that stand for the sample with equal weights, together with the fixed ones.
     pub picks: Vec<Pick>,
+    /// Those that serve another purpose, such as teaching an emulator. They keep their order.
+    pub steered: Vec<Pick>,
     /// How they were drawn, if by a Markov chain on points.
     pub report: FreeReport,
 }
 
 impl FromIterator<Pick> for Selection {
     fn from_iter<I: IntoIterator<Item = Pick>>(picks: I) -> Self {
-        Self { picks: picks.into_iter().collect(), report: FreeReport::default() }
+        Self { picks: picks.into_iter().collect(), ..Self::default() }
     }
 }
 
@@ -82,16 +84,26 @@ pub struct Request<'a> {
     pub density: Option<&'a dyn LogDensity>,
     /// Nodes that stay.
     pub fixed: &'a [Pick],
+    /// Nodes that stay, but play no part in the balance.
+    pub steered: &'a [Pick],
     /// How many to add.
     pub count: usize,
-    condensed: OnceLock<Result<Option<Condensed>, Error>>,
-    space: OnceLock<Result<DrawSpace, Error>>,
+    condensed: Arc<OnceLock<Result<Option<Condensed>, Error>>>,
+    space: Arc<OnceLock<Result<DrawSpace, Error>>>,
 }
 
 impl<'a> Request<'a> {
     /// For `count` nodes, with no density and none fixed.
     pub fn new(sample: &'a Sample, count: usize) -> Self {
-        Self { sample, density: None, fixed: &[], count, condensed: OnceLock::new(), space: OnceLock::new() }
+        Self {
+            sample,
+            density: None,
+            fixed: &[],
+            steered: &[],
+            count,
+            condensed: Arc::default(),
+            space: Arc::default(),
+        }
     }
 
     /// Says which density the sample is from.
@@ -102,6 +114,16 @@ impl<'a> Request<'a> {
     /// Says which nodes are there already.
     pub fn beside(self, fixed: &'a [Pick]) -> Self {
         Self { fixed, ..self }
+    }
+
+    /// Says which further nodes play no part in the balance.
+    pub fn with_steered(self, steered: &'a [Pick]) -> Self {
+        Self { steered, ..self }
+    }
+
+    /// The same for another `count`. The two share what is fitted.
+    pub fn of_count(&self, count: usize) -> Self {
+        Self { count, condensed: Arc::clone(&self.condensed), space: Arc::clone(&self.space), ..*self }
     }
 
     /// What the nodes are fitted to: the sample, or a [balanced part](Condensed) of a very large one.
@@ -152,7 +174,8 @@ impl<'a> Request<'a> {
             Pick::Draw(row) => *row < points.len(),
             Pick::Point(point) => point.len() == points.dim() && point.iter().all(|x| x.is_finite()),
         };
-        if selection.picks.len() == self.count && selection.picks.iter().all(is_sound) {
+        let all = || selection.picks.iter().chain(&selection.steered);
+        if all().count() == self.count && all().all(is_sound) {
             Ok(selection)
         } else {
             Err(Error::Settings(format!("a selector must give {} rows of the sample or finite points", self.count)))

@@ -154,3 +154,24 @@ fn earlier_runs_with_the_same_result_are_both_repeated() {
     drop(stopped);
     assert!(matches!(finish(open(), &mut |x| vec![x]), Err(Error::Undecided(..))));
 }
+
+/// The runs that a study with a tolerance of 0.02 makes of its 100, and whether it got there.
+fn with_tolerance(events: &[&str], mut simulate: impl FnMut(f64) -> Vec<f64>) -> (usize, bool) {
+    let sample = sample();
+    let mut settings = StudySettings { tolerance: Some(0.02), ..StudySettings::new(100) };
+    settings.estimate.probabilities = events.iter().map(|event| event.parse().unwrap()).collect();
+    let mut study = Study::new(&sample, settings, Ledger::default(), Reuse::default(), &Silent).unwrap();
+    while let Step::Run(task) = study.ask(&Silent).unwrap() {
+        tell(&mut study, &task, &mut simulate);
+    }
+    let report = study.report(&Silent).unwrap();
+    let (least, most) = gibbsquad_core::extent(&report.analysis.nodes().points().column(0));
+    assert!(least < 1.011 && most > 1.98, "{least} to {most}");
+    (report.runs, report.tolerance_reached.unwrap())
+}
+
+#[test]
+fn a_tolerance_waits_for_the_extremes_and_takes_no_unseen_event_for_exact() {
+    assert_eq!(with_tolerance(&[], |x| vec![x]), (30, true));
+    assert_eq!(with_tolerance(&["y>5"], |x| vec![x]), (100, false));
+}

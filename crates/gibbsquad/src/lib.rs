@@ -39,10 +39,10 @@ pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with
 #[cfg(feature = "plot")]
 pub use gibbsquad_plot::{figure, plots};
 pub use gibbsquad_quadrature::{
-    Check, ColumnSummary, DEFAULT_SEED, DrawPredictions, Driver, Drivers, Error, EstimateSettings, Estimates,
-    EstimatorKind, Event, EventProbability, Inspection, MAX_NODES, MAX_PREDICTIONS, NoData, NodeRows, Nodes, Output,
-    Result, Results, Runs, SampleSettings, Sampled, ThinSettings, Thinned, checks, estimate, estimate_with, inspect,
-    predict_draws, sample, sample_with, thin, thin_with, wording,
+    Analysis, Check, ColumnSummary, DEFAULT_SEED, DrawPredictions, Driver, Drivers, Error, EstimateSettings, Estimates,
+    EstimatorKind, Event, EventProbability, Gain, Inspection, LearntRound, MAX_NODES, MAX_PREDICTIONS, NoData,
+    NodeRows, Nodes, Noise, Output, OutputBounds, Result, Runs, SampleSettings, Sampled, ThinSettings, Thinned,
+    estimate, estimate_with, inspect, sample, sample_with, steer, thin, thin_with, wording,
 };
 pub use {
     gibbsquad_core as core, gibbsquad_emulator as emulator, gibbsquad_eval as eval, gibbsquad_io as io,

@@ -27,8 +27,8 @@ fn a_category_is_passed_balanced_learnt_and_saved() {
     let report = json(&folder, "run draws.csv -n 30 -o study --json --drivers -- sh sim.sh {rain} {soil}");
     assert_near(&report, "value", mean);
     let output = &report["outputs"][0];
-    // The rain alone explains a tenth.
-    assert!(output["fit"].as_f64().unwrap() > 0.9 && output["drivers"][0]["name"] == "soil", "{output}");
+    // The rain alone explains a tenth. No fold can predict the only run of a rare level.
+    assert!(output["fit"].as_f64().unwrap() > 0.8 && output["drivers"][0]["name"] == "soil", "{output}");
     for line in ["study", "study/nodes.csv study/results.csv", "study --draws draws.csv --predictions all.csv"] {
         assert_eq!(json(&folder, &format!("estimate {line} --json --drivers"))["outputs"], report["outputs"]);
     }

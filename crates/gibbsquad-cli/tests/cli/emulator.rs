@@ -89,3 +89,18 @@ fn drivers_and_predictions() {
     folder.refuses("estimate nodes.csv results.csv --predictions results.csv", &["results.csv", "input"]);
     folder.refuses("estimate nodes.csv results.csv --predictions p.csv --estimator average", &["from the emulator"]);
 }
+
+#[test]
+fn bounds_and_noise_are_options() {
+    let folder = thinned();
+    folder
+        .write("results.csv", for_each_node(&folder, ".node,mu,y", |row| format!("{},{},{}", row[0], row[3], row[4])));
+    let lower = |options: &str| {
+        let report = json(&folder, &format!("estimate nodes.csv results.csv --quantiles 0.001 --json {options}"));
+        report["outputs"][0]["quantiles"][0]["lower"].as_f64()
+    };
+    assert_eq!([lower("--noise Exclude"), lower("--bounds y=-1e3:")], [None, Some(-1000.0)]);
+    folder.refuses("estimate nodes.csv results.csv --bounds y=:-1000", &["node 1", "outside its bounds"]);
+    folder.refuses("estimate nodes.csv results.csv --noise none", &["include or exclude"]);
+    folder.refuses("estimate nodes.csv results.csv --noise exclude --estimator average", &["from the emulator"]);
+}

@@ -62,3 +62,20 @@ fn gradients_that_are_not_the_draws_are_refused() {
     folder.refuses("thin out1.csv -o table1.csv --force --gradients table1.csv", &["input"]);
     folder.refuses("thin diagnostics1.csv -o nodes.csv", &["as their gradients"]);
 }
+
+#[test]
+fn weighted_draws_take_the_scores_of_the_weighted_distribution_alone() {
+    let folder = Folder::new();
+    let mut rng = gibbsquad::sampler::stream(2, 0);
+    let normals: Vec<f64> = (0..2000).map(|_| normal_quantile(rng.sample(Open01))).collect();
+    let summary = |tilt: f64, centre: f64| {
+        let lines = |line: &dyn Fn(f64) -> String| normals.iter().map(|&x| line(x)).collect::<String>();
+        folder.write("draws.csv", "x,.log_weight\n".to_owned() + &lines(&|x| format!("{x},{}\n", tilt * x)));
+        folder.write("scores.csv", "x\n".to_owned() + &lines(&|x| format!("{}\n", centre - x)));
+        let (printed, notes) = folder.run("thin draws.csv -n 20 -o nodes.csv --force --gradients scores.csv");
+        printed + &notes
+    };
+    assert!(summary(0.05, 0.0).contains("the gradients are not used"));
+    assert!(summary(0.5, 0.0).contains("the gradients are not used"));
+    assert!(summary(0.5, 0.5).contains("(with gradients)"));
+}

@@ -79,7 +79,8 @@ fn a_larger_budget_goes_on_and_a_tolerance_stops_early() {
         |tolerance: &str| json(&folder, &line(&format!(" --tolerance {tolerance}")).replace("24 -o study", "35 -o t"));
     let loose = at("0.1");
     let tight = at("1e-9");
-    assert_eq!((&loose["runs"], &loose["tolerance_reached"]), (&20.into(), &true.into()));
+    // The second round probes the extremes.
+    assert_eq!((&loose["runs"], &loose["tolerance_reached"]), (&30.into(), &true.into()));
     assert_eq!((&tight["runs"], &tight["tolerance_reached"]), (&35.into(), &false.into()));
     assert!(tight["advice"].as_str().unwrap().contains("not reached in 35 runs"));
 }

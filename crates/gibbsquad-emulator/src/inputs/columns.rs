@@ -15,6 +15,8 @@ const LEAST_VARIATION: f64 = 0.01;
 pub(super) struct Scaled {
     pub term: Term,
     pub feature: Feature,
+    /// Its one sign, if it is seen through its logarithm.
+    pub sign: Option<f64>,
     scale: Standardiser,
 }
 
@@ -28,8 +30,9 @@ impl Scaled {
         let all = || values.iter().copied().chain(sites.rows().map(|site| term.at(site)));
         let has_one_sign = all().all(|value| value > 0.0) || all().all(|value| value < 0.0);
         if !has_one_sign || scale.sd() < LEAST_VARIATION * scale.mean().abs() {
-            return Some(Self { term, feature: Feature::standard(0.0), scale });
+            return Some(Self { term, feature: Feature::standard(0.0), sign: None, scale });
         }
+        let sign = Some(scale.mean().signum());
         logarithms(&mut values);
         let scale = Some(scale_of(&values)).filter(|scale| !scale.is_constant())?;
         for value in &mut values {
@@ -37,14 +40,14 @@ impl Scaled {
         }
         let (if_logs_are_even, if_values_are) = tuning.input_powers;
         let power = if_logs_are_even + (if_values_are - if_logs_are_even) * least_skewed_power(&values, weights);
-        Some(Self { term, feature: Feature { power: Some(power), spread: scale.sd(), relevance: 0.0 }, scale })
+        Some(Self { term, feature: Feature { power: Some(power), spread: scale.sd(), relevance: 0.0 }, sign, scale })
     }
 }
 
 /// The feature of each of these columns at each point, and then so many `spare` columns.
 pub(super) fn features(columns: &[Scaled], points: &Points, spare: usize) -> Mat<f64> {
     let mut features = Mat::zeros(points.len(), columns.len() + spare);
-    for (k, Scaled { term, feature, scale }) in columns.iter().enumerate() {
+    for (k, Scaled { term, feature, scale, .. }) in columns.iter().enumerate() {
         let mut values = term.values(points);
         if feature.power.is_some() {
             logarithms(&mut values);

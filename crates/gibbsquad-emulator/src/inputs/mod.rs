@@ -56,6 +56,22 @@ impl Inputs {
         Self { columns: scaled, summaries, residuals, features }
     }
 
+    /// For so many columns that are features as they stand.
+    #[cfg(test)]
+    pub(crate) fn standard(count: usize) -> Self {
+        let features = vec![Feature::standard(0.0); count];
+        Self { columns: Vec::new(), summaries: Vec::new(), residuals: Mat::zeros(0, 0), features }
+    }
+
+    /// The first column that had one sign in all draws, and lacks it at one of these `points`. Such a column is seen
+    /// through its logarithm, so those points have no features.
+    pub fn column_of_wrong_sign(&self, points: &Points) -> Option<usize> {
+        let is_wrong = |scaled: &&Scaled| {
+            scaled.sign.is_some_and(|sign| points.rows().any(|point| sign * scaled.term.at(point) <= 0.0))
+        };
+        self.columns.iter().find(is_wrong).map(|scaled| scaled.term.column)
+    }
+
     /// One row of features for each point.
     pub fn features_of(&self, points: &Points) -> Mat<f64> {
         let own = self.columns.len();

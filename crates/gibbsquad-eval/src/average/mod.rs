@@ -3,6 +3,7 @@
 mod surrogate;
 mod variances;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use gibbsquad_core::linalg::Mat;
@@ -13,46 +14,46 @@ use self::surrogate::{Fit, Smoother};
 use self::variances::Variances;
 use crate::errors::{rescale, towards};
 use crate::sites::Sites;
-use crate::{Assessment, AverageTuning, Budget, Chance, Ends, Estimand, Estimator, Outcome, Sorted, Summary};
+use crate::{Assessment, AverageTuning, Budget, Chance, Ends, Estimand, Estimator, Outcome, Question, Sorted, Summary};
 
 /// Means and quantiles assessed together. It bounds the memory, and keeps the matrix products efficient.
 const ESTIMATES_AT_ONCE: usize = 256;
 
 /// The average over the nodes that have results, corrected by the surrogate if some have none.
 pub struct NodeAverage<'a> {
-    outcomes: &'a [Outcome<'a>],
-    /// The outputs, by the nodes at which they have values.
-    patterns: BTreeMap<Vec<usize>, Vec<usize>>,
-    /// For the commonest of those.
+    outcomes: &'a [Outcome],
+    /// For the nodes at which most outputs have their values.
     usual: Average<'a>,
 }
 
 impl<'a> NodeAverage<'a> {
-    /// For `outcomes` at the summary's nodes.
+    /// For `outcomes` at the summary's nodes, which are equally weighted.
     ///
     /// # Errors
     ///
     /// If one has fewer than three values, the summary is not sound, or `monitor` cancels.
     pub fn new(
         summary: &'a Summary,
-        outcomes: &'a [Outcome<'a>],
+        outcomes: &'a [Outcome],
         tuning: &AverageTuning,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         Outcome::check_all(outcomes, summary.nodes.len())?;
-        if outcomes.iter().any(|outcome| !outcome.steered.is_empty()) {
-            return Err(Error::Settings("the plain average needs equally weighted nodes".into()));
-        }
-        let mut patterns: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
-        for (output, outcome) in outcomes.iter().enumerate() {
-            patterns.entry(outcome.present()).or_default().push(output);
-        }
+        let patterns = by_present_nodes(outcomes.iter().map(Outcome::present));
         let commonest = patterns.iter().max_by_key(|(_, outputs)| outputs.len()).filter(|_| summary.is_consistent());
         let Some((present, _)) = commonest else {
             return Err(Error::Settings("the nodes, kernels, batches and results do not fit together".into()));
         };
-        Ok(Self { usual: Average::new(summary, present.clone(), tuning, monitor)?, outcomes, patterns })
+        Ok(Self { usual: Average::new(summary, present.clone(), tuning, monitor)?, outcomes })
     }
+}
+
+fn by_present_nodes(present: impl Iterator<Item = Vec<usize>>) -> BTreeMap<Vec<usize>, Vec<usize>> {
+    let mut patterns: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+    for (place, nodes) in present.enumerate() {
+        patterns.entry(nodes).or_default().push(place);
+    }
+    patterns
 }
 
 impl Estimator for NodeAverage<'_> {
@@ -61,18 +62,20 @@ impl Estimator for NodeAverage<'_> {
         self.usual.summary.nodes.len() + self.usual.summary.batches.weights.len() + 1
     }
 
-    fn blocks(&self, quantiles: usize) -> Vec<Vec<usize>> {
-        let size = ESTIMATES_AT_ONCE.div_ceil(1 + quantiles);
-        self.patterns.values().flat_map(|outputs| outputs.chunks(size)).map(<[usize]>::to_vec).collect()
+    fn blocks(&self, questions: &[Question]) -> Vec<Vec<usize>> {
+        let size = ESTIMATES_AT_ONCE.div_ceil(questions.iter().map(Question::answers).max().unwrap_or(1));
+        let patterns = by_present_nodes(questions.iter().map(|it| it.quantity.outcome(self.outcomes).present()));
+        patterns.values().flat_map(|places| places.chunks(size)).map(<[usize]>::to_vec).collect()
     }
 
-    fn assess(&self, block: &[usize], quantiles: &[f64]) -> Result<Vec<Assessment>, Error> {
-        let outcomes: Vec<Outcome<'_>> = block.iter().map(|&output| self.outcomes[output]).collect();
+    fn assess(&self, block: &[&Question]) -> Result<Vec<Assessment>, Error> {
+        let outcomes: Vec<_> = block.iter().map(|question| question.quantity.outcome(self.outcomes)).collect();
         let present = outcomes[0].present();
         if present == self.usual.present {
-            return Ok(self.usual.assess(&outcomes, quantiles));
+            return Ok(self.usual.assess(&outcomes, block));
         }
-        Ok(Average::new(self.usual.summary, present, &self.usual.tuning, &Silent)?.assess(&outcomes, quantiles))
+        crate::check_nodes(present.len())?;
+        Ok(Average::new(self.usual.summary, present, &self.usual.tuning, &Silent)?.assess(&outcomes, block))
     }
 }
 
@@ -121,11 +124,11 @@ impl<'a> Average<'a> {
         })
     }
 
-    fn assess(&self, outcomes: &[Outcome<'_>], quantiles: &[f64]) -> Vec<Assessment> {
+    fn assess(&self, outcomes: &[Cow<'_, Outcome>], questions: &[&Question]) -> Vec<Assessment> {
         // The functions whose means are needed: each output standardised, and then an indicator for each quantile.
         let mut columns: Vec<Vec<f64>> = Vec::new();
         let mut descriptions = Vec::new();
-        for outcome in outcomes {
+        for (outcome, Question { quantiles, thresholds, .. }) in outcomes.iter().zip(questions) {
             // Each node counts alike, however often it was run.
             let most = self.present.iter().map(|&node| outcome.at(node).count()).max().unwrap_or(1);
             let values: Vec<f64> = self.present.iter().flat_map(|&node| outcome.at(node).cycle().take(most)).collect();
@@ -136,7 +139,7 @@ impl<'a> Average<'a> {
             };
             columns.push(column(&|value| scale.score(value)));
             columns.extend(quantiles.iter().map(|&p| column(&sorted.indicator(p))));
-            columns.extend(outcome.thresholds.iter().map(|&threshold| column(&|value| f64::from(value <= threshold))));
+            columns.extend(thresholds.iter().map(|&threshold| column(&|value| f64::from(value <= threshold))));
             descriptions.push((outcome, scale, sorted));
         }
         let matrix = Mat::from_fn(self.present.len(), columns.len(), |node, column| columns[column][node]);
@@ -144,8 +147,9 @@ impl<'a> Average<'a> {
 
         let mut first = 0;
         let mut assessments = Vec::with_capacity(outcomes.len());
-        for (outcome, scale, distribution) in descriptions {
-            let thresholds = first + 1 + quantiles.len()..first + 1 + quantiles.len() + outcome.thresholds.len();
+        for ((outcome, scale, distribution), question) in descriptions.into_iter().zip(questions) {
+            let quantiles = &question.quantiles;
+            let thresholds = first + 1 + quantiles.len()..first + question.answers();
             let share = |(&p, at): (&f64, usize)| self.share_below(p, &fits[at], &columns[at], outcome);
             let mut mean = self.correction(&fits[first], &columns[first], outcome);
             if !outcome.replicates.is_empty() {
@@ -160,6 +164,7 @@ impl<'a> Average<'a> {
                 distribution,
                 shares: quantiles.iter().zip(first + 1..).map(share).collect(),
                 chances: thresholds.clone().map(|at| self.chance(&fits[at], &columns[at], outcome)).collect(),
+                is_observed: true,
                 fit: None,
             });
             first = thresholds.end;
@@ -168,7 +173,7 @@ impl<'a> Average<'a> {
     }
 
     /// The mean of a standardised output or an indicator, less its node average.
-    fn correction(&self, fit: &Fit, column: &[f64], outcome: &Outcome<'_>) -> Estimand {
+    fn correction(&self, fit: &Fit, column: &[f64], outcome: &Outcome) -> Estimand {
         let variances = Variances::new(self, fit, column, outcome.has_clustered_gaps);
         let total = variances.total();
         let mut loadings = variances.loadings(self, fit);
@@ -180,7 +185,7 @@ impl<'a> Average<'a> {
             node_variance: variances.rough_nodes + variances.imbalance,
             gap_variance: if self.missing > 0.0 { variances.imbalance } else { 0.0 },
             draws_variance: variances.smooth_draws.variance + variances.rough_draws,
-            margin: 0.0,
+            misfit_variance: 0.0,
             freedom: variances.freedom(self.count),
             growth: (-seen_skew.min(unseen_skew).min(0.0), seen_skew.max(unseen_skew).max(0.0)),
         };
@@ -188,7 +193,7 @@ impl<'a> Average<'a> {
     }
 
     /// The share of the nodes below the true `p` quantile, from the indicator of being below the nodes' own.
-    fn share_below(&self, p: f64, fit: &Fit, indicator: &[f64], outcome: &Outcome<'_>) -> Estimand {
+    fn share_below(&self, p: f64, fit: &Fit, indicator: &[f64], outcome: &Outcome) -> Estimand {
         let Estimand { value: correction, mut budget, loadings } = self.correction(fit, indicator, outcome);
         // However well the surrogate does, about one node is in doubt.
         let least = (p * (1.0 - p) / self.count).min(0.5 / (self.count * self.count));
@@ -200,7 +205,7 @@ impl<'a> Average<'a> {
     }
 
     /// The mean of an indicator. Its error is that of a share, with the whole binomial growth.
-    fn chance(&self, fit: &Fit, indicator: &[f64], outcome: &Outcome<'_>) -> Chance {
+    fn chance(&self, fit: &Fit, indicator: &[f64], outcome: &Outcome) -> Chance {
         let seen = indicator.iter().sum::<f64>() / self.count;
         let Estimand { value, mut budget, loadings } = self.share_below(seen, fit, indicator, outcome);
         let trials = self.count.min(self.summary.effective_draws);

@@ -1,6 +1,6 @@
 //! The single values on which an output's distribution has weight: whole or rounded numbers, and ties.
 
-use gibbsquad_emulator::Limits;
+use gibbsquad_emulator::{Bounds, Limits};
 
 use crate::Sorted;
 
@@ -25,7 +25,7 @@ pub(super) fn respect(values: &mut [f64], of_nodes: &Sorted, of_sites: &Sorted) 
             return;
         }
     }
-    let Limits { floor, ceiling, .. } = Limits::of(of_sites.values());
+    let Limits { floor, ceiling, .. } = Limits::of(of_sites.values(), Bounds::default());
     let atoms = piles.iter().filter(|pile| pile.len() >= ATOM).map(|pile| pile[0]);
     for atom in atoms.filter(|&atom| floor != Some(atom) && ceiling != Some(atom)) {
         let [from, to] = of_nodes.ranks_of(atom).map(|rank| rank * values.len() / of_nodes.values().len());

@@ -1,136 +1,220 @@
 //! What the emulator says of single points, for drivers, figures and users' own analyses.
 
-use gibbsquad_core::{Error, Monitor, Points};
-use gibbsquad_emulator::{Forecast, Split};
+use std::sync::Arc;
 
-use super::Emulated;
-use super::evidence::Evidence;
+use gibbsquad_core::{Error, Monitor, Points, Standardiser, Uncounted, vectorised};
+use gibbsquad_emulator::{Bounds, Grid, Noise, Samples, Simulation, Split, Trends};
+use rayon::prelude::*;
+
+use super::comparison::{Comparison, expected};
+use super::{Emulated, SIMULATED, sample};
 use crate::drivers::{Explained, Explainer};
-use crate::estimator::each_output;
+use crate::estimator::each_question;
 use crate::sites::Sites;
-use crate::{Estimator, Quadrature, Sorted};
+use crate::{Quantity, Sorted};
 
 /// Shares over so many balanced draws are within about 0.01 of those over all.
 const DRAWS_FOR_DRIVERS: usize = 1 << 13;
 
-/// One output at some points.
-#[derive(Debug, Clone, PartialEq)]
+/// The most of those times outputs with kernels of their own, unless that leaves fewer than are simulated at once.
+const MOST_FOR_DRIVERS: usize = 1 << 20;
+const POINTS_AT_ONCE: usize = 1 << 10;
+
+/// One quantity at some points.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Predicted {
     /// What a run at each is expected to give.
     pub means: Vec<f64>,
-    /// How far it may be from that, through the emulator's error and the simulator's noise.
+    /// How far it may be from that, through the emulator's error and any noise that counts.
     pub sds: Vec<f64>,
 }
 
 /// A result, and what was expected of it by a process that had not seen it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct HeldOutRun {
+    /// The run's node, from 0.
+    pub node: usize,
     /// The simulator's.
     pub result: f64,
     /// The emulator's.
     pub predicted: f64,
 }
 
-impl Emulated<'_> {
-    /// Each output at the `points`, which have the nodes' columns. One that was run once keeps its result.
-    ///
-    /// # Errors
-    ///
-    /// If the points have other columns, or `monitor` cancels.
-    pub fn predict(&self, points: &Points, monitor: &dyn Monitor) -> Result<Vec<Predicted>, Error> {
-        self.map_predictions(points, |predicted| predicted, monitor)
+impl Emulated {
+    /// The first column that had one sign in all draws and lacks it at one of these `points`, so that nothing can be
+    /// predicted there.
+    pub fn column_of_wrong_sign(&self, points: &Points) -> Option<usize> {
+        self.emulator.inputs().column_of_wrong_sign(points)
     }
 
-    /// For each output, the shares of its variance that the parameters explain. `None` for one that never varied.
+    /// Each quantity at the `points`, which have the runs' columns. One that was run once keeps its result.
     ///
     /// # Errors
     ///
-    /// If `monitor` cancels.
-    pub fn drivers(&self, of: &Quadrature<'_>, monitor: &dyn Monitor) -> Result<Vec<Option<Explained>>, Error> {
-        let draws = of.population.compressed_to(DRAWS_FOR_DRIVERS);
-        let explainer = Explainer::new(&draws.measure()?, of.columns, of.effective_draws)?;
-        self.map_predictions(&draws.points, |predicted| explainer.explain(&predicted), monitor)
-    }
-
-    /// For each output, all its runs as the folds predict them. One that never varied has none.
-    ///
-    /// # Errors
-    ///
-    /// If `monitor` cancels.
-    pub fn held_out(&self, monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>, Error> {
-        each_output(&self.blocks(0), "predicting", monitor, |block| {
-            let group = self.group_of(block);
-            if group.is_empty() {
-                return Ok(vec![Vec::new(); block.len()]);
+    /// If the points have other columns or [signs](Self::column_of_wrong_sign), or `monitor` cancels.
+    pub fn predict(
+        &self,
+        quantities: &[Quantity],
+        points: &Points,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Predicted>, Error> {
+        if points.dim() != self.sites.points.dim() || self.column_of_wrong_sign(points).is_some() {
+            return Err(Error::Settings("the runs and the points do not fit together".into()));
+        }
+        let checked = self.checked(quantities, monitor)?;
+        monitor.begin("predicting", points.len());
+        let of_chunk = |start: usize| {
+            let chunk = points.select(start..points.len().min(start + POINTS_AT_ONCE));
+            let predicted = self.map_predictions(quantities, &checked, &chunk, |it| it, &Uncounted(monitor))?;
+            monitor.advance(chunk.len()).map(|()| predicted)
+        };
+        let chunks = (0..points.len()).into_par_iter().step_by(POINTS_AT_ONCE).map(of_chunk);
+        let mut all = vec![Predicted::default(); quantities.len()];
+        for chunk in chunks.collect::<Result<Vec<_>, Error>>()? {
+            for (all, more) in all.iter_mut().zip(chunk) {
+                all.means.extend(more.means);
+                all.sds.extend(more.sds);
             }
-            Ok(self.evidence(&group)?.iter().map(Evidence::held_out_runs).collect())
+        }
+        Ok(all)
+    }
+
+    /// For each quantity, the shares of its variance that the parameters explain. `None` for one that never varied.
+    ///
+    /// # Errors
+    ///
+    /// If `monitor` cancels.
+    pub fn drivers(&self, quantities: &[Quantity], monitor: &dyn Monitor) -> Result<Vec<Option<Explained>>, Error> {
+        let affordable = MOST_FOR_DRIVERS / self.emulator.leaders().len().max(1) / self.noise.repeats();
+        let draws = self.target.population.compressed_to(affordable.clamp(POINTS_AT_ONCE, DRAWS_FOR_DRIVERS));
+        let explainer = Explainer::new(&draws.measure()?, &self.runs.columns, self.target.effective_draws)?;
+        let checked = self.checked(quantities, monitor)?;
+        self.map_predictions(quantities, &checked, &draws.points, |predicted| explainer.explain(&predicted), monitor)
+    }
+
+    /// For each quantity, all its runs as the folds predict them. One that never varied has none.
+    ///
+    /// # Errors
+    ///
+    /// If `monitor` cancels.
+    pub fn held_out(&self, quantities: &[Quantity], monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>, Error> {
+        self.map_runs(quantities, |runs| runs.held_out_runs(), monitor)
+    }
+
+    fn checked(&self, quantities: &[Quantity], monitor: &dyn Monitor) -> Result<Vec<Checked>, Error> {
+        self.map_runs(quantities, Checked::of, monitor)
+    }
+
+    fn map_runs<T: Send>(
+        &self,
+        quantities: &[Quantity],
+        keep: fn(&Comparison<'_>) -> T,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<T>, Error> {
+        each_question(&self.blocks_of(quantities.iter().copied(), SIMULATED), "checking", monitor, |block| {
+            let block: Vec<Quantity> = block.iter().map(|&place| quantities[place]).collect();
+            Ok(self.compare_at_sites(&block)?.iter().map(keep).collect())
         })
     }
 
     /// Only a block's predictions are held at once.
     fn map_predictions<T: Send>(
         &self,
+        quantities: &[Quantity],
+        checked: &[Checked],
         points: &Points,
         keep: impl Fn(Predicted) -> T + Sync,
         monitor: &dyn Monitor,
     ) -> Result<Vec<T>, Error> {
-        if points.dim() != self.sites.points.dim() {
-            return Err(Error::Settings("the nodes and the points do not fit together".into()));
-        }
-        let features = self.emulator.inputs().features_of(points);
+        let grid = Arc::new(Grid::even(self.emulator.inputs().features_of(points)));
+        let blocks = self.blocks_of(quantities.iter().copied(), SIMULATED.max(grid.values() / 4));
+        let simulation = Simulation::new(&self.emulator, Split::Whole, vec![grid], self.noise, Trends::Damped)?;
         let were_run = Sites::new(&self.sites.points, points).among_draws;
-        let flat = |&output: &usize| {
-            let value = self.outcomes[output].all()[0];
-            keep(Predicted { means: vec![value; points.len()], sds: vec![0.0; points.len()] })
-        };
-        each_output(&self.blocks(0), "predicting", monitor, |block| {
-            let group = self.group_of(block);
-            if group.is_empty() {
-                return Ok(block.iter().map(flat).collect());
-            }
-            let forecasts = self.emulator.fit(&group, Split::Whole)?.forecast(features.as_ref());
-            let predict =
-                |(forecast, evidence): (Forecast, Evidence<'_>)| keep(evidence.predicted(forecast, &were_run));
-            Ok(forecasts.into_iter().zip(self.evidence(&group)?).map(predict).collect())
+        each_question(&blocks, "predicting", monitor, |block| {
+            let samples = sample(&simulation, &block.iter().map(|&place| quantities[place]).collect::<Vec<_>>(), 1)?;
+            let predicted =
+                |(&place, samples): (&usize, Samples)| checked[place].predict(&samples[0], points.len(), &were_run);
+            Ok(block.iter().zip(samples).map(predicted).map(&keep).collect())
         })
     }
 }
 
-impl Evidence<'_> {
-    /// From the whole's `forecast` at some points, of which those that `were_run` come with their sites.
-    fn predicted(&self, mut forecast: Forecast, were_run: &[(usize, usize)]) -> Predicted {
-        forecast.widen(self.widening);
-        let mut means = forecast.expected();
-        forecast.widen_to(self.least_checked_sd());
-        forecast.widen(self.shortfall());
-        let mut sds = forecast.spreads(&means);
+/// What a quantity's real runs say of its simulated ones.
+struct Checked {
+    scale: Standardiser,
+    bounds: Bounds,
+    /// Each site's [only result](Comparison::only_result).
+    results: Vec<Option<f64>>,
+    /// The lower quartile of the folds' sds. No held-out run vouches for a smaller one.
+    least_sd: f64,
+    /// The factor by which two sds would hold all but the worst twentieth of the held-out runs. The sds that give the
+    /// best quantiles are too narrow for single points.
+    shortfall: f64,
+}
+
+impl Checked {
+    fn of(runs: &Comparison<'_>) -> Self {
+        let mut of_folds = Vec::new();
+        let mut sizes = Vec::new();
+        for fold in runs.folds.iter().filter(|_| runs.estimator.noise == Noise::Include) {
+            let Predicted { means, sds } = moments(&fold.at_sites, fold.sites.len(), runs.scale.sd());
+            for ((&site, mean), sd) in fold.sites.iter().zip(means).zip(sds).filter(|&(_, sd)| sd > 0.0) {
+                of_folds.push(sd);
+                sizes.extend(runs.results[site].iter().map(|result| (result - mean).abs() / sd));
+            }
+        }
+        let quantile = |values: &[f64], p: f64| if values.is_empty() { 0.0 } else { Sorted::new(values).at(p) };
+        Self {
+            scale: runs.scale,
+            bounds: runs.outcome.known_bounds(),
+            results: (0..runs.results.len()).map(|site| runs.only_result(site)).collect(),
+            least_sd: quantile(&of_folds, 0.25),
+            shortfall: (quantile(&sizes, 0.95) / 2.0).clamp(1.0, 10.0),
+        }
+    }
+
+    /// From simulated `values` at so many `points`, of which those that `were_run` come with their sites.
+    fn predict(&self, values: &[f64], points: usize, were_run: &[(usize, usize)]) -> Predicted {
+        if self.scale.is_constant() {
+            return Predicted { means: vec![self.scale.mean(); points], sds: vec![0.0; points] };
+        }
+        let Predicted { mut means, mut sds } = moments(values, points, self.scale.sd());
+        for (mean, sd) in means.iter_mut().zip(&mut sds) {
+            *mean = self.bounds.clamp(*mean);
+            *sd = if *sd > 0.0 { (self.shortfall * sd.max(self.least_sd)).min(0.5 * self.bounds.width()) } else { 0.0 };
+        }
         for &(point, site) in were_run {
-            if let Some(result) = self.only_result(site) {
+            if let Some(result) = self.results[site] {
                 means[point] = result;
                 sds[point] = 0.0;
             }
         }
         Predicted { means, sds }
     }
+}
 
-    /// The further factor by which two sds would hold all but the worst twentieth of the held-out runs. The sds that
-    /// give the best quantiles are too narrow for single points.
-    fn shortfall(&self) -> f64 {
-        let sizes = Sorted::new(&self.surprises().map(f64::abs).collect::<Vec<_>>());
-        if sizes.values().is_empty() { 1.0 } else { (sizes.at(0.95) / 2.0).max(1.0) }
-    }
+/// Over the passes of simulated `values` at so many `points`. Squares are taken in this `unit`, so as not to overflow.
+fn moments(values: &[f64], points: usize, unit: f64) -> Predicted {
+    let means = expected(values, points, |value| value);
+    let inverse = unit.recip().min(f64::MAX);
+    let mut squares = vec![0.0; points];
+    vectorised!(for pass in values.chunks(points.max(1)) {
+        for ((square, value), mean) in squares.iter_mut().zip(pass).zip(&means) {
+            *square += ((value - mean) * inverse).powi(2);
+        }
+    });
+    let share = points as f64 / values.len() as f64;
+    Predicted { means, sds: squares.iter().map(|square| unit * (share * square).sqrt()).collect() }
+}
 
-    /// The lower quartile of the folds' sds. No held-out run vouches for a smaller one.
-    fn least_checked_sd(&self) -> f64 {
-        Sorted::new(&self.folds.iter().flat_map(|fold| fold.at_places.sds()).copied().collect::<Vec<_>>()).at(0.25)
-    }
-
+impl Comparison<'_> {
     fn held_out_runs(&self) -> Vec<HeldOutRun> {
         let mut runs = Vec::new();
-        for fold in &self.folds {
-            for (&place, predicted) in fold.places.iter().zip(fold.at_places.expected()) {
-                runs.extend(self.runs[place].1.iter().map(|&result| HeldOutRun { result, predicted }));
-            }
+        for (site, predicted) in
+            self.held_out(|value| value).into_iter().enumerate().filter(|_| !self.scale.is_constant())
+        {
+            let node = self.estimator.sites.nodes[site][0];
+            runs.extend(self.results[site].iter().map(|&result| HeldOutRun { node, result, predicted }));
         }
         runs
     }

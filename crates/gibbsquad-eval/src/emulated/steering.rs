@@ -1,15 +1,20 @@
-//! Where further runs would lower the errors of the means the most.
+//! Where further runs would lower the errors of the means the most, and check the predicted extremes.
 
-use gibbsquad_core::{Error, Points};
-use gibbsquad_emulator::{Fitted, Forecast, Lookahead, Split};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use gibbsquad_core::{Error, Points, Ranking, bits_of, extent};
+use gibbsquad_emulator::{Grid, Leader, Lookahead, Noise, Sensitivity, Simulation, Split, Trends};
 use rayon::prelude::*;
 
-use super::Emulated;
-use super::evidence::Evidence;
-use super::functional::{Functional, Integral};
+use super::comparison::{Comparison, expected};
+use super::integral::Integral;
+use super::{Emulated, sample};
+use crate::Quantity;
 
-/// The most outputs that have a say.
+/// The most outputs whose errors are lowered, and the most quantities whose extremes are sought.
 const OUTPUTS: usize = 12;
+const QUANTITIES: usize = 64;
 
 /// The candidates that are looked at closely: those where the outputs are most in doubt, and as many others.
 const SHORTLIST: usize = 384;
@@ -19,13 +24,14 @@ const DRAWS: usize = 4096;
 
 /// What the outputs ask of another round of runs.
 pub struct Steering<'a> {
-    estimator: &'a Emulated<'a>,
-    voices: Vec<Voice<'a>>,
+    estimator: &'a Emulated,
+    goals: Vec<Goal>,
+    quantities: Vec<Quantity>,
 }
 
-/// One output.
-struct Voice<'a> {
-    fitted: Fitted<'a>,
+/// The mean of one output.
+struct Goal {
+    leader: Leader,
     /// The sd of its runs, and the variance of its mean in that unit.
     sd: f64,
     variance: f64,
@@ -35,127 +41,189 @@ struct Voice<'a> {
     trust: f64,
 }
 
-impl Emulated<'_> {
-    /// What the outputs ask of another round of runs.
+/// Some points, with what the emulator simulates there.
+struct Survey {
+    grid: Arc<Grid>,
+    simulation: Simulation,
+}
+
+impl Emulated {
+    /// What some `quantities` ask of another round of runs.
     ///
     /// # Errors
     ///
-    /// If the emulator cannot be fitted.
-    pub fn steering(&self) -> Result<Steering<'_>, Error> {
-        let lenders = self.emulator.lenders();
-        let speakers: Vec<usize> = lenders.iter().copied().step_by(lenders.len().div_ceil(OUTPUTS).max(1)).collect();
-        let voice = |&output: &usize| {
-            Ok(Voice::new(self.emulator.fit(&[output], Split::Whole)?, &self.evidence(&[output])?[0]))
-        };
-        Ok(Steering { estimator: self, voices: speakers.par_iter().map(voice).collect::<Result<_, Error>>()? })
+    /// If the covariance of the sites is not finite.
+    pub fn steering(&self, quantities: &[Quantity]) -> Result<Steering<'_>, Error> {
+        let goal = |leader: Leader| Ok(Goal::new(leader, &self.compare(&[Quantity::Output(leader.output)])?[0]));
+        let mut leaders = self.emulator.leaders();
+        leaders.retain(|leader| leader.output < self.runs.outcomes.len());
+        let goals = evenly(&leaders, OUTPUTS).into_par_iter().map(goal).collect::<Result<_, Error>>()?;
+        Ok(Steering { estimator: self, goals, quantities: evenly(quantities, QUANTITIES) })
+    }
+
+    fn survey(&self, points: &Points) -> Result<Survey, Error> {
+        let grid = Arc::new(Grid::scattered(self.emulator.inputs().features_of(points), 0));
+        let simulation =
+            Simulation::new(&self.emulator, Split::Whole, vec![Arc::clone(&grid)], Noise::Include, Trends::Damped)?;
+        Ok(Survey { grid, simulation })
     }
 }
 
-impl<'a> Voice<'a> {
-    fn new(fitted: Fitted<'a>, evidence: &Evidence<'_>) -> Self {
-        let mean = Integral::new(evidence, Functional::Score);
-        let budget = mean.mean(0.0).budget;
-        let (trusted, untrusted) = evidence.estimator.tuning.steering.misfits;
-        let unexplained = latent_misfit(evidence).min(mean.held_out_square());
+fn evenly<T: Copy>(all: &[T], most: usize) -> Vec<T> {
+    all.iter().copied().step_by(all.len().div_ceil(most).max(1)).collect()
+}
+
+impl Goal {
+    fn new(leader: Leader, comparison: &Comparison<'_>) -> Self {
+        let mean = Integral::of_scores(comparison);
+        let budget = comparison.mean(&mean, 0.0).budget;
+        let (trusted, untrusted) = comparison.estimator.tuning.steering.misfits;
+        let unexplained = leader.misfit.min(mean.held_out_square());
         Self {
-            fitted,
-            sd: evidence.scale.sd(),
+            leader,
+            sd: comparison.scale.sd(),
             variance: budget.variance(),
             need: budget.node_variance / budget.variance(),
             trust: ((untrusted - unexplained) / (untrusted - trusted)).clamp(0.0, 1.0),
         }
     }
 
-    /// At each point, the output's slope in its latent value, in its own sds.
-    fn slopes(&self, forecast: &Forecast) -> Vec<f64> {
-        let low = forecast.values(|_| -1.0);
-        let high = forecast.values(|_| 1.0);
-        let slope = |((low, high), sd): ((f64, f64), &f64)| (high / self.sd - low / self.sd) / (2.0 * sd);
-        low.into_iter().zip(high).zip(forecast.sds()).map(slope).collect()
-    }
-
     /// What its gains are multiplied by, so that each output counts by the share of its error that a run removes.
     fn weight(&self) -> f64 {
         self.trust / self.variance
     }
-}
 
-/// The folds' mean squared error on the latent scale, where a skewed output's few large runs do not rule it.
-fn latent_misfit(evidence: &Evidence<'_>) -> f64 {
-    let mut squares = 0.0;
-    let mut count = 0.0;
-    for fold in &evidence.folds {
-        for (point, &place) in fold.places.iter().enumerate() {
-            let (site, values) = evidence.runs[place];
-            if let Some(surprise) = fold.at_places.surprise(point, values[0]).filter(|_| evidence.is_typical[site]) {
-                squares += (surprise * fold.at_places.sds()[point]).powi(2);
-                count += 1.0;
-            }
+    /// In the output's own sds.
+    fn sensitivity(&self, survey: &Survey) -> Result<Sensitivity, Error> {
+        let mut sensitivity = survey.simulation.sensitivity(&self.leader, 0)?;
+        for slope in &mut sensitivity.slopes {
+            *slope /= self.sd;
         }
+        Ok(sensitivity)
     }
-    if count > 0.0 { squares / count } else { f64::INFINITY }
 }
 
 impl<'a> Steering<'a> {
     /// The share of the round that should be steered. The rest is better spent on the nodes' balance.
     pub fn share(&self) -> f64 {
-        let need: f64 = self.voices.iter().map(|voice| voice.need).sum();
-        let trusted: f64 = self.voices.iter().map(|voice| voice.need * voice.trust).sum();
+        let need: f64 = self.goals.iter().map(|goal| goal.need).sum();
+        let trusted: f64 = self.goals.iter().map(|goal| goal.need * goal.trust).sum();
         if need > 0.0 { self.estimator.tuning.steering.share * trusted / need } else { 0.0 }
     }
 
-    /// Up to `count` of the `candidates`, each the best once the `planned` runs and those before it are done.
-    pub fn choose(&self, candidates: &Points, planned: &Points, count: usize) -> Vec<usize> {
-        let inputs = self.estimator.emulator.inputs();
-        let draws = self.estimator.draws.compressed_to(DRAWS);
-        let shortlist = self.shortlist(candidates, SHORTLIST.max(count));
-        let mut points = candidates.select(shortlist.iter().copied());
-        for point in planned.rows() {
-            points.push(point);
+    /// Up to `count` of the `candidates`, each the best once the `nodes` and those before it have been run. A node
+    /// whose run failed counts as run, so that the next ones do not go to the same place.
+    ///
+    /// # Errors
+    ///
+    /// If the covariance of the sites is not finite.
+    pub fn choose(&self, candidates: &Points, nodes: &Points, count: usize) -> Result<Vec<usize>, Error> {
+        let survey = self.estimator.survey(candidates)?;
+        let mut chosen = self.extremes(&survey, nodes, count.div_ceil(2))?;
+        let mut shortlist = self.shortlist(&survey, SHORTLIST.max(count))?;
+        shortlist.retain(|candidate| !chosen.contains(candidate));
+        let mut points = candidates.select(shortlist.iter().chain(&chosen).copied());
+        let finished = self.finished();
+        for node in nodes.rows().filter(|node| !finished.contains(&bits_of(node))) {
+            points.push(node);
         }
-        let features = inputs.features_of(&points);
-        let at_draws = inputs.features_of(&draws.points);
-        let look_ahead = |voice: &Voice<'a>| {
-            let slopes = voice.slopes(&voice.fitted.forecast(at_draws.as_ref())[0]);
-            let influences: Vec<f64> =
-                slopes.iter().zip(&draws.weights).map(|(slope, weight)| slope * weight).collect();
-            (voice.weight(), voice.fitted.lookahead(at_draws.as_ref(), &influences, features.as_ref()))
-        };
-        let trusted = self.voices.par_iter().filter(|voice| voice.trust > 0.0);
-        let mut lookaheads: Vec<(f64, Lookahead<'_>)> = trusted.map(look_ahead).collect();
+        let mut lookaheads = self.lookaheads(&points)?;
         for (_, lookahead) in &mut lookaheads {
-            for place in shortlist.len()..points.len() {
-                lookahead.plan(place);
+            for planned in shortlist.len()..points.len() {
+                lookahead.plan(planned);
             }
         }
         let mut open: Vec<usize> = (0..shortlist.len()).collect();
-        let mut chosen = Vec::new();
-        while chosen.len() < count.min(shortlist.len()) {
+        while chosen.len() < count && !open.is_empty() {
             let gain = |&place: &usize| lookaheads.iter().map(|(weight, ahead)| weight * ahead.gain(place)).sum();
-            let gains: Vec<f64> = open.iter().map(gain).collect();
-            let best = open.remove((0..open.len()).max_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0));
+            let best = open.remove(largest(&open.iter().map(gain).collect::<Vec<f64>>()));
             for (_, lookahead) in &mut lookaheads {
                 lookahead.plan(best);
             }
             chosen.push(shortlist[best]);
         }
-        chosen
+        Ok(chosen)
+    }
+
+    /// The points that have a result.
+    fn finished(&self) -> HashSet<Vec<u64>> {
+        let runs = &self.estimator.runs;
+        let has_result = |&node: &usize| runs.outcomes.iter().any(|outcome| outcome.values[node].is_finite());
+        (0..runs.points.len()).filter(has_result).map(|node| bits_of(runs.points.row(node))).collect()
+    }
+
+    /// Up to `most` candidates, each of which leaves the fewest that are predicted to lie beyond all `nodes`.
+    fn extremes(&self, candidates: &Survey, nodes: &Points, most: usize) -> Result<Vec<usize>, Error> {
+        let predict = |survey: &Survey| -> Result<Vec<Vec<f64>>, Error> {
+            let samples = sample(&survey.simulation, &self.quantities, 1)?;
+            Ok(samples.iter().map(|samples| expected(&samples[0], survey.grid.points(), |value| value)).collect())
+        };
+        let count = candidates.grid.points();
+        // For each quantity and side, the share of the candidates beyond each of them, and beyond all nodes.
+        let mut tails: Vec<(Vec<f64>, f64)> = Vec::new();
+        for (values, at_nodes) in predict(candidates)?.into_iter().zip(predict(&self.estimator.survey(nodes)?)?) {
+            let (least, greatest) = extent(&at_nodes);
+            let share = |is_beyond: &dyn Fn(f64) -> bool| {
+                values.iter().filter(|&&it| is_beyond(it)).count() as f64 / count as f64
+            };
+            let below = Ranking::of(&values).mid_ranks(&vec![1.0 / count as f64; count]);
+            tails.push((below.iter().map(|below| 1.0 - below).collect(), share(&|value| value > greatest)));
+            tails.push((below, share(&|value| value < least)));
+        }
+        let mut chosen = Vec::new();
+        while chosen.len() < most {
+            tails.retain(|&(_, unprobed)| unprobed > self.estimator.tuning.steering.probed);
+            let gain = |k: usize| tails.iter().map(|(beyond, unprobed)| (unprobed - beyond[k]).max(0.0)).sum();
+            let gains: Vec<f64> = (0..count).map(gain).collect();
+            let best = largest(&gains);
+            if gains[best] <= 0.0 {
+                break;
+            }
+            for (beyond, unprobed) in &mut tails {
+                *unprobed = unprobed.min(beyond[best]);
+            }
+            chosen.push(best);
+        }
+        Ok(chosen)
+    }
+
+    fn trusted(&self) -> impl ParallelIterator<Item = &Goal> {
+        self.goals.par_iter().filter(|goal| goal.trust > 0.0)
+    }
+
+    /// For each goal, its weight and what runs at these `points` would teach about it.
+    fn lookaheads(&self, points: &Points) -> Result<Vec<(f64, Lookahead<'a>)>, Error> {
+        let emulator = &self.estimator.emulator;
+        let draws = self.estimator.draws.compressed_to(DRAWS);
+        let survey = self.estimator.survey(&draws.points)?;
+        let features = emulator.inputs().features_of(points);
+        let look_ahead = |goal: &Goal| {
+            let slopes = goal.sensitivity(&survey)?.slopes;
+            let influences: Vec<f64> =
+                slopes.iter().zip(&draws.weights).map(|(slope, weight)| slope * weight).collect();
+            Ok((goal.weight(), emulator.lookahead(&goal.leader, &survey.grid, &influences, features.as_ref())?))
+        };
+        self.trusted().map(look_ahead).collect()
     }
 
     /// So many candidates of the most doubt, and as many again from all the rest.
-    fn shortlist(&self, candidates: &Points, count: usize) -> Vec<usize> {
-        let features = self.estimator.emulator.inputs().features_of(candidates);
-        let mut doubts = vec![0.0; candidates.len()];
-        for voice in self.voices.iter().filter(|voice| voice.trust > 0.0) {
-            let forecast = &voice.fitted.forecast(features.as_ref())[0];
-            for ((doubt, slope), sd) in doubts.iter_mut().zip(voice.slopes(forecast)).zip(forecast.sds()) {
-                *doubt += voice.weight() * (slope * sd).powi(2);
+    fn shortlist(&self, candidates: &Survey, count: usize) -> Result<Vec<usize>, Error> {
+        let of_goal = |goal: &Goal| Ok((goal.weight(), goal.sensitivity(candidates)?));
+        let mut doubts = vec![0.0; candidates.grid.points()];
+        for (weight, Sensitivity { slopes, sds }) in self.trusted().map(of_goal).collect::<Result<Vec<_>, Error>>()? {
+            for ((doubt, slope), sd) in doubts.iter_mut().zip(slopes).zip(sds) {
+                *doubt += weight * (slope * sd).powi(2);
             }
         }
-        let mut order: Vec<usize> = (0..candidates.len()).collect();
+        let mut order: Vec<usize> = (0..doubts.len()).collect();
         order.sort_by(|&a, &b| doubts[b].total_cmp(&doubts[a]));
         let rest = order.split_off(count.min(order.len()));
-        order.extend(rest.iter().step_by(rest.len().div_ceil(count).max(1)));
-        order
+        order.extend(evenly(&rest, count));
+        Ok(order)
     }
+}
+
+/// The place of the largest value.
+fn largest(values: &[f64]) -> usize {
+    (0..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
 }

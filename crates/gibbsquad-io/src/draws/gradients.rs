@@ -15,6 +15,9 @@ pub const NUTPIE_VARIABLES: [&str; 2] = ["unconstrained_draw", "gradient"];
 /// - CmdStan's diagnostics: unconstrained parameters x, then `p_x`, and then `g_x`, which is minus the score;
 /// - [nutpie's two variables](NUTPIE_VARIABLES).
 ///
+/// Weighted draws need the scores of the weighted distribution. Any that could be the sampler's own are left out, with
+/// a note.
+///
 /// # Errors
 ///
 /// If the rows differ in number, no column matches, or the scores are not those of the draws.
@@ -47,7 +50,19 @@ pub fn with_gradients(mut draws: Sample, table: &Sample) -> Result<Sample> {
     }
     let scores =
         Scores { coordinates: columns(source, &coordinates, 1.0), gradients: columns(table, &gradients, sign) };
+    if fit_without_weights(&scores, &names, &draws) {
+        let cause = "they may be those of the draws before these were weighted, which would undo the weights";
+        draws.remarks.notes.push(format!("the gradients are not used: {cause}"));
+        return Ok(draws);
+    }
     Ok(draws.with_scores(scores, &names)?)
+}
+
+/// Whether some `draws` have unequal weights, and the `scores` would pass their tests without those.
+fn fit_without_weights(scores: &Scores, names: &[String], draws: &Sample) -> bool {
+    let weights = draws.weights();
+    let unweighted = || draws.clone().reweighted(vec![1.0; weights.len()])?.with_scores(scores.clone(), names);
+    weights.iter().any(|&weight| weight != weights[0]) && unweighted().is_ok()
 }
 
 /// Some columns, times a `sign`.

@@ -1,7 +1,7 @@
 //! Held-out predictions against results, and the estimate against the number of runs.
 
 use gibbsquad_core::extent;
-use gibbsquad_quadrature::Check;
+use gibbsquad_quadrature::{Check, Output, Result};
 
 use super::{error_label, evenly};
 use crate::figure::{Colour, Figure, Panel, Series};
@@ -9,22 +9,27 @@ use crate::figure::{Colour, Figure, Panel, Series};
 const MOST_OUTPUTS: usize = 6;
 const MOST_DOTS: usize = 1000;
 
-/// Two panels for each output. Of more than six, it shows the worst fitted and others that are evenly spaced.
-pub fn checks(checks: &[Check], level: f64) -> Figure {
-    let mut shown = evenly(&Vec::from_iter(0..checks.len()), MOST_OUTPUTS);
-    let fitted = (0..checks.len()).filter_map(|k| Some((k, fit(&checks[k])?)));
+/// Two panels for each of some `outputs`. Of more than six, it shows the worst fitted and others that are evenly
+/// spaced, and only those are given to `check`.
+///
+/// # Errors
+///
+/// As `check`, which is usually [`Analysis::checks`](gibbsquad_quadrature::Analysis::checks).
+pub fn checks(outputs: &[Output], level: f64, check: impl FnOnce(&[Output]) -> Result<Vec<Check>>) -> Result<Figure> {
+    let mut shown = evenly(&Vec::from_iter(0..outputs.len()), MOST_OUTPUTS);
+    let fitted = (0..outputs.len()).filter_map(|k| Some((k, outputs[k].interval.fit?)));
     if let Some((worst, _)) = fitted.min_by(|a, b| a.1.total_cmp(&b.1))
         && let Some(nearest) = shown.iter_mut().min_by_key(|k| k.abs_diff(worst))
     {
         *nearest = worst;
     }
+    let checks = check(&shown.iter().map(|&k| outputs[k].clone()).collect::<Vec<_>>())?;
     let has_emulator = checks.iter().any(|check| !check.held_out.is_empty());
-    let panels =
-        |&k: &usize| has_emulator.then(|| held_out(&checks[k])).into_iter().chain([by_runs(&checks[k], level)]);
+    let panels = |check: &Check| has_emulator.then(|| held_out(check)).into_iter().chain([by_runs(check, level)]);
     let worst = if has_emulator { ", the worst fit among them" } else { "" };
-    let is_part = shown.len() < checks.len();
-    let title = if is_part { format!("{} of {} outputs{worst}", shown.len(), checks.len()) } else { String::new() };
-    Figure::new(shown.iter().flat_map(panels).collect(), if shown.len() > 3 { 4 } else { 2 }).title(title)
+    let is_part = shown.len() < outputs.len();
+    let title = if is_part { format!("{} of {} outputs{worst}", shown.len(), outputs.len()) } else { String::new() };
+    Ok(Figure::new(checks.iter().flat_map(panels).collect(), if shown.len() > 3 { 4 } else { 2 }).title(title))
 }
 
 fn fit(check: &Check) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! Fan charts: a curve's median and the posterior's spread, with the error of the integration drawn apart.
 
+use gibbsquad_core::extent;
 use gibbsquad_quadrature::{Estimates, Output};
 
 use super::arrangement::Curves;
@@ -85,7 +86,7 @@ impl Fan<'_> {
         let means: Vec<f64> = self.outputs.iter().map(|output| output.interval.estimate).collect();
         series.push(Series::line(x, &means).colour(Colour::Black).size(0.8).name(named("mean")));
         let of_mean = self.bars(|Output { interval, .. }| [interval.estimate, interval.lower, interval.upper]);
-        series.extend(with_open_ends_marked(of_mean.name(named("error of the mean"))));
+        series.extend(self.with_far_ends_marked(of_mean.name(named("error of the mean"))));
         for (k, asked) in self.outputs[0].interval.quantiles.iter().enumerate() {
             if asked.p != 0.5 && bands.iter().all(|&(low, high)| ![low, high].contains(&asked.p)) {
                 let label = format!("quantile {}", asked.p);
@@ -94,7 +95,7 @@ impl Fan<'_> {
                 );
             }
             let bars = self.bars(|output| output.interval.quantiles[k].with_ends());
-            series.extend(with_open_ends_marked(bars.name(named(&format!("error of quantile {}", asked.p)))));
+            series.extend(self.with_far_ends_marked(bars.name(named(&format!("error of quantile {}", asked.p)))));
         }
         for events in events_along(self.outputs, estimates) {
             let line = Series::line(&[x[0], x[x.len() - 1]], &[events[0].threshold; 2]);
@@ -124,6 +125,24 @@ impl Fan<'_> {
         let colour = self.scenario.map_or(Colour::Black, |(place, _)| Colour::Palette(place));
         Series::error_bars(&x, &y, &lower, &upper).colour(colour).size(0.0)
     }
+
+    /// An end that is open, or so far out that it would flatten the fan, becomes a dot on the estimate. A bar across the
+    /// whole panel would be taken for a threshold.
+    fn with_far_ends_marked(&self, mut bars: Series) -> Vec<Series> {
+        let values = self.outputs.iter().flat_map(|output| output.interval.outline.values());
+        let (least, most) = extent(&values.chain(&bars.y).copied().collect::<Vec<_>>());
+        let near = least - (most - least)..=most + (most - least);
+        let (mut x, mut y) = (Vec::new(), Vec::new());
+        for k in 0..bars.x.len() {
+            for end in [&mut bars.lower[k], &mut bars.upper[k]].into_iter().filter(|end| !near.contains(&**end)) {
+                *end = bars.y[k];
+                x.push(bars.x[k]);
+                y.push(bars.y[k]);
+            }
+        }
+        let marks = Series::points(&x, &y).colour(Colour::Black).size(2.5).label("error open or off the scale");
+        if x.is_empty() { vec![bars] } else { vec![bars, marks] }
+    }
 }
 
 fn is_event(outputs: &[&Output]) -> bool {
@@ -132,19 +151,6 @@ fn is_event(outputs: &[&Output]) -> bool {
         is_binary && interval.lower >= 0.0 && interval.upper <= 1.0
     };
     outputs.iter().all(is_event)
-}
-
-/// A bar across the whole panel would be taken for a threshold.
-fn with_open_ends_marked(mut bars: Series) -> Vec<Series> {
-    let open: Vec<usize> = (0..bars.x.len()).filter(|&k| (bars.upper[k] - bars.lower[k]).is_infinite()).collect();
-    let (x, y): (Vec<f64>, Vec<f64>) = open.iter().map(|&k| (bars.x[k], bars.y[k])).unzip();
-    for &k in open.iter().rev() {
-        for values in [&mut bars.x, &mut bars.y, &mut bars.lower, &mut bars.upper] {
-            values.remove(k);
-        }
-    }
-    let marks = Series::points(&x, &y).colour(Colour::Black).size(2.5).label("error unbounded");
-    if open.is_empty() { vec![bars] } else { vec![bars, marks] }
 }
 
 /// The legend's entries that all scenarios share. Each band is as dark as it looks over the wider ones.

@@ -24,7 +24,7 @@ from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
-from ._settings import Codes, Differences, Events, Settings
+from ._settings import Bounds, Codes, Differences, Events, Settings
 
 if TYPE_CHECKING:
     import pandas
@@ -146,6 +146,8 @@ class Nodes:
         probabilities: Events = (),
         differences: Differences = (),
         pointwise: bool = False,
+        bounds: Bounds = None,
+        noise: str | None = None,
     ) -> Result:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
@@ -160,8 +162,8 @@ class Nodes:
                 of three show that the simulator has not changed.
             resume: Earlier `runs` of these nodes or of those that they extend, or a checkpoint, to reuse unchecked.
             progress: Shows a bar on stderr.
-            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in
-                `estimate`.
+            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise, bounds, noise:
+                As in `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
@@ -170,7 +172,7 @@ class Nodes:
         """
         # Settings that the estimator would refuse must not cost any runs.
         settings = Settings.of(
-            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing
+            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise
         )
         self._native.check_settings(settings)
         if isinstance(resume, Runs):
@@ -211,6 +213,8 @@ class Nodes:
         probabilities: Events = (),
         differences: Differences = (),
         pointwise: bool = False,
+        bounds: Bounds = None,
+        noise: str | None = None,
     ) -> Result:
         """Estimates each output's mean from results that you already have.
 
@@ -228,14 +232,17 @@ class Nodes:
             probabilities: Events such as "peak>5000". One about an array is one for each element.
             differences: Pairs of outputs or arrays, such as ("policy", "base"), which adds the output "policy-base".
             pointwise: Makes each interval hold at `level` by itself, and not all at once.
+            bounds: What outputs or arrays never leave, such as {"share": (0, 1), "cases": (0, None)}.
+            noise: Says that the simulator is stochastic. With "exclude", quantiles, chances and drivers are those of
+                its expected result. With "include", as by default, they are those of single runs.
 
         Raises:
             ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
         """
-        estimates, analysis = self._native.estimate(
-            self._results(values),
-            Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing),
+        settings = Settings.of(
+            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise
         )
+        estimates, analysis = self._native.estimate(self._results(values), settings)
         warn(estimates.notes)
         return Result(estimates, analysis)
 

@@ -140,7 +140,7 @@ class Result:
 
     def _with_drivers(self) -> _native.Estimates:
         if not self._estimates.has_drivers:
-            self._estimates.keep_drivers(self._source().with_drivers())
+            self._source().add_drivers(self._estimates)
         return self._estimates
 
     def predictions(self, draws: Any = None, **reading: Any) -> dict[str, Any]:
@@ -184,7 +184,7 @@ class Result:
 
     def plot_checks(self, path: FilePath | None = None) -> _native.Figure:
         """Held-out predictions against results, and the estimates against the number of runs."""
-        return _display.saved(self._source().plot_checks(set(self.names)), path)
+        return _display.saved(self._source().plot_checks(self._estimates), path)
 
     def _columns(self) -> dict[str, Any]:
         arrays = {field: getattr(self, field) for field in ["estimate", "lower", "upper", "node_se", "draws_se"]}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from ._arrays import floats
 
 Events: TypeAlias = str | Sequence[str]
 Differences: TypeAlias = tuple[str, str] | Sequence[tuple[str, str]]
+Bounds: TypeAlias = Mapping[str, tuple[float | None, float | None]] | None
 Codes: TypeAlias = float | Sequence[float] | str | None
 
 
@@ -44,6 +46,8 @@ class Settings(NamedTuple):
     differences: list[tuple[str, str]]
     pointwise: bool
     missing: str | None
+    bounds: list[tuple[str, float, float]]
+    noise: str | None
 
     @classmethod
     def of(
@@ -56,6 +60,8 @@ class Settings(NamedTuple):
         differences: Differences,
         pointwise: bool,
         missing: Codes,
+        bounds: Bounds,
+        noise: str | None,
     ) -> Settings:
         events = [probabilities] if isinstance(probabilities, str) else list(probabilities)
         is_one_pair = any(isinstance(pair, str) for pair in differences)
@@ -73,4 +79,18 @@ class Settings(NamedTuple):
             [(a, b) for a, b in pairs],
             pointwise,
             "none" if codes == "" else codes,
+            _ranges(bounds),
+            noise,
         )
+
+
+def _ranges(bounds: Any) -> list[tuple[str, float, float]]:
+    """Each output with its two bounds, which are infinite where they are None."""
+    try:
+        return [
+            (name, -math.inf if lower is None else float(lower), math.inf if upper is None else float(upper))
+            for name, (lower, upper) in ({} if bounds is None else bounds).items()
+        ]
+    except (AttributeError, TypeError, ValueError):
+        example = '{"share": (0, 1), "cases": (0, None)}'
+        raise ValueError(f"bounds must give outputs their two ends, as in {example}, not {bounds!r}") from None

@@ -17,7 +17,7 @@ from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
-from ._settings import Codes, Differences, Events, Rounds, Settings
+from ._settings import Bounds, Codes, Differences, Events, Rounds, Settings
 
 if TYPE_CHECKING:
 
@@ -49,6 +49,8 @@ def run(
     probabilities: Events = (),
     differences: Differences = (),
     pointwise: bool = False,
+    bounds: Bounds = None,
+    noise: str | None = None,
     seed: int = DEFAULT_SEED,
     columns: str | Sequence[str] | None = None,
     weights: str | None = None,
@@ -68,14 +70,14 @@ def run(
         tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
         draws, seed, columns, weights, burn_in, independent, chain_axis, gradients: As in `thin`.
         simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
-        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise: As in
-            `Nodes.estimate`.
+        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise, bounds, noise:
+            As in `Nodes.estimate`.
 
     Raises:
         RunsFailed, ValueError: As `Nodes.integrate`.
     """
     plan = Rounds(whole("n", n), None if rounds is None else whole("rounds", rounds), tolerance, whole("seed", seed))
-    settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing)
+    settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise)
     source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis), gradients)
     source.check_settings(plan, settings)
     if isinstance(resume, Runs) and resume.plan is None:

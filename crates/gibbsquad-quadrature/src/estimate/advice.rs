@@ -21,7 +21,7 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    pub fn of(nodes: &Nodes, outcomes: &[Outcome<'_>]) -> Self {
+    pub fn of(nodes: &Nodes, outcomes: &[Outcome]) -> Self {
         let count = nodes.points().len();
         let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
         Self {

@@ -1,15 +1,14 @@
 //! Evidence by which to judge an estimate: held-out predictions, and the estimate from fewer runs.
 
-use std::collections::HashMap;
+use gibbsquad_eval::{HeldOutRun, Interval, Question};
+use rayon::prelude::*;
 
-use gibbsquad_eval::{HeldOutRun, Interval};
+use super::analysis::Fitted;
+use super::{Analysis, Output};
+use crate::{Error, Monitor, Result};
 
-use super::{EstimateSettings, Estimates, EstimatorKind, ask_emulator, estimate_with};
-use crate::{Error, Monitor, Nodes, Result, Runs};
-
-/// Each step back keeps this share of the runs, down to the fewest.
-const SHRINKAGE: f64 = 0.7;
-const STEPS: usize = 6;
+/// The shares of the runs from which the earlier estimates are made, if that leaves the fewest.
+const EARLIER: [f64; 3] = [0.25, 0.5, 0.75];
 const FEWEST_RUNS: usize = 8;
 
 /// How one output's estimate came about.
@@ -19,58 +18,56 @@ pub struct Check {
     pub name: String,
     /// Its runs as the emulator predicts them without having seen them. The plain average has none.
     pub held_out: Vec<HeldOutRun>,
-    /// The estimate from the first so many nodes, ending with all of them.
+    /// The estimate from the first so many nodes, ending with all of them. The emulator keeps the kernels that
+    /// all runs taught it, so the earlier ones are somewhat better than they would have been at the time.
     pub by_runs: Vec<(usize, Interval)>,
 }
 
-/// Each output's runs, as the emulator predicts them without having seen them.
-///
-/// # Errors
-///
-/// As [`estimate_with`], and if the nodes hold no draws.
-pub fn held_out(
-    nodes: &Nodes,
-    runs: &Runs,
-    settings: &EstimateSettings,
-    monitor: &dyn Monitor,
-) -> Result<Vec<Vec<HeldOutRun>>> {
-    ask_emulator(nodes, runs, settings, monitor, |emulated, _| Ok(emulated.held_out(monitor)?))
-}
+impl Analysis {
+    /// Each output's runs, as the emulator predicts them without having seen them. The plain average has none.
+    ///
+    /// # Errors
+    ///
+    /// If `monitor` cancels.
+    pub fn held_out(&self, monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>> {
+        self.held_out_of(&self.asked.questions, monitor)
+    }
 
-/// A check for each output of [`estimate`](crate::estimate), which it repeats about four times over.
-///
-/// # Errors
-///
-/// As [`estimate_with`].
-pub fn checks(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings, monitor: &dyn Monitor) -> Result<Vec<Check>> {
-    let settings = &EstimateSettings { drivers: false, ..settings.clone() };
-    let Estimates { outputs, estimator, .. } = estimate_with(nodes, runs, settings, monitor)?;
-    let held_out = match estimator {
-        EstimatorKind::Emulator => held_out(nodes, runs, settings, monitor)?,
-        EstimatorKind::Average => Vec::new(),
-    };
-    let mut held_out = held_out.into_iter();
-    let places: HashMap<String, usize> = outputs.iter().map(|output| output.name.clone()).zip(0..).collect();
-    let mut count = runs.outcomes().iter().map(|outcome| outcome.design_size()).max().unwrap_or(0);
-    let mut checks = Vec::new();
-    for output in outputs {
-        let held_out = held_out.next().unwrap_or_default();
-        checks.push(Check { name: output.name, held_out, by_runs: vec![(count, output.interval)] });
+    fn held_out_of(&self, questions: &[Question], monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>> {
+        let Fitted::Emulator(emulated) = &self.fitted else { return Ok(vec![Vec::new(); questions.len()]) };
+        Ok(emulated.held_out(&questions.iter().map(|question| question.quantity).collect::<Vec<_>>(), monitor)?)
     }
-    for _ in 0..STEPS {
-        count = (count as f64 * SHRINKAGE).round() as usize;
-        if count < FEWEST_RUNS {
-            break;
-        }
-        let earlier = match estimate_with(&nodes.first(count)?, &runs.first(count), settings, monitor) {
-            Ok(earlier) => earlier,
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            // The first runs alone may have too many gaps.
-            Err(_) => break,
+
+    /// A check for each of some `outputs` of its [estimates](Self::estimates).
+    ///
+    /// # Errors
+    ///
+    /// If it has no such output, or `monitor` cancels.
+    pub fn checks(&self, outputs: &[Output], monitor: &dyn Monitor) -> Result<Vec<Check>> {
+        let mean = |place: usize| Question::mean_of(self.asked.questions[place].quantity);
+        let questions: Vec<Question> = self.places_of(outputs)?.into_iter().map(mean).collect();
+        let all = self.fitted.runs().outcomes.iter().map(|outcome| outcome.design_size()).max().unwrap_or(0);
+        let counts = EARLIER.map(|share| (share * all as f64).round() as usize);
+        let from_first = |count: usize| Ok((count, self.answer_from_first(count, &questions, monitor)?));
+        let earlier = counts.into_par_iter().filter(|&count| count >= FEWEST_RUNS).map(from_first);
+        let earlier: Vec<(usize, Vec<Interval>)> = earlier.collect::<Result<_>>()?;
+        let check = |(k, (output, held_out)): (usize, (&Output, Vec<HeldOutRun>))| {
+            let earlier = earlier.iter().filter_map(|(count, intervals)| Some((*count, intervals.get(k)?.clone())));
+            let by_runs = earlier.chain([(all, output.interval.clone())]).collect();
+            Check { name: output.name.clone(), held_out, by_runs }
         };
-        for output in earlier.outputs {
-            checks[places[&output.name]].by_runs.insert(0, (count, output.interval));
+        Ok(outputs.iter().zip(self.held_out_of(&questions, monitor)?).enumerate().map(check).collect())
+    }
+
+    /// Empty if the first runs alone have too many gaps.
+    fn answer_from_first(&self, count: usize, questions: &[Question], monitor: &dyn Monitor) -> Result<Vec<Interval>> {
+        let first = match &self.fitted {
+            Fitted::Emulator(emulated) => emulated.first(count)?.map(|first| Fitted::Emulator(first.into())),
+            Fitted::Average(runs) => Some(Fitted::Average(runs.first(count))),
+        };
+        match first.map(|first| self.answer(&first, questions, monitor)) {
+            Some(Err(Error::Cancelled)) => Err(Error::Cancelled),
+            answers => Ok(answers.and_then(Result::ok).unwrap_or_default()),
         }
     }
-    Ok(checks)
 }

@@ -35,9 +35,9 @@ pub struct Drivers {
 }
 
 impl Drivers {
-    pub(super) fn all_of(shares: Vec<Option<Explained>>, intervals: &[Interval], rows: &NodeRows) -> Vec<Self> {
+    pub(super) fn add_to(outputs: &mut [Output], shares: Vec<Option<Explained>>, rows: &NodeRows) {
         let arrays = Variable::all_of(&rows.columns);
-        let name = |(explained, interval): (Option<Explained>, &Interval)| {
+        let name = |explained: Option<Explained>, interval: &Interval| {
             let Some(Explained { by_column, by_array }) = explained else { return Self::default() };
             let columns = rows.names.iter().zip(by_column);
             let scalars = columns.clone().zip(&rows.columns).filter(|(_, column)| column.index.is_empty());
@@ -49,7 +49,9 @@ impl Drivers {
                 are_reliable: unexplained <= MOST_UNEXPLAINED,
             }
         };
-        shares.into_iter().zip(intervals).map(name).collect()
+        for (output, explained) in outputs.iter_mut().zip(shares) {
+            output.drivers = Some(name(explained, &output.interval));
+        }
     }
 
     /// Whether there are shares that should not be trusted.

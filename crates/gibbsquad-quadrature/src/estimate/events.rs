@@ -1,11 +1,11 @@
-//! Events such as `peak>5000`, and the outputs that they are about.
+//! Events such as `peak>5000`.
 
 use std::str::FromStr;
 
-use gibbsquad_eval::{Interval, Probability};
+use gibbsquad_eval::Probability;
 use serde::Serialize;
 
-use crate::{Error, Result, Runs};
+use crate::{Error, Result};
 
 /// An output's passing a threshold. It is parsed from text such as `peak>5000` or `cost[drug] <= 1e6`.
 #[derive(Debug, Clone, PartialEq)]
@@ -65,36 +65,22 @@ impl FromStr for Event {
     }
 }
 
-/// Some events, each with the output that it is about.
-pub(super) struct Events<'a> {
-    /// The output, the event's place among that output's thresholds, and the event.
-    asked: Vec<(usize, usize, &'a Event)>,
-    /// For each output.
-    pub thresholds: Vec<Vec<f64>>,
-}
-
-impl<'a> Events<'a> {
-    pub fn find(events: &'a [Event], runs: &Runs) -> Result<Self> {
-        let mut asked = Vec::new();
-        let mut thresholds = vec![Vec::new(); runs.names.len()];
-        for event in events {
-            for output in runs.select(&event.output)? {
-                asked.push((output, thresholds[output].len(), event));
-                thresholds[output].push(event.threshold);
-            }
-        }
-        Ok(Self { asked, thresholds })
+impl Event {
+    pub(super) fn output(&self) -> &str {
+        &self.output
     }
 
-    /// From the `intervals` of those `outputs` that could be estimated, which are in order.
-    pub fn probabilities(&self, runs: &Runs, outputs: &[usize], intervals: &[Interval]) -> Vec<EventProbability> {
-        let answer = |&(output, place, event): &(usize, usize, &Event)| {
-            let at_most = intervals[outputs.binary_search(&output).ok()?].at_most[place];
-            let probability = if event.is_opposite { at_most.complement() } else { at_most };
-            let output = runs.names[output].clone();
-            let threshold = event.threshold;
-            Some(EventProbability { event: format!("{output}{}", event.condition), output, threshold, probability })
-        };
-        self.asked.iter().filter_map(answer).collect()
+    pub(super) fn threshold(&self) -> f64 {
+        self.threshold
+    }
+
+    /// Its chance for one `output`, from the chance that this is `at_most` the threshold.
+    pub(super) fn of(&self, output: &str, at_most: Probability) -> EventProbability {
+        EventProbability {
+            event: format!("{output}{}", self.condition),
+            output: output.into(),
+            threshold: self.threshold,
+            probability: if self.is_opposite { at_most.complement() } else { at_most },
+        }
     }
 }

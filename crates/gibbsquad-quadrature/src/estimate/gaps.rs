@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gibbsquad_eval::Outcome;
 
 use crate::NodeRows;
-use crate::wording::{listed, named};
+use crate::wording::{listed, named, rounded};
 
 /// Failures at random are taken for a cluster about this often.
 const FALSE_ALARMS: f64 = 0.02;
@@ -30,7 +30,7 @@ pub(super) struct Cluster {
 
 impl Gaps {
     /// One for each set of gaps that an output has.
-    pub fn all_of(outcomes: &[Outcome<'_>], rows: &NodeRows) -> Vec<Self> {
+    pub fn all_of(outcomes: &[Outcome], rows: &NodeRows) -> Vec<Self> {
         let mut patterns: BTreeMap<(Vec<usize>, usize), Vec<usize>> = BTreeMap::new();
         for (output, outcome) in outcomes.iter().enumerate() {
             let design = outcome.design_size();
@@ -62,7 +62,7 @@ impl Gaps {
         };
         let name = rows.names[*column].escape_debug();
         let relation = if *is_above { '≥' } else { '≤' };
-        let edge: f64 = format!("{edge:.3e}").parse().unwrap_or(*edge);
+        let edge = rounded(*edge);
         format!(
             "{note}. They cluster where {name} {relation} {edge}: {failed} of the {nodes} runs there have no value. The \
              intervals are widened for that, but the results there are extrapolated"

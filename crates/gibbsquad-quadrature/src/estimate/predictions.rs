@@ -5,15 +5,16 @@ use std::collections::{HashMap, HashSet};
 use gibbsquad_core::{Column, Points, Remedy, Sample};
 use gibbsquad_eval::Predicted;
 use gibbsquad_io::CsvWriter;
+use rayon::prelude::*;
 
-use super::{EstimateSettings, ask_emulator};
+use super::Analysis;
 use crate::nodes::DRAW;
-use crate::{Error, Monitor, Nodes, Result, Runs};
+use crate::{Error, Monitor, Nodes, Result};
 
 /// The most draws times outputs.
 pub const MAX_PREDICTIONS: usize = 50_000_000;
 
-/// What [`predict_draws`] returns.
+/// What [`Analysis::predictions`] returns.
 #[derive(Debug, Clone, PartialEq)]
 pub struct DrawPredictions {
     /// Positions among the kept draws, from 0 and in order.
@@ -24,37 +25,39 @@ pub struct DrawPredictions {
     pub outputs: Vec<(String, Predicted)>,
 }
 
-/// Each output at each of the `draws`, or by default at those with a weight that the nodes hold.
-///
-/// # Errors
-///
-/// As [`estimate_with`](crate::estimate_with); if the draws lack a column of the nodes, or none are given and
-/// the nodes hold only a part of theirs; and beyond [`MAX_PREDICTIONS`].
-pub fn predict_draws(
-    nodes: &Nodes,
-    runs: &Runs,
-    settings: &EstimateSettings,
-    draws: Option<&Sample>,
-    monitor: &dyn Monitor,
-) -> Result<DrawPredictions> {
-    settings.check_emulator("predictions")?;
-    let (draws, points, weights) = draws.map_or_else(|| held_draws(nodes), |sample| given_draws(nodes, sample))?;
-    if points.len().saturating_mul(runs.names.len()) > MAX_PREDICTIONS {
-        let size = format!("{} outputs at {} draws", runs.names.len(), points.len());
-        return Err(Error::Input(format!("{size} are more than the limit of {MAX_PREDICTIONS} predictions")));
+impl Analysis {
+    /// Each output at each of the `draws`, or by default at those with a weight that the nodes hold.
+    ///
+    /// # Errors
+    ///
+    /// If it has no emulator; if the draws lack a column of the nodes or change its sign, or none are given and the
+    /// nodes hold only a part of theirs; beyond [`MAX_PREDICTIONS`]; and if `monitor` cancels.
+    pub fn predictions(&self, draws: Option<&Sample>, monitor: &dyn Monitor) -> Result<DrawPredictions> {
+        let (nodes, names) = (&self.nodes, &self.asked.names);
+        let emulator = self.emulator("predictions")?;
+        let (draws, points, weights) = draws.map_or_else(|| held_draws(nodes), |sample| given_draws(nodes, sample))?;
+        if points.len().saturating_mul(names.len()) > MAX_PREDICTIONS {
+            let size = format!("{} outputs at {} draws", names.len(), points.len());
+            return Err(Error::Input(format!("{size} are more than the limit of {MAX_PREDICTIONS} predictions")));
+        }
+        if let Some(column) = emulator.column_of_wrong_sign(&points) {
+            let sign = if nodes.points().row(0)[column] > 0.0 { "positive" } else { "negative" };
+            let name = &nodes.rows().names[column];
+            return Err(Error::Input(format!(
+                "column {name:?} is {sign} in all runs and their draws, but not in these: nothing can be predicted there"
+            )));
+        }
+        let outputs = names.iter().cloned().zip(emulator.predict(&self.quantities(), &points, monitor)?).collect();
+        let are_equal = weights.iter().all(|&weight| weight == weights[0]);
+        Ok(DrawPredictions { draws, weights: (!are_equal).then_some(weights), outputs })
     }
-    let outputs = ask_emulator(nodes, runs, settings, monitor, |emulated, names| {
-        Ok(names.into_iter().zip(emulated.predict(&points, monitor)?).collect())
-    })?;
-    let are_equal = weights.iter().all(|&weight| weight == weights[0]);
-    Ok(DrawPredictions { draws, weights: (!are_equal).then_some(weights), outputs })
 }
 
 /// Positions, points and weights.
 type Rows = (Vec<usize>, Points, Vec<f64>);
 
 fn held_draws(nodes: &Nodes) -> Result<Rows> {
-    let held = nodes.require_quadrature()?.population;
+    let held = nodes.target()?.population;
     if held.is_compressed {
         let cause = "predictions need every draw, and this record holds only a part of so many";
         return Err(Error::Undecided(cause.into(), Remedy::AllDraws));
@@ -104,15 +107,23 @@ impl DrawPredictions {
 
     /// One row for each draw, numbered from 1 as in the nodes' file.
     pub fn to_csv(&self) -> Vec<u8> {
-        let mut csv = CsvWriter::new();
+        const ROWS_AT_ONCE: usize = 512;
         let columns = self.columns();
-        csv.text(DRAW).texts(columns.iter().map(|(name, _)| name));
-        for (row, &draw) in self.draws.iter().enumerate() {
-            csv.end_row().integer(draw as i64 + 1);
-            for (_, values) in &columns {
-                csv.number(values[row]);
+        let mut header = CsvWriter::new();
+        header.text(DRAW).texts(columns.iter().map(|(name, _)| name));
+        let part = |rows: Vec<(usize, &usize)>| {
+            let mut csv = CsvWriter::new();
+            for (row, &draw) in rows {
+                csv.integer(draw as i64 + 1);
+                for (_, values) in &columns {
+                    csv.number(values[row]);
+                }
+                csv.end_row();
             }
-        }
-        csv.finish()
+            csv.finish()
+        };
+        let mut parts = vec![header.finish()];
+        parts.par_extend(self.draws.par_iter().enumerate().chunks(ROWS_AT_ONCE).map(part));
+        parts.concat()
     }
 }

@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use gibbsquad_eval::check_request;
+use gibbsquad_eval::{Noise, Outcome, check_request};
 use serde::Serialize;
 
-use super::events::{Event, Events};
+use super::asked::Asked;
+use super::{Event, OutputBounds};
 use crate::{Error, NoData, Nodes, Result, Runs};
 
 /// How the runs become estimates.
@@ -47,6 +48,11 @@ pub struct EstimateSettings {
     pub probabilities: Vec<Event>,
     /// Pairs of outputs or of arrays. The first less the second, run by run, is one more output: `first-second`.
     pub differences: Vec<(String, String)>,
+    /// What some outputs are known never to leave.
+    pub bounds: Vec<OutputBounds>,
+    /// Says that the simulator is stochastic, and whether its noise counts in quantiles, chances and drivers. By default
+    /// the runs show whether it is, and the noise counts.
+    pub noise: Option<Noise>,
     /// Makes each interval hold at the level by itself, and not all at once.
     pub pointwise: bool,
     /// Also finds the share of each output's variance that each parameter explains.
@@ -63,6 +69,8 @@ impl Default for EstimateSettings {
             estimator: None,
             probabilities: Vec::new(),
             differences: Vec::new(),
+            bounds: Vec::new(),
+            noise: None,
             pointwise: false,
             drivers: false,
         }
@@ -77,11 +85,8 @@ impl EstimateSettings {
     /// If a probability is out of range, there are fewer than three nodes, the emulator is asked for without draws,
     /// or the average for nodes that are not equally weighted.
     pub fn check(&self, nodes: &Nodes) -> Result<()> {
-        if self.drivers {
-            self.check_emulator("drivers")?;
-        }
-        if self.drivers || self.estimator == Some(EstimatorKind::Emulator) {
-            nodes.require_quadrature()?;
+        if self.needs_emulator() {
+            nodes.target()?;
         }
         if self.estimator == Some(EstimatorKind::Average) && !nodes.rows.steered.is_empty() {
             let steered = nodes.rows.steered.len();
@@ -90,7 +95,26 @@ impl EstimateSettings {
                  emulator was unsure; use the emulator"
             )));
         }
-        Ok(check_request(nodes.points().len(), self.level, &self.quantiles)?)
+        self.check_for(nodes.points().len())
+    }
+
+    /// The part of [`check`](Self::check) that needs only the number of `nodes`.
+    ///
+    /// # Errors
+    ///
+    /// If a probability is out of range, there are fewer than three, or the average is asked for what it cannot give.
+    pub fn check_for(&self, nodes: usize) -> Result<()> {
+        if self.drivers {
+            self.check_emulator("drivers")?;
+        }
+        if self.noise == Some(Noise::Exclude) {
+            self.check_emulator("results without their noise")?;
+        }
+        Ok(check_request(nodes, self.level, &self.quantiles)?)
+    }
+
+    pub(super) fn needs_emulator(&self) -> bool {
+        self.drivers || self.noise == Some(Noise::Exclude) || self.estimator == Some(EstimatorKind::Emulator)
     }
 
     /// Checks that these settings allow the emulator, which is what gives the `answers`.
@@ -105,12 +129,27 @@ impl EstimateSettings {
         Ok(())
     }
 
-    /// Checks that some runs have the outputs that are named here.
+    /// Checks that some runs have the outputs that are named here, within any bounds.
     ///
     /// # Errors
     ///
-    /// If they lack one.
-    pub fn check_names(&self, runs: &Runs) -> Result<()> {
-        Events::find(&self.probabilities, &*runs.with_differences(&self.differences)?).map(drop)
+    /// If they lack one, or pass a bound.
+    pub fn check_runs(&self, runs: &Runs) -> Result<()> {
+        self.read(runs).map(drop)
+    }
+
+    /// What they ask of some runs, and each output with its bounds.
+    pub(super) fn read(&self, runs: &Runs) -> Result<(Asked, Vec<Outcome>)> {
+        let asked = Asked::new(runs, self)?;
+        let mut outcomes = runs.outcomes();
+        for bounds in &self.bounds {
+            for output in asked.select(&bounds.output)? {
+                let name = &asked.names[output];
+                let of_difference =
+                    || Error::Input(format!("{name:?} is a difference: give the bounds of its outputs"));
+                bounds.apply(name, outcomes.get_mut(output).ok_or_else(of_difference)?)?;
+            }
+        }
+        Ok((asked, outcomes))
     }
 }

@@ -13,20 +13,20 @@ use crate::{Error, NodeRows, Result, Runs};
 /// The most notes of one kind.
 const SHOWN: usize = 5;
 
-pub(crate) struct Usable<'a> {
+pub(super) struct Usable {
     /// The outputs that have enough values.
     pub outputs: Vec<usize>,
-    pub outcomes: Vec<Outcome<'a>>,
+    pub outcomes: Vec<Outcome>,
     /// The numbers, from 1, of the nodes at which one of those has none.
     pub missing: Vec<usize>,
     pub notes: Vec<String>,
 }
 
-impl<'a> Usable<'a> {
-    pub fn of(runs: &'a Runs, rows: &'a NodeRows, allow_missing: bool) -> Result<Self> {
+impl Usable {
+    /// From `all` outcomes of the `runs`.
+    pub fn of(runs: &Runs, all: Vec<Outcome>, rows: &NodeRows, allow_missing: bool) -> Result<Self> {
         let count = rows.points.len();
         let failed_replicates = failed_replicates(runs);
-        let all = runs.outcomes();
         if !allow_missing {
             let missing = missing(&all, count);
             let gaps = (!missing.is_empty()).then(|| failed_or_missing(&missing, count));
@@ -36,7 +36,8 @@ impl<'a> Usable<'a> {
         }
         let counts: Vec<usize> = runs.counts().collect();
         let has_enough = |&output: &usize| check_nodes(counts[output]).is_ok();
-        let (outputs, sparse): (Vec<usize>, Vec<usize>) = (0..counts.len()).partition(has_enough);
+        let (outputs, mut outcomes): (Vec<usize>, Vec<Outcome>) =
+            (0..).zip(all).filter(|(output, _)| has_enough(output)).unzip();
         if outputs.is_empty() {
             let name = &runs.names[0];
             return Err(Error::Input(match counts[0] {
@@ -44,8 +45,6 @@ impl<'a> Usable<'a> {
                 count => format!("output {name:?}: an interval needs results from at least 3 nodes, not {count}"),
             }));
         }
-        let mut outcomes: Vec<Outcome<'_>> =
-            outputs.iter().map(|&output| Outcome { steered: &rows.steered, ..all[output] }).collect();
         let gaps = Gaps::all_of(&outcomes, rows);
         for &output in gaps.iter().filter(|gaps| gaps.cluster.is_some()).flat_map(|gaps| &gaps.outputs) {
             outcomes[output].has_clustered_gaps = true;
@@ -57,18 +56,7 @@ impl<'a> Usable<'a> {
         notes.extend(
             failed_replicates.map(|cause| format!("{cause}. Failures that depend on the result bias the estimates")),
         );
-        if !sparse.is_empty() {
-            notes.push(format!("{}: left out, with results from fewer than 3 nodes", names_of(&sparse, &runs.names)));
-        }
         Ok(Self { missing: missing(&outcomes, count), outputs, outcomes, notes })
-    }
-
-    /// Marks the outputs from this one on as differences.
-    pub fn with_differences_from(mut self, first: usize) -> Self {
-        for (outcome, &output) in self.outcomes.iter_mut().zip(&self.outputs) {
-            outcome.may_change_sign = output >= first;
-        }
-        self
     }
 }
 
@@ -76,7 +64,7 @@ fn names_of(outputs: &[usize], names: &[String]) -> String {
     named(outputs.iter().map(|&output| &names[output]))
 }
 
-fn missing(outcomes: &[Outcome<'_>], count: usize) -> Vec<usize> {
+fn missing(outcomes: &[Outcome], count: usize) -> Vec<usize> {
     (1..=count).filter(|number| outcomes.iter().any(|outcome| !outcome.values[number - 1].is_finite())).collect()
 }
 
@@ -98,7 +86,7 @@ fn gap_notes(mut gaps: Vec<Gaps>, names: &[String], rows: &NodeRows) -> Vec<Stri
 }
 
 /// The outputs whose results stop before the others'.
-fn shorter_designs(outcomes: &[Outcome<'_>], names: &[String]) -> Vec<String> {
+fn shorter_designs(outcomes: &[Outcome], names: &[String]) -> Vec<String> {
     let mut by_size: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (output, outcome) in outcomes.iter().enumerate() {
         by_size.entry(outcome.design_size()).or_default().push(output);

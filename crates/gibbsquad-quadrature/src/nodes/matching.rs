@@ -2,14 +2,18 @@
 
 use std::path::Path;
 
-use gibbsquad_core::{Column, Points, Standardiser};
+use gibbsquad_core::{Column, Points, Sample, Standardiser};
+use gibbsquad_eval::Summary;
 use gibbsquad_io::{Table, Tabular, unguarded};
+use gibbsquad_sampler::Request;
 
 use super::{DRAW, NODE, NodeRows, Nodes};
 use crate::{Result, ToSample, saved};
 
 impl NodeRows {
     /// Reads the nodes that an earlier run chose from `draws`, in order to extend them.
+    ///
+    /// The record beside the file says which were steered. Without one, those that upset the balance count as steered.
     ///
     /// # Errors
     ///
@@ -47,15 +51,20 @@ impl NodeRows {
         for (k, &column) in columns.iter().enumerate() {
             rows.check_column(k, &table, column, &keyed, fault)?;
         }
-        rows.steered = rows.steered_in_record_of(path);
+        rows.steered = rows.steered_in_record_of(path).map_or_else(|| rows.unbalanced_in(sample), Ok)?;
         Ok(rows)
     }
 
     /// From a record beside the `table` that begins with these nodes.
-    fn steered_in_record_of(&self, table: &Path) -> Vec<usize> {
+    fn steered_in_record_of(&self, table: &Path) -> Option<Vec<usize>> {
         let records = Nodes::record_places(table).into_iter().flat_map(|place| saved::load(&place, saved::read_nodes));
-        let record = records.into_iter().find(|nodes| nodes.rows.draws.starts_with(&self.draws));
-        record.into_iter().flat_map(|nodes| nodes.rows.steered).filter(|&node| node < self.points.len()).collect()
+        let record = records.into_iter().find(|nodes| nodes.rows.draws.starts_with(&self.draws))?;
+        Some(record.rows.steered.into_iter().filter(|&node| node < self.points.len()).collect())
+    }
+
+    fn unbalanced_in(&self, sample: &Sample) -> Result<Vec<usize>> {
+        let request = Request::new(sample, 0);
+        Ok(Summary::new(request.measure()?, request.space()?, &self.points, None).unbalanced())
     }
 
     /// Checks the table's `.draw` column, if it has one, in rows that are `keyed` with their nodes. An empty cell says

@@ -8,13 +8,13 @@ mod rows;
 use std::sync::Arc;
 
 use gibbsquad_core::{Points, Remedy};
-use gibbsquad_eval::{Population, Quadrature, Summary};
+use gibbsquad_eval::{Outcome, Population, RunSet, Summary, Target};
 use gibbsquad_sampler::{Pick, Request, spread_order, stream};
 
 pub(crate) use self::matching::node_of;
 pub use self::rows::NodeRows;
 pub use self::rows::{CHAIN, DRAW, NODE, REPLICATE};
-use crate::mixing::{disagreement, rhats};
+use crate::mixing::{check_burn_in, disagreement, rhats};
 use crate::{DEFAULT_SEED, Error, Monitor, Result, Sample, ToSample, saved};
 
 /// The most nodes in a set. The average's intervals take time cubic in their number.
@@ -87,7 +87,7 @@ impl Nodes {
     /// If the draws are unsound, or the nodes were not chosen from them.
     pub fn with_draws(&self, draws: &impl ToSample) -> Result<Self> {
         let sample = &*draws.to_sample()?;
-        crate::thin::check_burn_in(sample)?;
+        check_burn_in(sample)?;
         self.rows.picks_in(sample, "the nodes")?;
         let mut nodes = Self { population: Some(Population::of(sample).into()), ..self.clone() };
         if !self.rows.stand_for(sample, &mut stream(DEFAULT_SEED, 0)) {
@@ -139,19 +139,22 @@ impl Nodes {
         &self.rows.points
     }
 
-    /// The nodes with their draws, as the emulator takes them. `None` for those of a version 1 record.
-    pub fn quadrature(&self) -> Option<Quadrature<'_>> {
-        Some(Quadrature {
-            nodes: self.points(),
-            columns: &self.rows.columns,
-            population: self.population.as_deref()?,
-            effective_draws: self.summary.effective_draws,
-        })
+    /// The draws that they stand for, as the emulator takes them.
+    ///
+    /// # Errors
+    ///
+    /// If they hold none, as those of a version 1 record.
+    pub fn target(&self) -> Result<Target> {
+        let lacking =
+            || Error::Undecided("the emulator needs the draws, which this record lacks".into(), Remedy::Draws);
+        let population = self.population.clone().ok_or_else(lacking)?;
+        Ok(Target { population, effective_draws: self.summary.effective_draws })
     }
 
-    pub(crate) fn require_quadrature(&self) -> Result<Quadrature<'_>> {
-        let cause = "the emulator needs the draws, which this record lacks";
-        self.quadrature().ok_or_else(|| Error::Undecided(cause.into(), Remedy::Draws))
+    /// Themselves with these `outcomes`, as estimators take them.
+    pub fn run_set(&self, outcomes: Vec<Outcome>) -> RunSet {
+        let NodeRows { points, columns, steered, .. } = &self.rows;
+        RunSet { points: points.clone(), columns: columns.clone(), steered: steered.clone(), outcomes }
     }
 
     /// The record, which holds everything.

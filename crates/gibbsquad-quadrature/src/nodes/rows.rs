@@ -117,7 +117,7 @@ impl NodeRows {
     pub(crate) fn stand_for(&self, sample: &Sample, rng: &mut Stream) -> bool {
         const FAR_WORSE_THAN_RANDOM: f64 = 0.5;
         gain_over_random(sample, &self.points.select(self.balanced()), rng)
-            .is_none_or(|gain| gain >= FAR_WORSE_THAN_RANDOM)
+            .is_none_or(|gain| gain.on_smooth >= FAR_WORSE_THAN_RANDOM)
     }
 
     /// `.node`, `.draw`, `.chain` where known, and the model columns.

@@ -1,6 +1,5 @@
 //! A simulator's results, by node and output.
 
-mod differences;
 mod join;
 mod keys;
 mod no_data;
@@ -42,9 +41,6 @@ pub struct Runs {
     /// What the user should know about how they were read.
     pub notes: Vec<String>,
 }
-
-/// Another name for [`Runs`].
-pub type Results = Runs;
 
 impl From<Gathered> for Runs {
     fn from(Gathered { outputs, axis_names, notes, .. }: Gathered) -> Self {
@@ -133,16 +129,9 @@ impl Runs {
         }
     }
 
-    /// Those at the first `count` nodes.
-    pub(crate) fn first(&self, count: usize) -> Self {
-        let mut first = self.clone();
-        for values in &mut first.values {
-            values.truncate(count);
-        }
-        for replicates in &mut first.replicates {
-            replicates.retain(|&(node, _)| node < count);
-        }
-        first
+    /// What each name stands for, also where that was not given.
+    pub(crate) fn all_columns(&self) -> Vec<Column> {
+        Column::complete(&self.names, |k| self.columns.get(k).cloned())
     }
 
     /// Whether some output has enough values for an interval.
@@ -161,9 +150,10 @@ impl Runs {
     }
 
     /// Each output as estimators take it.
-    pub fn outcomes(&self) -> Vec<Outcome<'_>> {
+    pub fn outcomes(&self) -> Vec<Outcome> {
         let outcome = |k: usize| Outcome {
-            replicates: self.replicates.get(k).map_or(&[], Vec::as_slice),
+            replicates: self.replicates.get(k).cloned().unwrap_or_default(),
+            lacks_replicates: self.failed_replicates.get(k).is_some_and(|&failed| failed > 0),
             is_logical: self.is_logical.get(k) == Some(&true),
             ..Outcome::of(&self.values[k])
         };

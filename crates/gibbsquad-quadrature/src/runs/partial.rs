@@ -29,8 +29,8 @@ impl Runs {
         let names = named(partial.iter().map(|&k| &runs.names[k]));
         let gaps = format!("no value in {} of {} runs (node {})", numbers.len(), finished.len(), listed(&numbers));
         let mut kept = runs.only(&whole);
-        settings.check_names(&runs)?;
-        if whole.is_empty() || settings.check_names(&kept).is_err() {
+        settings.check_runs(&runs)?;
+        if whole.is_empty() || settings.check_runs(&kept).is_err() {
             return Err(Error::Undecided(format!("{names}: {gaps}"), Remedy::AllowGaps));
         }
         kept.notes.push(format!("{names}: not estimated, with {gaps}; allow missing runs to estimate from the others"));

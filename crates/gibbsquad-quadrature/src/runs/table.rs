@@ -19,7 +19,6 @@ impl Runs {
             csv.text(&parameters.find(name).map_or(name.clone(), |_| format!("output {name}")));
         }
         csv.end_row();
-        let outcomes = self.outcomes();
         for node in (0..rows.points.len()).filter(|&node| self.has_result(node)) {
             csv.texts(rows.ids(node).into_iter().take(2).map(Option::unwrap_or_default));
             if let Some(k) = tie {
@@ -28,9 +27,9 @@ impl Runs {
                     None => csv.number(rows.points.row(node)[k]),
                 };
             }
-            for outcome in &outcomes {
-                let value = outcome.values[node];
-                if outcome.is_logical && value.is_finite() {
+            for (k, values) in self.values.iter().enumerate() {
+                let value = values[node];
+                if self.is_logical.get(k) == Some(&true) && value.is_finite() {
                     csv.text(&(value != 0.0).to_string());
                 } else {
                     csv.number(value);

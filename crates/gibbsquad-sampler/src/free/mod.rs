@@ -105,6 +105,6 @@ impl Selector for FreeNodes<'_> {
         let nodes = placement.bring_inside(nodes, &fixed, fine, monitor)?;
         let (nodes, report) = placement.cool(&nodes, &fixed, steps, rng, monitor)?;
         let picks = nodes.rows().map(|node| Pick::Point(region.trimmed(space.colour(node)))).collect();
-        Ok(Selection { picks, report })
+        Ok(Selection { picks, report, ..Selection::default() })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gibbsquad_core::Standardiser;
-use gibbsquad_quadrature::{Error, EstimateSettings, Monitor, Nodes, Result, Runs, held_out};
+use gibbsquad_quadrature::{Analysis, Error, EstimateSettings, Monitor, Nodes, Result, Runs};
 
 use super::comparison::is_fine;
 
@@ -23,18 +23,18 @@ pub(super) fn misses(
     let chosen = fine.iter().step_by(fine.len().div_ceil(OUTPUTS).max(1)).enumerate();
     let fitted = Runs::new(chosen.map(|(k, values)| (format!("y{k}"), values.to_vec())).collect());
     let settings = EstimateSettings { allow_missing: true, ..EstimateSettings::default() };
-    let outputs = match held_out(nodes, &fitted, &settings, monitor) {
-        Err(Error::Cancelled) => return Err(Error::Cancelled),
-        // There may be no such output, or the nodes may hold no draws to fit on.
-        outputs => outputs.unwrap_or_default(),
-    };
+    let outputs =
+        match Analysis::new(nodes, &fitted, &settings, monitor).and_then(|analysis| analysis.held_out(monitor)) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            // There may be no such output.
+            outputs => outputs.unwrap_or_default(),
+        };
     let mut misses = BTreeMap::new();
-    for (runs, values) in outputs.iter().zip(&fitted.values) {
+    for runs in &outputs {
         let sd = Standardiser::uniform(&Vec::from_iter(runs.iter().map(|run| run.result))).sd();
-        for run in runs {
-            let Some(&node) = among.iter().find(|&&node| values[node] == run.result) else { continue };
+        for run in runs.iter().filter(|run| among.contains(&run.node)) {
             let square = ((run.result - run.predicted) / sd).powi(2);
-            *misses.entry(node).or_default() += square / (runs.len() * outputs.len()) as f64;
+            *misses.entry(run.node).or_default() += square / (runs.len() * outputs.len()) as f64;
         }
     }
     Ok(misses)

@@ -8,6 +8,7 @@ mod misses;
 mod report;
 mod rounds;
 mod schedule;
+mod tolerance;
 mod trust;
 
 use std::borrow::Borrow;
@@ -329,7 +330,7 @@ impl<'a> Study<'a> {
         }
         let runs = runs.without_codes(&self.settings.no_data)?;
         if runs.are_enough() {
-            self.settings.check_names(&runs)?;
+            self.settings.check_runs(&runs)?;
         }
         // Outputs that will not be estimated must not steer.
         let runs = runs.without_partial_outputs(&self.settings).unwrap_or_else(|_| runs.clone()).into_owned();

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use gibbsquad_quadrature::{EstimateSettings, Estimates, Monitor, Nodes, Result, Runs, estimate_with};
+use gibbsquad_quadrature::{Analysis, Estimates, Monitor, Result, Runs};
 use serde::Serialize;
 
 use super::Study;
+use super::tolerance::Verdict;
 
 /// How a study ended.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Report {
     /// The estimates. With a tolerance, their advice starts by saying whether it was reached.
     #[serde(flatten)]
@@ -18,15 +19,12 @@ pub struct Report {
     /// Whether the tolerance was reached, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance_reached: Option<bool>,
-    /// The nodes that were chosen.
+    /// The nodes that were chosen with the fit to their runs, for further questions.
     #[serde(skip)]
-    pub nodes: Arc<Nodes>,
+    pub analysis: Arc<Analysis>,
     /// The results at them.
     #[serde(skip)]
     pub results: Runs,
-    /// The settings of the estimates, with any no-data codes that an earlier call named.
-    #[serde(skip)]
-    pub settings: EstimateSettings,
 }
 
 impl Study<'_> {
@@ -45,10 +43,11 @@ impl Study<'_> {
     ///
     /// # Errors
     ///
-    /// As [`estimate_with`].
+    /// As [`Analysis::new`].
     pub fn report(&self, monitor: &dyn Monitor) -> Result<Report> {
         let results = self.ledger.runs(self.nodes.rows())?.without_partial_outputs(&self.settings)?.into_owned();
-        let mut estimates = estimate_with(&self.nodes, &results, &self.settings, monitor)?;
+        let analysis = Arc::new(Analysis::new(&self.nodes, &results, &self.settings, monitor)?);
+        let mut estimates = analysis.estimates(monitor)?;
         let has_result = |node: &usize| results.values.iter().any(|values| values[*node].is_finite());
         let runs = (0..self.nodes.points().len()).filter(has_result).count();
         let mut tolerance_reached = None;
@@ -57,34 +56,11 @@ impl Study<'_> {
             if let Some(plan) = self.ledger.plan.as_ref().filter(|plan| plan.seed != rounds.settings.seed) {
                 estimates.notes.push(format!("the earlier nodes, from seed {}, were kept", plan.seed));
             }
-            if let Some((is_reached, sentence)) = rounds.settings.tolerance.map(|it| verdict(&estimates, it, runs)) {
-                estimates.advice = format!("{sentence}\n{}", estimates.advice);
-                tolerance_reached = Some(is_reached);
+            if let Some(verdict) = rounds.settings.tolerance.map(|tolerance| Verdict::of(&estimates, tolerance)) {
+                tolerance_reached = Some(verdict.is_reached());
+                estimates.advice = format!("{}\n{}", verdict.sentence(runs), estimates.advice);
             }
         }
-        Ok(Report {
-            estimates,
-            runs,
-            tolerance_reached,
-            nodes: Arc::clone(&self.nodes),
-            results,
-            settings: self.settings.clone(),
-        })
+        Ok(Report { estimates, runs, tolerance_reached, analysis, results })
     }
-}
-
-/// The output with the largest error from the nodes, in its own sds. One that never varied has no such error.
-pub(super) fn imprecision(estimates: &Estimates) -> Option<(&str, f64)> {
-    let varying = estimates.outputs.iter().filter(|output| !output.interval.is_flat);
-    varying.map(|output| (output.name.as_str(), output.interval.imprecision)).max_by(|a, b| a.1.total_cmp(&b.1))
-}
-
-/// Whether the tolerance was reached, and a sentence that says so.
-fn verdict(estimates: &Estimates, tolerance: f64, runs: usize) -> (bool, String) {
-    let Some((name, error)) = imprecision(estimates) else {
-        return (false, format!("The tolerance was not reached: no output varied in {runs} runs."));
-    };
-    let not = if error < tolerance { "" } else { "not " };
-    let largest = format!("the largest error from the nodes is {error:.4} posterior sds, in {}", name.escape_debug());
-    (error < tolerance, format!("The tolerance of {tolerance} was {not}reached in {runs} runs: {largest}."))
 }

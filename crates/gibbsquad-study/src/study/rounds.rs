@@ -3,14 +3,14 @@
 use std::borrow::Borrow;
 
 use gibbsquad_core::{Monitor, Remedy, Sample};
-use gibbsquad_eval::check_request;
 use gibbsquad_quadrature::{
-    DEFAULT_SEED, Error, EstimateSettings, EstimatorKind, Nodes, Result, Runs, ThinSettings, estimate_with, thin,
+    Analysis, DEFAULT_SEED, Error, EstimateSettings, EstimatorKind, LearntRound, NoData, Nodes, Result, Runs,
+    ThinSettings, thin, thin_with,
 };
 use sha2::{Digest, Sha256};
 
-use super::report::imprecision;
 use super::schedule;
+use super::tolerance::Verdict;
 use crate::Ledger;
 use crate::saved::checkpoint_v1::{Plan, hex};
 
@@ -42,10 +42,7 @@ impl StudySettings {
     /// If one is out of range, or the draws cannot give so many nodes.
     pub fn check(&self, sample: &Sample) -> Result<()> {
         ThinSettings::new(self.budget).check(sample)?;
-        check_request(self.budget, self.estimate.level, &self.estimate.quantiles)?;
-        if self.estimate.drivers {
-            self.estimate.check_emulator("drivers")?;
-        }
+        self.estimate.check_for(self.budget)?;
         if self.rounds == Some(0) {
             return Err(Error::Input("there must be at least one round".into()));
         }
@@ -73,7 +70,7 @@ impl Rounds<'_> {
     pub fn begin(&self, ledger: &mut Ledger, monitor: &dyn Monitor) -> Result<Nodes> {
         let Some(plan) = ledger.plan.clone().filter(|_| ledger.is_under_way()) else {
             let settings = ThinSettings { seed: self.settings.seed, ..ThinSettings::new(self.totals()[0]) };
-            return self.choose(&settings, ledger, monitor);
+            return self.record(thin(self.sample(), &settings, monitor)?.nodes, self.settings.seed, ledger);
         };
         let name = ledger.name();
         if plan.draws != self.digest() {
@@ -95,36 +92,37 @@ impl Rounds<'_> {
         let Some(total) = self.totals().into_iter().find(|&total| total > nodes.points().len()) else {
             return Ok(None);
         };
-        let runs = Some(runs).filter(Runs::are_enough);
-        if let Some(runs) = &runs
-            && self.has_reached_tolerance(nodes, runs, monitor)?
-        {
-            return Ok(None);
-        }
-        let settings = ThinSettings {
-            seed: self.settings.seed,
-            earlier: Some(nodes.rows().clone()),
-            runs: runs.filter(|_| self.settings.estimate.estimator != Some(EstimatorKind::Average)),
-            ..ThinSettings::new(total)
+        let settings =
+            ThinSettings { seed: self.settings.seed, earlier: Some(nodes.rows().clone()), ..ThinSettings::new(total) };
+        let StudySettings { tolerance, estimate, .. } = &self.settings;
+        let may_steer = LearntRound::can_steer(total) && estimate.estimator != Some(EstimatorKind::Average);
+        let thinned = if runs.are_enough() && (may_steer || tolerance.is_some()) {
+            let so_far = EstimateSettings {
+                allow_missing: true,
+                drivers: false,
+                no_data: NoData::Codes(Vec::new()),
+                ..estimate.clone()
+            };
+            let analysis = Analysis::new(nodes, &runs, &so_far, monitor)?;
+            if let Some(tolerance) = *tolerance
+                && Verdict::of(&analysis.estimates(monitor)?, tolerance).is_reached()
+            {
+                return Ok(None);
+            }
+            thin_with(self.sample(), &settings, &LearntRound::new(&analysis, &settings)?, monitor)?
+        } else {
+            thin(self.sample(), &settings, monitor)?
         };
-        self.choose(&settings, ledger, monitor).map(Some)
-    }
-
-    fn has_reached_tolerance(&self, nodes: &Nodes, runs: &Runs, monitor: &dyn Monitor) -> Result<bool> {
-        let Some(tolerance) = self.settings.tolerance else { return Ok(false) };
-        let settings = EstimateSettings { allow_missing: true, drivers: false, ..self.settings.estimate.clone() };
-        let estimates = estimate_with(nodes, runs, &settings, monitor)?;
-        Ok(imprecision(&estimates).is_some_and(|(_, error)| error < tolerance))
+        let first_seed = ledger.plan.as_ref().map_or(settings.seed, |plan| plan.seed);
+        self.record(thinned.nodes, first_seed, ledger).map(Some)
     }
 
     fn totals(&self) -> Vec<usize> {
         schedule::totals(self.settings.budget, self.settings.rounds, self.settings.tolerance.is_some())
     }
 
-    fn choose(&self, settings: &ThinSettings, ledger: &mut Ledger, monitor: &dyn Monitor) -> Result<Nodes> {
-        let nodes = thin(self.sample(), settings, monitor)?.nodes;
+    fn record(&self, nodes: Nodes, seed: u64, ledger: &mut Ledger) -> Result<Nodes> {
         ledger.check_nodes(nodes.rows())?;
-        let seed = ledger.plan.as_ref().filter(|_| settings.earlier.is_some()).map_or(settings.seed, |plan| plan.seed);
         let rows = nodes.rows().draws.iter().flatten().copied().collect();
         ledger.set_plan(Plan { draws: self.digest(), seed, rows, steered: nodes.rows().steered.clone() })?;
         Ok(nodes)

@@ -25,8 +25,8 @@ fn thirty_runs_give_the_mean_and_the_quantiles_of_all_draws() {
     close(scale(&points, FLOW).score(flow.estimate), 0.0, 0.02);
     for quantile in &flow.quantiles {
         close(points.average(|x| f64::from(FLOW(x) <= quantile.estimate)), quantile.p, 0.008);
-        assert!(quantile.lower.is_some() && quantile.upper.is_some());
     }
+    assert!(flow.quantiles[0].upper < flow.quantiles[1].lower && flow.quantiles[1].upper < flow.quantiles[2].lower);
     assert!(flow.fit.unwrap() > 0.98);
 }
 
@@ -101,7 +101,7 @@ fn runs_beyond_those_that_predictions_rest_on_still_help() {
 fn compressed_draws_keep_their_means_and_their_error() {
     let points = normal(6, 3 * Population::MOST_DRAWS, 2);
     let nodes = nodes(&Draws { dependence: Dependence::Independent, ..draws(points.rows()) }, 20);
-    let population = nodes.quadrature().unwrap().population;
+    let population = nodes.target().unwrap().population;
     assert!(population.is_compressed && population.points.len() <= Population::MOST_DRAWS);
     let line = intervals(&nodes, &results(&nodes, &[|x| x[1]]), &EstimateSettings::default()).remove(0);
     // A random part of that size would err by 0.004.

@@ -18,7 +18,7 @@ fn an_end_that_the_runs_cannot_bound_is_infinite_and_says_why() {
         let reason = |k: usize| outputs[k].interval.unbounded;
         assert_eq!([1, 3, 4].map(reason), [Some(Unbounded::NeverVaried), Some(Unbounded::FewNodes), None]);
         assert_eq!(outputs[1].interval.estimate, 2030.0);
-        assert!(notes[0].starts_with("f0, f1: the runs cannot bound"), "{notes:?}");
+        assert!(notes.iter().any(|note| note.starts_with("f0, f1: the runs cannot bound")), "{notes:?}");
     }
 }
 
@@ -53,4 +53,15 @@ fn steps_are_no_heavy_tail() {
         let runs = results(&nodes, &[|x| (0.4 * x[0]).round() + 5.0]);
         assert_eq!(estimate(&nodes, &runs, &EstimateSettings::default()).unwrap().outputs[0].interval.unbounded, None);
     }
+}
+
+#[test]
+fn a_quantile_past_the_outermost_run_has_an_open_end() {
+    // No run shows the kink.
+    let kinked = |z: f64| z + 5.0 * (z - 2.8).max(0.0);
+    let nodes = nodes(&draws(normal(6, 4000, 3).rows()), 30);
+    let runs = Runs::new(vec![("y".into(), nodes.points().rows().map(|x| kinked(x[0])).collect())]);
+    let quantiles = crate::intervals(&nodes, &runs, &crate::with_quantiles(&[0.001, 0.5, 0.999])).remove(0).quantiles;
+    let ends: Vec<_> = quantiles.iter().map(|quantile| [quantile.lower.is_some(), quantile.upper.is_some()]).collect();
+    assert_eq!(ends, [[false, true], [true, true], [true, false]]);
 }

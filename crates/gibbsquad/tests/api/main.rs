@@ -1,5 +1,6 @@
 //! The short API against known answers.
 
+mod bounds;
 mod classifier;
 mod drivers;
 mod emulator;
@@ -8,6 +9,7 @@ mod estimate;
 #[cfg(feature = "plot")]
 mod figure;
 mod gaps;
+mod joint;
 mod noise;
 mod pipeline;
 #[cfg(feature = "plot")]
@@ -23,7 +25,7 @@ mod totals;
 use gibbsquad::eval::Interval;
 use gibbsquad::kernel::Points;
 use gibbsquad::sampler::{fill_normal, stream};
-use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings};
+use gibbsquad::{Analysis, Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings};
 
 fn normal(seed: u64, count: usize, dim: usize) -> Points {
     let mut values = vec![0.0; count * dim];
@@ -55,6 +57,10 @@ fn by(estimator: EstimatorKind) -> EstimateSettings {
 
 fn with_quantiles(quantiles: &[f64]) -> EstimateSettings {
     EstimateSettings { quantiles: quantiles.into(), ..EstimateSettings::default() }
+}
+
+fn analysis(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings) -> Analysis {
+    Analysis::new(nodes, runs, settings, &Silent).unwrap()
 }
 
 fn intervals(nodes: &Nodes, runs: &Runs, settings: &EstimateSettings) -> Vec<Interval> {

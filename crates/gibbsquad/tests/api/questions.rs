@@ -112,6 +112,7 @@ fn a_pointwise_interval_is_that_of_its_output_alone() {
     let at = |pointwise| {
         intervals(&nodes, &results(&nodes, &functions), &EstimateSettings { pointwise, ..by(BOTH[0]) }).remove(0)
     };
-    close(at(true).upper, alone.upper, 1e-12);
+    // An output's simulated runs depend on its place among the others.
+    close(at(true).upper, alone.upper, 0.01 * (alone.upper - alone.estimate));
     assert!(at(false).upper - alone.estimate > 1.15 * (alone.upper - alone.estimate));
 }

@@ -20,7 +20,7 @@ fn version_1_nodes_open() {
     let nodes = Nodes::load(&saved("nodes.csv"), &saved("nodes.quadrature.json")).unwrap();
     assert_eq!(nodes.rows().to_csv(), std::fs::read(saved("nodes.csv")).unwrap());
     assert_eq!(Nodes::from_json(&nodes.to_json()).unwrap(), nodes);
-    let results = Results::read(&saved("results.csv"), &nodes).unwrap();
+    let results = Runs::read(&saved("results.csv"), &nodes).unwrap();
     let settings = EstimateSettings { quantiles: vec![0.5], ..EstimateSettings::default() };
     let sum = estimate(&nodes, &results, &settings).unwrap().outputs.remove(0).interval;
     close(sum.estimate, nodes.points().average(|x| x[0] + x[1]), 1e-12);

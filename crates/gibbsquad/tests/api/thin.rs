@@ -37,7 +37,7 @@ fn nodes_and_each_first_part_beat_random_draws() {
     for count in [10, 25, 50] {
         assert!(relative_error(&draws, &rows[..count]) < 0.3);
     }
-    assert!(thinned(&draws, 100).gain.unwrap() > 20.0);
+    assert!(thinned(&draws, 100).gain.unwrap().on_smooth > 20.0);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn extending_keeps_the_old_nodes_and_adds_different_ones() {
         let points = new.nodes.points();
         assert_eq!((points.select(0..30), &new.nodes.rows().draws[..30]), (old.points, &old.draws[..]));
         assert_eq!(points.rows().map(|x| x[0].to_bits()).collect::<BTreeSet<_>>().len(), 70);
-        assert!(new.gain.unwrap() > 20.0);
+        assert!(new.gain.unwrap().on_smooth > 20.0);
         fails(thin(&sticky, &ThinSettings { nodes: 30, ..settings }, &Silent), "already");
     }
 }
@@ -116,7 +116,7 @@ fn extending_keeps_the_old_nodes_and_adds_different_ones() {
 fn free_nodes_leave_the_draws_but_not_their_range() {
     let skewed = draws(normal(8, 2000, 2).rows().map(|x| [x[0].exp(), x[1], 2.0 * x[1], 5.0]));
     let result = thin(&skewed, &ThinSettings { free: true, ..ThinSettings::new(60) }, &Silent).unwrap();
-    assert!(result.nodes.rows().draws.iter().all(Option::is_none) && result.gain.unwrap() > 30.0);
+    assert!(result.nodes.rows().draws.iter().all(Option::is_none) && result.gain.unwrap().on_smooth > 30.0);
     for node in result.nodes.points().rows() {
         assert!(node[0] > 0.0 && node[3] == 5.0);
         close(node[2], 2.0 * node[1], 1e-3);

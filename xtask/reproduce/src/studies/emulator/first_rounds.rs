@@ -8,9 +8,9 @@ use gibbsquad::sampler::{
     LeverageSampling, Request, Selection, Selector, SteinNodes, Stream, Subset, VolumeSampling, stream,
 };
 
+use super::measurements::{Cell, Summary, stay};
 use super::simulators::SIMULATORS;
 use super::trial::{Score, Trial, Truth};
-use super::{Cell, Summary, stay};
 use crate::context::{Context, table};
 
 const RUNS: usize = 30;
@@ -50,7 +50,7 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         names.enumerate().map(|(k, name)| [vec![name], Summary::of(&cells, k).cells()].concat()).collect();
     context.save_csv("cited-first-round.csv", "method,means,quantiles,coverage", rows.clone())?;
     Ok(format!(
-        "As the emulator's first {RUNS} runs, on the made-up simulators of the study `emulator`, in {count} trials each. Stein \
+        "As the emulator's first {RUNS} runs, on the simulators that set the constants of the study `emulator`, in {count} trials each. Stein \
          nodes are given exact scores, which no estimate uses.\n\n{}",
         table("Nodes | Worth of means | Of quantiles | Held", rows)
     ))

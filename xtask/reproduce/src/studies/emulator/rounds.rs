@@ -3,9 +3,9 @@
 use anyhow::Result;
 use gibbsquad::sampler::stream;
 
-use super::simulators::SIMULATORS;
+use super::held_out::HELD_OUT;
+use super::measurements::{Cell, Summary, stay};
 use super::trial::Truth;
-use super::{Cell, Summary, stay};
 use crate::context::{Context, row, table};
 
 /// As `gibbsquad run -n 50` has them.
@@ -15,7 +15,7 @@ pub fn run(context: &Context<'_>) -> Result<String> {
     let runs = TOTALS[2];
     let count = context.pick(16, 1);
     let mut cells = Vec::new();
-    for (simulator, seed) in SIMULATORS.iter().zip(300..).take(context.pick(SIMULATORS.len(), 2)) {
+    for (simulator, seed) in HELD_OUT.iter().zip(300..).take(context.pick(HELD_OUT.len(), 2)) {
         let truth = Truth::new(simulator, &mut stream(seed, 0));
         let trial = |trial: usize| {
             let trial = truth.trial(stay(trial), &mut stream(seed, 1 + trial as u64));

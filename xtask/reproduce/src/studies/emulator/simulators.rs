@@ -1,7 +1,8 @@
-//! Made-up simulators, from smooth to hard, each with three outputs.
+//! Made-up simulators, from smooth to hard, each with three outputs. The constants are chosen on these.
 
 use gibbsquad::core::linalg::dot;
 use gibbsquad::model::sigmoid;
+use gibbsquad::sampler::{fill_normal, stream};
 use libm::{cos, exp, sin};
 
 pub struct Simulator {
@@ -13,7 +14,7 @@ pub struct Simulator {
     pub outputs: fn(&[f64], f64) -> [f64; 3],
 }
 
-pub const SIMULATORS: [Simulator; 10] = [
+pub const SIMULATORS: [Simulator; 16] = [
     Simulator { name: "pipe flow", dim: 6, marginal: |z| exp(0.3 * z), outputs: pipe_flow },
     Simulator { name: "growth", dim: 5, marginal: |z| exp(0.2 * z), outputs: growth },
     Simulator { name: "epidemic", dim: 4, marginal: |z| exp(0.2 * z), outputs: epidemic },
@@ -24,6 +25,12 @@ pub const SIMULATORS: [Simulator; 10] = [
     Simulator { name: "heavy tails", dim: 6, marginal: |z| z * exp(0.08 * z * z), outputs: heavy_tails },
     Simulator { name: "waves", dim: 10, marginal: |z| sigmoid(1.7 * z), outputs: waves },
     Simulator { name: "reservoir", dim: 16, marginal: |z| exp(0.4 * z), outputs: reservoir },
+    Simulator { name: "front", dim: 5, marginal: |z| exp(0.25 * z), outputs: front },
+    Simulator { name: "layers", dim: 40, marginal: |z| z, outputs: layers },
+    Simulator { name: "yielding", dim: 24, marginal: |z| z, outputs: yielding },
+    Simulator { name: "branching", dim: 6, marginal: |z| exp(0.25 * z), outputs: branching },
+    Simulator { name: "fishery", dim: 5, marginal: |z| exp(0.25 * z), outputs: fishery },
+    Simulator { name: "ignition", dim: 6, marginal: |z| exp(0.12 * z), outputs: ignition },
 ];
 
 fn pipe_flow(x: &[f64], _: f64) -> [f64; 3] {
@@ -98,4 +105,80 @@ fn reservoir(x: &[f64], _: f64) -> [f64; 3] {
         lowest = lowest.min(level);
     }
     [level, spilled, lowest]
+}
+
+/// A bistable reaction on a line, which spreads or dies out: its total, its reach, and its level at the centre.
+fn front(x: &[f64], _: f64) -> [f64; 3] {
+    let mut levels: [f64; 16] = std::array::from_fn(|cell| 0.75 * x[0] * exp(-(cell as f64 / (2.2 * x[1])).powi(2)));
+    for _ in 0..80 {
+        let before = levels;
+        for (cell, level) in levels.iter_mut().enumerate() {
+            let curvature = before[cell.saturating_sub(1)] + before[(cell + 1).min(15)] - 2.0 * *level;
+            *level += 0.12 * x[2] * curvature + 0.4 * x[3] * *level * (1.0 - *level) * (*level - 0.3 * x[4]);
+        }
+    }
+    [levels.iter().sum(), levels.iter().map(|&level| sigmoid(20.0 * (level - 0.5))).sum(), levels[0]]
+}
+
+/// Flow through 24 layers whose log resistance has 40 modes: the flux, the head in the middle, and the steepest drop.
+fn layers(x: &[f64], _: f64) -> [f64; 3] {
+    let mode = |layer: usize, k: usize| cos(0.131 * (layer as f64 + 0.5) * k as f64) / (3.0 + k as f64);
+    let resistances: [f64; 24] =
+        std::array::from_fn(|layer| exp(2.0 * (0..40).map(|k| x[k] * mode(layer, k)).sum::<f64>()));
+    let total: f64 = resistances.iter().sum();
+    [24.0 / total, resistances[..12].iter().sum::<f64>() / total, resistances.into_iter().fold(0.0, f64::max) / total]
+}
+
+/// A spring that yields, shaken by 20 pulses: its largest and its last displacement, and the work that it absorbs.
+fn yielding(x: &[f64], _: f64) -> [f64; 3] {
+    let [stiffness, strength, damping, shaking] = [0.15 * x[0], 0.2 * x[1], 0.3 * x[2], 0.4 * x[3]].map(exp);
+    let (mut position, mut speed, mut force, mut peak, mut work) = (0.0_f64, 0.0, 0.0_f64, 0.0_f64, 0.0);
+    for step in 0..100 {
+        speed += 0.2 * (shaking * x[4 + step / 5] - force - 0.3 * damping * speed);
+        position += 0.2 * speed;
+        force = (force + 0.2 * stiffness * speed).clamp(-2.0 * strength, 2.0 * strength);
+        peak = peak.max(position.abs());
+        work += 0.2 * force * speed;
+    }
+    [peak, position, work]
+}
+
+/// An outbreak among 2,000 that may die out by chance: all cases, those of the worst week, and the deaths.
+fn branching(x: &[f64], noise: f64) -> [f64; 3] {
+    let mut chance = [0.0; 21];
+    fill_normal(&mut stream(noise.to_bits(), 0), &mut chance);
+    let count = |mean: f64, spread: f64, z: f64| (mean + (spread * mean).sqrt() * z).round().max(0.0);
+    let mut cases = (4.0 * x[0]).round();
+    let (mut total, mut worst) = (cases, cases);
+    for (week, z) in chance[..20].iter().enumerate() {
+        let spread = 1.7 * x[1] / x[2].sqrt() * if week > 8 { sigmoid(1.5 * x[3]) } else { 1.0 };
+        cases = count(cases * spread * (1.0 - total / 2000.0), 3.0 * x[4], *z).min(2000.0 - total);
+        total += cases;
+        worst = worst.max(cases);
+    }
+    [total, worst, count(0.02 * x[5] * total, 1.0, chance[20])]
+}
+
+/// A stock under a fixed quota, which collapses if that is too high: its last size, its least, and the whole catch.
+fn fishery(x: &[f64], _: f64) -> [f64; 3] {
+    let (mut stock, mut least, mut caught) = (0.7 * x[0], f64::MAX, 0.0);
+    for _ in 0..30 {
+        let catch = 0.09 * x[3] * stock / (stock + 0.05 * x[4]);
+        stock = (stock * exp(0.45 * x[1] * (1.0 - stock / x[2])) - catch).max(0.0);
+        least = least.min(stock);
+        caught += catch;
+    }
+    [stock, least, caught]
+}
+
+/// A cooled reaction that may run away: its highest temperature, the share that reacts, and whether it overheats.
+fn ignition(x: &[f64], _: f64) -> [f64; 3] {
+    let (mut heat, mut fuel, mut highest) = (0.1 * x[0], 1.0, 0.0_f64);
+    for _ in 0..200 {
+        let burnt = fuel * (1.0 - exp(-0.002 * x[1] * exp(x[2] * heat / (1.0 + 0.05 * heat))));
+        fuel -= burnt;
+        heat += 10.0 * x[3] * burnt - 0.055 * x[4] * (heat - 0.1 * x[5]);
+        highest = highest.max(heat);
+    }
+    [highest, 1.0 - fuel, f64::from(highest > 3.0)]
 }

@@ -1,13 +1,16 @@
 //! One trial: draws from a known population, nodes from those, and how the estimates fare under several constants.
 
-use anyhow::{Context as _, Result};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use anyhow::Result;
 use gibbsquad::core::stein::Scores;
 use gibbsquad::core::{Points, Standardiser};
-use gibbsquad::eval::{
-    Calibration, Emulated, EmulatorTuning, Interval, Outcome, Quadrature, intervals as simultaneous_intervals,
-};
+use gibbsquad::eval::{Assumptions, Calibration, Emulated, EmulatorTuning, Interval, Outcome, Question, intervals};
 use gibbsquad::sampler::{Selector, Stream, fill_normal};
-use gibbsquad::{Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings, estimate, thin, thin_with};
+use gibbsquad::{
+    Draws, EstimateSettings, EstimatorKind, Nodes, Runs, Silent, ThinSettings, estimate, steer, thin, thin_with,
+};
 use rand::RngExt;
 
 use super::simulators::Simulator;
@@ -162,17 +165,22 @@ impl Trial<'_> {
         let runs = self.runs(&nodes);
         let with_gaps = without_largest(&runs, &nodes.points().column(0));
 
-        let quadrature = nodes.quadrature().context("new nodes hold their draws")?;
         let clustered = |outcome| Outcome { has_clustered_gaps: true, ..outcome };
-        let outcomes = [runs.outcomes(), with_gaps.outcomes().into_iter().map(clustered).collect()];
-        let mut emulators = [learn(&quadrature, &outcomes[0])?, learn(&quadrature, &outcomes[1])?];
+        let outcomes = |has_gaps: bool| {
+            if has_gaps { with_gaps.outcomes().into_iter().map(clustered).collect() } else { runs.outcomes() }
+        };
+        let mut emulators = BTreeMap::new();
+        let questions = Question::of_each(runs.names.len(), &QUANTILES);
 
         let mut scores = Vec::new();
         for &Variant { calibration, level, has_gaps } in variants {
             let intervals = if let Some(calibration) = calibration {
-                let emulator = &mut emulators[usize::from(has_gaps)];
+                let emulator = match emulators.entry(has_gaps) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(learn(&nodes, outcomes(has_gaps))?),
+                };
                 emulator.recalibrate(calibration);
-                simultaneous_intervals(emulator, level, &QUANTILES, &Silent)?
+                intervals(emulator, &questions, level, &Silent)?
             } else {
                 let estimator = Some(EstimatorKind::Average);
                 let settings = EstimateSettings {
@@ -191,9 +199,13 @@ impl Trial<'_> {
     }
 
     fn thin(&self, count: usize, earlier: Option<&Nodes>) -> Result<Nodes> {
-        let (runs, earlier) = earlier.map(|nodes| (self.runs(nodes), nodes.rows().clone())).unzip();
-        Ok(thin(&self.draws, &ThinSettings { seed: self.seed, earlier, runs, ..ThinSettings::new(count) }, &Silent)?
-            .nodes)
+        let rows = earlier.map(|nodes| nodes.rows().clone());
+        let settings = ThinSettings { seed: self.seed, earlier: rows, ..ThinSettings::new(count) };
+        let thinned = match earlier {
+            Some(nodes) => steer(&self.draws, &settings, &self.runs(nodes), &Silent)?,
+            None => thin(&self.draws, &settings, &Silent)?,
+        };
+        Ok(thinned.nodes)
     }
 
     fn runs(&self, nodes: &Nodes) -> Runs {
@@ -221,8 +233,9 @@ fn latent_score(normals: &[f64]) -> Vec<f64> {
     score
 }
 
-fn learn<'a>(quadrature: &Quadrature<'_>, outcomes: &'a [Outcome<'a>]) -> Result<Emulated<'a>> {
-    Ok(Emulated::new(quadrature, outcomes, &EmulatorTuning::default(), &Silent)?)
+fn learn(nodes: &Nodes, outcomes: Vec<Outcome>) -> Result<Emulated> {
+    let (assumptions, tuning) = (Assumptions::default(), EmulatorTuning::default());
+    Ok(Emulated::new(nodes.run_set(outcomes), nodes.target()?, &assumptions, &tuning, &Silent)?)
 }
 
 /// Each draw's row of the population.

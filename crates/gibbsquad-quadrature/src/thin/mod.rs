@@ -1,16 +1,20 @@
 //! The best n of anyone's draws.
 
+mod learnt;
+mod round;
+
 use std::collections::BTreeSet;
 
-use gibbsquad_core::{Column, Remedy, Sample};
-use gibbsquad_eval::gain_over_random;
+use gibbsquad_core::{Column, Sample};
+use gibbsquad_eval::{Gain, gain_over_random};
 use gibbsquad_sampler::{FreeNodes, Selector, Subset, stream};
 
-use crate::mixing::{disagreement, rhats};
+pub use self::learnt::{LearntRound, steer};
+use self::round::Round;
+use crate::mixing::{check_burn_in, disagreement, rhats};
 use crate::nodes::check_count;
-use crate::round::Round;
 use crate::wording::named;
-use crate::{DEFAULT_SEED, Error, Monitor, NodeRows, Nodes, Result, Runs, ToSample};
+use crate::{DEFAULT_SEED, Error, Monitor, NodeRows, Nodes, Result, ToSample};
 
 /// How to thin.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,15 +27,12 @@ pub struct ThinSettings {
     pub free: bool,
     /// Nodes from the same draws, which keep their numbers.
     pub earlier: Option<NodeRows>,
-    /// The results at the earlier nodes. With them, new nodes go where the emulator says that a run is worth most, as
-    /// far as its fit is good.
-    pub runs: Option<Runs>,
 }
 
 impl ThinSettings {
     /// The defaults for this many nodes.
     pub fn new(nodes: usize) -> Self {
-        Self { nodes, seed: DEFAULT_SEED, free: false, earlier: None, runs: None }
+        Self { nodes, seed: DEFAULT_SEED, free: false, earlier: None }
     }
 
     /// Checks that the draws could give such nodes.
@@ -57,10 +58,12 @@ impl ThinSettings {
                 "there are {earlier} nodes already: ask for a total above that, not {wanted}"
             )));
         }
-        if let Some(runs) = &self.runs {
-            runs.check(earlier, true)?;
-        }
         Ok(())
+    }
+
+    /// The selector of the Gibbs measure, on the draws or off them.
+    fn selector(&self) -> Box<dyn Selector> {
+        if self.free { Box::new(FreeNodes::default()) } else { Box::new(Subset::default()) }
     }
 }
 
@@ -70,7 +73,7 @@ pub struct Thinned {
     /// The nodes.
     pub nodes: Nodes,
     /// The [gain over random draws](gain_over_random) of those that are equally weighted.
-    pub gain: Option<f64>,
+    pub gain: Option<Gain>,
     /// What the user should know, such as that the chains disagree or that rows repeat.
     pub notes: Vec<String>,
 }
@@ -91,11 +94,7 @@ pub struct Thinned {
 /// If the draws are unsound, have an unmarked burn-in or are fewer than the nodes; if the earlier nodes are not from
 /// these draws or are already enough; or if `monitor` cancels.
 pub fn thin(draws: &impl ToSample, settings: &ThinSettings, monitor: &dyn Monitor) -> Result<Thinned> {
-    if settings.free {
-        thin_with(draws, settings, &FreeNodes::default(), monitor)
-    } else {
-        thin_with(draws, settings, &Subset::default(), monitor)
-    }
+    thin_with(draws, settings, &*settings.selector(), monitor)
 }
 
 /// As [`thin`], with any `selector` in place of the one that `settings.free` picks.
@@ -124,13 +123,6 @@ pub fn thin_with(
     notes.extend(repeats(nodes.rows()));
     notes.extend(fractions(sample, nodes.rows()));
     Ok(Thinned { nodes, gain, notes })
-}
-
-pub(crate) fn check_burn_in(sample: &Sample) -> Result<()> {
-    if sample.remarks.unmarked_burn_in {
-        return Err(Error::Undecided("this format does not mark its burn-in".into(), Remedy::BurnIn));
-    }
-    Ok(())
 }
 
 fn repeats(rows: &NodeRows) -> Option<String> {
