@@ -14,10 +14,9 @@ use crate::warp::Base;
 const PRIOR_RUNS: f64 = 4.0;
 const WILDEST: f64 = 5.0;
 
-/// The prior for noise is taken only if it leaves this share of the squared error, as it misses what is rough but real.
-const CLEARLY_LESS: f64 = 0.9;
-/// If the simulator is known to be stochastic, it is taken unless it leaves this multiple.
-const FAR_MORE: f64 = 1.5;
+/// The prior for noise misses what is rough but real. So it is taken if its squared error is below the first multiple of
+/// the other's where that fits perfectly, and the second where that explains nothing or there is known to be noise.
+const ALLOWED: (f64, f64) = (0.7, 1.4);
 
 /// An output that has kernels of its own.
 #[derive(Debug, Clone)]
@@ -148,7 +147,8 @@ impl Chooser<'_> {
         if self.is_noisy || held_out.misfit > self.training.tuning.least_noise {
             let other = self.with_folds(self.candidate(output, noisy)?)?;
             let (of_noisy, of_exact) = (square(&other.1), square(&held_out));
-            let allowed = if self.is_noisy { FAR_MORE } else { CLEARLY_LESS };
+            let unexplained = if self.is_noisy { 1.0 } else { held_out.misfit.min(1.0) };
+            let allowed = ALLOWED.0 + (ALLOWED.1 - ALLOWED.0) * unexplained;
             if of_noisy < allowed * of_exact {
                 (model, held_out) = other;
             }
