@@ -109,7 +109,7 @@ impl Default for ProcessTuning {
             least_explained: 0.4,
             least_link: 0.5,
             log_odds_of_share: 3.0,
-            reach: (0.004, 0.6),
+            reach: (0.0005, 0.6),
             folds: 5,
             sites_to_learn: 200,
             sites_to_predict: 500,
