@@ -126,6 +126,7 @@ def test_bounds_and_noise_reach_every_way_to_estimate(draws):
     again = ran.nodes.integrate(share, progress=False, **options)
     for result in (ran, again, ran.nodes.estimate(ran.nodes.runs, **options)):
         assert result.quantiles[0.999].upper == 1
-    for wrong, cause in [({"bounds": (0, 1)}, "two ends"), ({"bounds": {"share": (1, 0)}}, "below"), ({"noise": "no"}, "exclude")]:
+    faults = {"two ends": {"bounds": (0, 1)}, "below": {"bounds": {"share": (1, 0)}}, "exclude": {"noise": "no"}}
+    for cause, wrong in faults.items():
         with pytest.raises(ValueError, match=cause):
             gibbsquad.run(draws, pytest.fail, 20, **wrong)

@@ -77,7 +77,9 @@ def run(
         RunsFailed, ValueError: As `Nodes.integrate`.
     """
     plan = Rounds(whole("n", n), None if rounds is None else whole("rounds", rounds), tolerance, whole("seed", seed))
-    settings = Settings.of(level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise)
+    settings = Settings.of(
+        level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise
+    )
     source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis), gradients)
     source.check_settings(plan, settings)
     if isinstance(resume, Runs) and resume.plan is None:

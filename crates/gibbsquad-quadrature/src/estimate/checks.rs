@@ -51,10 +51,11 @@ impl Analysis {
         let from_first = |count: usize| Ok((count, self.answer_from_first(count, &questions, monitor)?));
         let earlier = counts.into_par_iter().filter(|&count| count >= FEWEST_RUNS).map(from_first);
         let earlier: Vec<(usize, Vec<Interval>)> = earlier.collect::<Result<_>>()?;
+        // The outputs' own intervals share their risk with other questions, so they would look wider.
+        let steps = [earlier, vec![(all, self.answer(&self.fitted, &questions, monitor)?)]].concat();
         let check = |(k, (output, held_out)): (usize, (&Output, Vec<HeldOutRun>))| {
-            let earlier = earlier.iter().filter_map(|(count, intervals)| Some((*count, intervals.get(k)?.clone())));
-            let by_runs = earlier.chain([(all, output.interval.clone())]).collect();
-            Check { name: output.name.clone(), held_out, by_runs }
+            let by_runs = steps.iter().filter_map(|(count, intervals)| Some((*count, intervals.get(k)?.clone())));
+            Check { name: output.name.clone(), held_out, by_runs: by_runs.collect() }
         };
         Ok(outputs.iter().zip(self.held_out_of(&questions, monitor)?).enumerate().map(check).collect())
     }
