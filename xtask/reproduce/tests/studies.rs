@@ -178,7 +178,7 @@ fn the_emulator_beats_the_average_and_its_constants_matter() {
     let output = Output::of("emulator", &["emulator.png"]);
     let worths = output.csv("emulator.csv");
     let constants = output.csv("emulator-constants.csv");
-    let worth = |column: &str| worths.numbers(&["all", "30"], column)[0];
+    let worth = |column: &str| worths.numbers(&["beam", "30"], column)[0];
     assert!(worth("means") > 1.5 * worth("average_means") && worth("quantiles") > 5.0 * worth("average_quantiles"));
     let by_trust = constants.numbers(&["trust"], "means");
     assert!(by_trust.len() == 5 && by_trust[0] != by_trust[4], "{by_trust:?}");

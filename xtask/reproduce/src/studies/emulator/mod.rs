@@ -24,7 +24,7 @@ const AVERAGE: Variant = Variant { calibration: None, level: USUAL, has_gaps: fa
 
 pub fn run(context: &Context<'_>) -> Result<String> {
     let counts: &[usize] = context.pick(&[15, 30, 100], &[30]);
-    let trials = context.pick(40, 2);
+    let trials = context.pick(40, 4);
     let plan = Plan { simulators: &HELD_OUT, first_seed: 400, counts, trials };
     let measurements = Measurements::take(context, &plan, LEVELS.map(emulator).into_iter().chain([AVERAGE]))?;
     let simulators = by_simulator(context, &measurements, counts)?;
