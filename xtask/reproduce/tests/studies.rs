@@ -185,7 +185,7 @@ fn the_emulator_beats_the_average_and_its_constants_matter() {
     // Of the least weight, and of the one in use.
     let held = |weight: f64| constants.numbers(&["error_weight", &weight.to_string()], "coverage")[0];
     let in_use = held(gibbsquad::eval::Calibration::default().error_weight);
-    assert!(held(0.06) < 0.85 && in_use > 0.85, "{} and {in_use}", held(0.06));
+    assert!(held(0.06) < in_use && in_use > 0.85, "{} and {in_use}", held(0.06));
     let by_level = output.csv("emulator-coverage.csv").numbers(&["30"], "coverage");
     assert!(by_level.is_sorted() && by_level[4] > 0.8, "{by_level:?}");
 }

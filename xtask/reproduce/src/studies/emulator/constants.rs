@@ -58,7 +58,7 @@ pub fn run(context: &Context<'_>) -> Result<String> {
         simulators: &SIMULATORS,
         first_seed: 200,
         counts: context.pick(&[15, 30], &[20]),
-        trials: context.pick(40, 3),
+        trials: context.pick(40, 5),
     };
     let measurements = Measurements::take(context, &plan, variants)?;
     let mut rows = Vec::new();
