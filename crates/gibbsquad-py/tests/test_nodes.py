@@ -30,6 +30,7 @@ def test_nodes_are_indexed_by_position_or_column(nodes, frame):
     assert nodes[3]["mu"] == nodes["mu"][3] == frame.mu[nodes.positions[3]]
 
 
+@pytest.mark.filterwarnings("ignore:.*has no lower end")
 def test_estimates_are_the_binarys(nodes, binary):
     nodes.save("nodes.csv")
     results = nodes.to_frame().assign(a=np.cos(nodes["mu"]), b=nodes["sigma"] ** 2).iloc[::-1]

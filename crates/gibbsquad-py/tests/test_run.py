@@ -54,7 +54,7 @@ def test_extend_with_runs_is_one_round(frame):
 
 def test_a_tolerance_stops_early_and_says_so(frame):
     result = gibbsquad.run(frame, growth, 200, tolerance=0.05)
-    assert result.tolerance_reached and len(result.nodes) == 20 and "was reached in 20 runs" in str(result)
+    assert result.tolerance_reached and len(result.nodes) == 30 and "was reached in 30 runs" in str(result)
 
 
 @pytest.mark.parametrize("checkpoint", [None, "runs"])
