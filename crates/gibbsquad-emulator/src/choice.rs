@@ -59,14 +59,17 @@ pub(crate) struct Chooser<'a> {
 
 impl Chooser<'_> {
     /// The models of these `outputs`, each after its parents. The most predictable come first.
-    pub fn models(&self, outputs: &[usize]) -> Result<Vec<Model>, Error> {
+    ///
+    /// A child's kernel suits only what its parents leave. So where others are to take the kernels, none `may_link`.
+    pub fn models(&self, outputs: &[usize], may_link: bool) -> Result<Vec<Model>, Error> {
         self.monitor.begin("learning the simulator", 2 * outputs.len());
         let fit = |&output: &usize| self.alone(output).and_then(|alone| self.monitor.advance(1).map(|()| alone));
         let mut alone: Vec<Candidate> = outputs.par_iter().map(fit).collect::<Result<_, _>>()?;
         alone.sort_by(|a, b| b.whole.predictability.total_cmp(&a.whole.predictability));
         let order: Vec<usize> = alone.iter().map(|candidate| candidate.output).collect();
         let model = |(place, alone): (usize, Candidate)| {
-            let model = self.with_best_prior(self.with_parents(alone, &order[..place])?)?;
+            let model =
+                self.with_best_prior(self.with_parents(alone, if may_link { &order[..place] } else { &[] })?)?;
             self.monitor.advance(1).map(|()| model)
         };
         alone.into_par_iter().enumerate().map(model).collect()

@@ -81,7 +81,7 @@ impl Emulator {
         let own: Vec<usize> = (0..modelled.len()).filter(|&k| leaders[k] == k).map(|k| modelled[k]).collect();
 
         let training = Training::new(inputs, sites, outputs, *tuning);
-        let models = Chooser { training: &training, is_noisy, monitor }.models(&own)?;
+        let models = Chooser { training: &training, is_noisy, monitor }.models(&own, own.len() == modelled.len())?;
         let of_leaders: BTreeMap<usize, usize> = models.iter().map(|model| model.output).zip(0..).collect();
         let places = modelled.iter().zip(leaders).map(|(&output, leader)| (output, of_leaders[&modelled[leader]]));
         Ok(Self { places: places.collect(), training, sums, exact_sums, models })

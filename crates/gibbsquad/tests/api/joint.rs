@@ -101,3 +101,26 @@ fn a_tiny_difference_is_no_rounding_if_the_digits_show_it() {
     let means: Vec<f64> = intervals(&nodes, &runs, &EstimateSettings::default()).iter().map(|it| it.estimate).collect();
     close(means[0] + means[1], means[2], 1e-5);
 }
+
+#[test]
+fn the_fan_of_a_ringing_curve_is_accurate_though_its_points_share_kernels() {
+    let ringing = |time: f64, x: &[f64]| {
+        let frequency = 2.0 * (0.05 * (x[1] - x[2])).exp();
+        1.0 - (0.1 * x[3] - 0.25 * (0.1 * x[0]).exp() * time).exp() * (frequency * time).cos()
+    };
+    let times = || (1..=150).map(|k| f64::from(k) / 15.0);
+    let mut square = 0.0;
+    for seed in 0..4 {
+        let points = normal(seed, 2000, 4);
+        let nodes = nodes(&draws(points.rows()), 30);
+        let output = |time: f64| (format!("y[{time}]"), nodes.points().rows().map(|x| ringing(time, x)).collect());
+        let all = intervals(&nodes, &Runs::new(times().map(output).collect()), &crate::with_quantiles(&[0.05, 0.95]));
+        for (time, interval) in times().zip(all) {
+            let truth = eval::Sorted::new(&points.rows().map(|x| ringing(time, x)).collect::<Vec<_>>());
+            let sd = Standardiser::uniform(truth.values()).sd();
+            square += interval.quantiles.iter().map(|it| ((it.estimate - truth.at(it.p)) / sd).powi(2)).sum::<f64>();
+        }
+    }
+    // Thirty random runs would err by 0.4 sds.
+    assert!((square / 1200.0).sqrt() < 0.07, "{}", (square / 1200.0).sqrt());
+}
