@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use gibbsquad::io::{BurnIn, split_patterns};
-use gibbsquad::{DEFAULT_SEED, EstimateSettings, EstimatorKind, Event, Method, NoData, Noise, OutputBounds};
+use gibbsquad::io::BurnIn;
+use gibbsquad::{DEFAULT_SEED, Method};
+
+use crate::estimating::Estimating;
 
 pub const KEEP: &str = "keep-run";
 
@@ -67,7 +69,8 @@ Examples:
   gibbsquad estimate study --quantiles 0.05,0.95     new questions about the runs in a folder
   gibbsquad estimate nodes.csv results.csv --plot band.png
   gibbsquad estimate nodes.csv runs/*.csv --quantiles 0.1,0.9 --json
-  gibbsquad estimate nodes.csv results.csv --difference policy,base --probability 'peak>5000' --drivers")]
+  gibbsquad estimate nodes.csv results.csv --difference policy,base --probability 'peak>5000' --drivers
+  gibbsquad estimate study --define 'net = wtp*effect - cost' --set wtp=0:50000:1000 --best net --plot decision.png")]
     Estimate(Estimate),
     /// Fit the Bayes classifier (logistic or softmax, with a Gaussian prior)
     #[command(after_help = "Examples:
@@ -215,88 +218,11 @@ pub struct Run {
     pub command: Vec<String>,
 }
 
-fn pair(text: &str) -> Result<(String, String), String> {
-    match &split_patterns(text)[..] {
-        [first, second] => Ok((first.trim().into(), second.trim().into())),
-        _ => Err("give two outputs with a comma between, such as policy,base".into()),
-    }
-}
-
 /// A bare number is in seconds.
 fn duration(text: &str) -> Result<Duration, String> {
     let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
     let duration = humantime::parse_duration(&format!("{text}{unit}")).ok().filter(|duration| !duration.is_zero());
     duration.ok_or_else(|| "give a time such as 90s, 30min or 2h".into())
-}
-
-#[derive(Args)]
-pub struct Estimating {
-    /// The chance that all intervals hold at once
-    #[arg(long, default_value_t = 0.95)]
-    pub level: f64,
-    /// Also estimate these quantiles of each output, such as 0.05,0.95
-    #[arg(long, value_delimiter = ',', value_name = "P,…")]
-    pub quantiles: Vec<f64>,
-    /// Also estimate the chance of an event, such as 'peak>5000'; may be repeated
-    #[arg(long, value_name = "EVENT")]
-    pub probability: Vec<Event>,
-    /// Also estimate one output or curve less another, run by run, such as policy,base; may be repeated
-    #[arg(long, value_name = "A,B", value_parser = pair)]
-    pub difference: Vec<(String, String)>,
-    /// What an output or array never leaves, such as share=0:1 or cases=0:; may be repeated
-    #[arg(long, value_name = "NAME=LOW:HIGH")]
-    pub bounds: Vec<OutputBounds>,
-    /// The simulator is stochastic. With exclude, quantiles, chances and drivers are those of its expected result
-    #[arg(long, value_name = "include|exclude")]
-    pub noise: Option<Noise>,
-    /// Also give the share of each output's variance that each parameter explains
-    #[arg(long)]
-    pub drivers: bool,
-    /// Write each draw's predicted outputs and their sds, as CSV
-    #[arg(long, value_name = "FILE")]
-    pub predictions: Option<PathBuf>,
-    /// Make each interval hold at the level by itself, and not all at once
-    #[arg(long)]
-    pub pointwise: bool,
-    /// Go on without failed or missing runs, correcting for the gaps
-    #[arg(long)]
-    pub allow_missing: bool,
-    /// The numbers that stand for no data, such as -9999, with commas between; or none
-    #[arg(long, value_name = "CODE|none", allow_hyphen_values = true)]
-    pub missing: Option<NoData>,
-    /// emulator, a Gaussian process that is averaged over all draws, or the plain average [default: emulator]
-    #[arg(long, value_name = "NAME")]
-    pub estimator: Option<EstimatorKind>,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Draw fan charts, distributions and any drivers, as .png or .svg
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
-    /// Draw held-out predictions against results, and the estimates against the number of runs
-    #[arg(long, value_name = "FILE")]
-    pub plot_checks: Option<PathBuf>,
-}
-
-impl Estimating {
-    pub fn settings(&self) -> EstimateSettings {
-        let Self { level, allow_missing, estimator, noise, pointwise, drivers, .. } = *self;
-        let probabilities = self.probability.clone();
-        let differences = self.difference.clone();
-        EstimateSettings {
-            level,
-            quantiles: self.quantiles.clone(),
-            allow_missing,
-            no_data: self.missing.clone().unwrap_or_default(),
-            estimator,
-            probabilities,
-            differences,
-            bounds: self.bounds.clone(),
-            noise,
-            pointwise,
-            drivers,
-        }
-    }
 }
 
 #[derive(Args)]

@@ -7,17 +7,17 @@ use gibbsquad::figure::{Figure, check_format};
 use gibbsquad::io::write_all;
 use gibbsquad::{Analysis, Estimates, Monitor, Output, Result, Sample, plots};
 
-use crate::args::Estimating;
+use crate::estimating::Estimating;
 use crate::outputs::Outputs;
 
 /// Checks them before the work, together with the command's `other` outputs.
 pub fn check<'a>(options: &Estimating, other: &[PathBuf], inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Estimating { plot, plot_checks, predictions, .. } = options;
-    if predictions.is_some() {
-        options.settings().check_emulator("predictions")?;
+    let Estimating { plot, plot_checks, predictions, samples, .. } = options;
+    for (answers, _) in [("predictions", predictions), ("samples", samples)].into_iter().filter(|it| it.1.is_some()) {
+        options.settings().check_emulator(answers)?;
     }
     plot_checks.as_deref().map(check_format).transpose()?;
-    let files = other.iter().chain(plot_checks).chain(predictions).map(PathBuf::as_path).collect();
+    let files = other.iter().chain(plot_checks).chain(predictions).chain(samples).map(PathBuf::as_path).collect();
     Outputs::check(files, plot.as_deref(), inputs).map(drop)
 }
 
@@ -39,10 +39,15 @@ pub fn write(
         }
         Ok(())
     };
-    let predictions = || match &options.predictions {
-        Some(path) => Ok(write_all(&[(path, &analysis.predictions(draws, monitor)?.to_csv())])?),
-        None => Ok(()),
+    let tables = || -> Result<()> {
+        if let Some(path) = &options.predictions {
+            write_all(&[(path, &analysis.predictions(draws, monitor)?.to_csv())])?;
+        }
+        if let Some(path) = &options.samples {
+            write_all(&[(path, &analysis.samples(draws, monitor)?.to_csv())])?;
+        }
+        Ok(())
     };
-    let (figures, predictions) = rayon::join(figures, predictions);
-    figures.and(predictions)
+    let (figures, tables) = rayon::join(figures, tables);
+    figures.and(tables)
 }

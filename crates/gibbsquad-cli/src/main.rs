@@ -3,8 +3,10 @@
 mod args;
 mod classify;
 mod console;
+mod decisions;
 mod draws;
 mod estimate;
+mod estimating;
 mod extras;
 mod outputs;
 mod report;

@@ -1,6 +1,6 @@
 //! Estimates as people read them.
 
-use gibbsquad::{Driver, Estimates, EstimatorKind, EventProbability, Output};
+use gibbsquad::{Driver, Estimates, EstimatorKind, Output};
 
 use crate::table::{number, optional, render};
 
@@ -28,26 +28,29 @@ pub fn table(estimates: &Estimates) -> String {
         let show = |value: f64| number(value, precision);
         let values = [interval.estimate, interval.lower, interval.upper, interval.node_se, interval.draws_se];
         let shares = [interval.fit, interval.noise].map(|share| optional(share, |share| format!("{share:.3}")));
-        rows.push([output.name.clone()].into_iter().chain(values.map(show)).chain(shares).take(columns).collect());
+        let name = output.given.as_ref().map_or(output.name.clone(), |given| format!("{} | {given}", output.name));
+        rows.push([name].into_iter().chain(values.map(show)).chain(shares).take(columns).collect());
         for quantile in &interval.quantiles {
             rows.push(
                 [format!("  quantile {}", quantile.p)].into_iter().chain(quantile.with_ends().map(show)).collect(),
             );
         }
     }
-    for EventProbability { event, probability, .. } in &estimates.probabilities {
+    for event in &estimates.probabilities {
+        let probability = event.probability;
         let values = [probability.estimate, probability.lower, probability.upper];
         let shown = values.map(|value| number(value, probability.upper - probability.lower));
-        rows.push([format!("P({event})")].into_iter().chain(shown).collect());
+        rows.push([event.label()].into_iter().chain(shown).collect());
     }
     let hold = if estimates.pointwise { "Each interval holds by itself" } else { "The intervals hold all at once" };
     let level = (100.0 * estimates.level) as f32;
     let fit =
         if has_fit { " Fit is the share of the variance that the emulator explains on held-out runs." } else { "" };
     format!(
-        "{}{}\n{hold}, at the {level}% level.{fit}\n{}\n",
+        "{}{}{}\n{hold}, at the {level}% level.{fit}\n{}\n",
         render(&rows),
         drivers(&estimates.outputs),
+        crate::decisions::tables(&estimates.decisions),
         estimates.advice
     )
 }
@@ -55,7 +58,7 @@ pub fn table(estimates: &Estimates) -> String {
 fn drivers(outputs: &[Output]) -> String {
     let mut lines = String::new();
     for output in outputs {
-        let Some(drivers) = &output.drivers else { continue };
+        let Some(drivers) = output.drivers.as_ref().filter(|_| !output.is_of_means()) else { continue };
         let mut shares = spelled(drivers.columns.iter(), "");
         shares.extend(spelled(drivers.arrays(), "all of "));
         let verdict = match (drivers.columns.is_empty(), drivers.are_reliable) {

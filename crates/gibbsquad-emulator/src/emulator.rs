@@ -1,6 +1,6 @@
 //! The joint process of all outputs, learnt from all runs and again with some held out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gibbsquad_core::linalg::{Mat, MatRef};
 use gibbsquad_core::{Error, Monitor, Points};
@@ -21,6 +21,8 @@ pub struct Evidence {
     pub outputs: Vec<Observations>,
     /// Outputs that will be compared. They are kept close even among so many that they share kernels.
     pub pairs: Vec<(usize, usize)>,
+    /// Outputs that have kernels of their own and may lean on each other, however many others there are.
+    pub linked: Vec<usize>,
     /// Whether the simulator is known to be stochastic.
     pub is_noisy: bool,
 }
@@ -62,7 +64,7 @@ impl Emulator {
         tuning: &ProcessTuning,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let Evidence { sites, outputs, pairs, is_noisy } = evidence;
+        let Evidence { sites, outputs, pairs, linked, is_noisy } = evidence;
         let sites = inputs.features_of(&sites);
         let training = Training::new(inputs, sites, outputs, *tuning);
         let chooser = Chooser { training: &training, is_noisy, monitor };
@@ -76,15 +78,25 @@ impl Emulator {
             relations::pair(&mut outputs, &pairs, &mut sums);
         }
         let sums = relations::expanded(&sums);
-        let modelled: Vec<usize> = (0..outputs.len()).filter(|output| !sums.contains_key(output)).collect();
-        let leaders = leaders(&modelled.iter().map(|&k| &outputs[k]).collect::<Vec<_>>(), sites.nrows(), tuning);
-        let own: Vec<usize> = (0..modelled.len()).filter(|&k| leaders[k] == k).map(|k| modelled[k]).collect();
+        let terms = |output: usize| sums.get(&output).map_or(vec![(output, 1.0)], |sum| sum.terms.clone());
+        let is_crowded = outputs.len() - sums.len() > tuning.own_kernels;
+        let linked: BTreeSet<usize> =
+            linked.into_iter().filter(|_| is_crowded).flat_map(terms).map(|it| it.0).collect();
+        let others: Vec<usize> = (0..outputs.len()).filter(|k| !sums.contains_key(k) && !linked.contains(k)).collect();
+        let leaders = leaders(&others.iter().map(|&k| &outputs[k]).collect::<Vec<_>>(), sites.nrows(), tuning);
+        let own: Vec<usize> = (0..others.len()).filter(|&k| leaders[k] == k).map(|k| others[k]).collect();
 
         let training = Training::new(inputs, sites, outputs, *tuning);
-        let models = Chooser { training: &training, is_noisy, monitor }.models(&own, own.len() == modelled.len())?;
-        let of_leaders: BTreeMap<usize, usize> = models.iter().map(|model| model.output).zip(0..).collect();
-        let places = modelled.iter().zip(leaders).map(|(&output, leader)| (output, of_leaders[&modelled[leader]]));
-        Ok(Self { places: places.collect(), training, sums, exact_sums, models })
+        let chooser = Chooser { training: &training, is_noisy, monitor };
+        let mut models = chooser.models(&own, own.len() == others.len())?;
+        if !linked.is_empty() {
+            models.extend(chooser.models(&Vec::from_iter(linked), true)?);
+        }
+        let mut places: BTreeMap<usize, usize> = models.iter().map(|model| model.output).zip(0..).collect();
+        for (&output, leader) in others.iter().zip(leaders) {
+            places.insert(output, places[&others[leader]]);
+        }
+        Ok(Self { places, training, sums, exact_sums, models })
     }
 
     /// With the same kernels, but resting on the first `count` sites alone. `None` if an output has fewer than three.

@@ -20,7 +20,7 @@
 //! let tuning = ProcessTuning::default();
 //! let inputs = Inputs::new(&WeightedPoints::uniform(draws), &Column::parse_all(&["a", "b"]), &sites, &tuning);
 //! let grid = Grid::even(inputs.features_of(&Points::from_rows(2, [[3.0, 6.0]])));
-//! let evidence = Evidence { sites, outputs: vec![runs], pairs: Vec::new(), is_noisy: false };
+//! let evidence = Evidence { sites, outputs: vec![runs], pairs: Vec::new(), linked: Vec::new(), is_noisy: false };
 //! let emulator = Arc::new(Emulator::learn(inputs, evidence, &tuning, &Silent)?);
 //! let simulation = Simulation::new(&emulator, Split::Whole, vec![grid.into()], Noise::Include, Trends::Damped)?;
 //! assert!(simulation.samples(&[0], 1)?[0][0].iter().all(|value| (value - 1.5).abs() < 0.02));

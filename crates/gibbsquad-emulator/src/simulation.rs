@@ -108,15 +108,20 @@ impl Simulation {
         Ok(all.into_iter().flatten().map(|samples| self.averaged(samples)).collect())
     }
 
-    /// For a `leader` on one of the grids, with its parents as in the first pass.
+    /// The number of runs on one of the grids.
+    pub fn runs_on(&self, grid: usize) -> usize {
+        self.grids[grid].values()
+    }
+
+    /// For a `leader` on the first grid, with its parents as in the first pass.
     ///
     /// # Errors
     ///
     /// If the covariance of the sites is not finite.
-    pub fn sensitivity(&self, leader: &Leader, grid: usize) -> Result<Sensitivity, Error> {
+    pub fn sensitivity(&self, leader: &Leader) -> Result<Sensitivity, Error> {
         let process = Process::of_model(&self.emulator.training, &self.emulator.models[leader.place], self.split)?;
-        let forecast = process.forecast(self.grids[grid].features.as_ref(), self.trends).remove(0);
-        let parents = process.parents.latent_values(|parent| &self.leaders[&parent][grid][..forecast.sds.len()]);
+        let forecast = process.forecast(self.grids[0].features.as_ref(), self.trends).remove(0);
+        let parents = process.parents.latent_values(|parent| &self.leaders[&parent][0][..forecast.sds.len()]);
         let [low, high] = forecast.one_sd_either_way(&parents);
         let slopes = low.iter().zip(high).zip(&forecast.sds).map(|((low, high), sd)| (0.5 * high - 0.5 * low) / sd);
         Ok(Sensitivity { slopes: slopes.collect(), sds: forecast.sds })

@@ -8,6 +8,8 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// With more degrees of freedom, Student's t is as good as normal.
 const MOST_FREEDOM: usize = 1000;
 
+pub(crate) const HIGHEST_LEVEL: f64 = 0.999_999;
+
 /// The error from a misfit is taken for Student's t with two degrees of freedom, scaled to the first share of its
 /// variance. Far out in the tail, it counts no more than a normal error with the second would. Heuristic: with normal
 /// errors, intervals that hold at 95% hold four times in five at 50%.
@@ -31,6 +33,8 @@ pub struct Budget {
     /// How much the variance grows for each unit by which the truth is below the estimate, and above it. A negative
     /// growth shortens that side.
     pub growth: (f64, f64),
+    /// If the estimate is a ratio, the variance of its divisor over that one's square.
+    pub divisor_variance: f64,
 }
 
 impl Budget {
@@ -80,13 +84,19 @@ impl Band {
     ///
     /// A sample that missed a rare large value understates both the mean and the variance. So, as in Wilson's interval,
     /// the variance is taken at the hypothesised truth: each reach is the δ > 0 with δ² = c²·(variance + δ·growth).
+    /// A ratio adds δ² times its divisor's variance, as in Fieller's, and has no end if the divisor may be zero.
     pub fn reach(&self, budget: &Budget) -> (f64, f64) {
         let freedom = (budget.freedom as usize).min(MOST_FREEDOM);
         let critical = *self.criticals[freedom].get_or_init(|| student_critical(self.tail, freedom as f64));
         let variance = budget.variance() + (self.misfit_weight() - 1.0) * budget.misfit_variance;
+        let room = 1.0 - critical * critical * budget.divisor_variance;
+        if room <= 0.0 {
+            return (f64::INFINITY, f64::INFINITY);
+        }
+        let square = critical * critical / room;
         let towards = |growth: f64| {
-            let shift = 0.5 * critical * critical * growth;
-            shift + (shift * shift + critical * critical * variance).sqrt()
+            let shift = 0.5 * square * growth;
+            shift + (shift * shift + square * variance).sqrt()
         };
         (towards(budget.growth.0), towards(budget.growth.1))
     }
@@ -111,7 +121,7 @@ impl Band {
 ///
 /// Unless it is from 0.5 to 0.999999.
 pub fn check_level(level: f64) -> Result<(), Error> {
-    if (0.5..=0.999_999).contains(&level) {
+    if (0.5..=HIGHEST_LEVEL).contains(&level) {
         Ok(())
     } else {
         Err(Error::Settings(format!("the level must be from 0.5 to 0.999999, such as 0.95, not {level}")))

@@ -18,6 +18,8 @@ pub enum Unbounded {
     FewNodes,
     /// The tail is so heavy that draws beyond those seen may carry the mean.
     HeavyTail,
+    /// It is a ratio, or is under a condition, and the divisor or the condition's chance may be zero.
+    Divisor,
 }
 
 impl fmt::Display for Unbounded {
@@ -26,6 +28,7 @@ impl fmt::Display for Unbounded {
             Self::NeverVaried => "the output is the same in all of them; if it is an event, give it as true and false",
             Self::FewNodes => "one or two nodes carry the whole spread",
             Self::HeavyTail => "the tail is too heavy",
+            Self::Divisor => "its divisor, or the chance of its condition, may be near zero",
         })
     }
 }
@@ -100,6 +103,23 @@ impl Ends {
     }
 }
 
+/// What the outermost `share` of a `distribution` adds to its mean by going on beyond its own edge, on one `side`, if the
+/// tail is Pareto's. With an index γ and an edge x, that is share·x·γ/(1 − γ). It is infinite if there is clearly no mean.
+///
+/// Well below an index of ½ the tail has a variance, the usual error covers it, and nothing is added.
+pub(crate) fn beyond_the_draws(distribution: &Sorted, side: f64, share: f64) -> f64 {
+    /// An index of 1 leaves no mean. The first is two standard errors more, and the second the most that is used.
+    const INDICES: (f64, f64) = (1.25, 0.85);
+    let values = outwards(distribution.values(), side);
+    let Some(Tail { index, count, edge }) = Tail::of(&values) else { return 0.0 };
+    if index > INDICES.0 + 2.0 / count as f64 {
+        return f64::INFINITY;
+    }
+    let index = index.min(INDICES.1);
+    let edge = edge * (count as f64 / values.len() as f64 / share).max(1.0).powf(index);
+    share * edge * index / (1.0 - index) * ((index - 0.3) / 0.2).clamp(0.0, 1.0)
+}
+
 /// Sorted scores, from the farthest on one `side` inwards, with that side positive.
 fn outwards(sorted: &[f64], side: f64) -> Vec<f64> {
     if side > 0.0 { sorted.iter().rev().copied().collect() } else { sorted.iter().map(|score| -score).collect() }
@@ -111,24 +131,39 @@ fn is_carried(scores: &[f64]) -> bool {
     scores.len() >= 8 && CARRIED * Standardiser::uniform(&scores[2..]).sd() < all.sd() && all.score(scores[0]) > 1.0
 }
 
-/// By Hill's estimate from the top tenth of the excesses over the median, for scores from the largest down. The fewer
-/// those are, the more it must show.
-///
-/// In a tail of index γ, each gap between the logarithms, times its rank, has the mean γ. One wide gap below several
-/// values is a second mode, so the widest counts only as much as the next.
+/// For scores from the largest down. The fewer values its index rests on, the more it must show.
 fn has_heavy_tail(scores: &[f64]) -> bool {
-    let median = scores[scores.len() / 2];
-    let above = scores.partition_point(|&score| score > median);
-    let count = (above / 10).max(3);
-    if 4 * count > above {
-        return false;
+    Tail::of(scores).is_some_and(|Tail { index, count, .. }| index > HEAVY + 2.0 / count as f64)
+}
+
+/// The top tenth of the excesses over the median.
+struct Tail {
+    /// Hill's estimate.
+    index: f64,
+    count: usize,
+    /// The largest excess that is not among them.
+    edge: f64,
+}
+
+impl Tail {
+    /// For values from the largest down, unless they are too few.
+    ///
+    /// In a tail of index γ, each gap between the logarithms, times its rank, has the mean γ. One wide gap below several
+    /// values is a second mode, so the widest counts only as much as the next.
+    fn of(scores: &[f64]) -> Option<Self> {
+        let median = scores[scores.len() / 2];
+        let above = scores.partition_point(|&score| score > median);
+        let count = (above / 10).max(3);
+        if 4 * count > above {
+            return None;
+        }
+        let gap = |rank: usize| rank as f64 * ((scores[rank - 1] - median) / (scores[rank] - median)).ln();
+        let mut gaps: Vec<f64> = (1..=count).map(gap).collect();
+        let widest = (0..count).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(0);
+        if widest > 0 {
+            gaps[widest] = 0.0;
+            gaps[widest] = gaps.iter().copied().fold(0.0, f64::max);
+        }
+        Some(Self { index: gaps.iter().sum::<f64>() / count as f64, count, edge: scores[count] - median })
     }
-    let gap = |rank: usize| rank as f64 * ((scores[rank - 1] - median) / (scores[rank] - median)).ln();
-    let mut gaps: Vec<f64> = (1..=count).map(gap).collect();
-    let widest = (0..count).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(0);
-    if widest > 0 {
-        gaps[widest] = 0.0;
-        gaps[widest] = gaps.iter().copied().fold(0.0, f64::max);
-    }
-    gaps.iter().sum::<f64>() > HEAVY * count as f64 + 2.0
 }

@@ -3,7 +3,8 @@
 use gibbsquad_core::{Error, Monitor, Standardiser};
 use rayon::prelude::*;
 
-use crate::{Budget, Ends, Outcome, Question, Sorted};
+use crate::question::Wanted;
+use crate::{Budget, Ends, Judge, Outcome, Question, Sorted};
 
 /// A way from some runs to answers with error budgets.
 pub trait Estimator: Sync {
@@ -11,14 +12,27 @@ pub trait Estimator: Sync {
     fn sources(&self) -> usize;
 
     /// The place of each of the `questions` once, in the blocks that are best assessed together.
-    fn blocks(&self, questions: &[Question]) -> Vec<Vec<usize>>;
+    ///
+    /// # Errors
+    ///
+    /// If a quantity cannot be worked out.
+    fn blocks(&self, questions: &[Question]) -> Result<Vec<Vec<usize>>, Error>;
 
-    /// Assesses the questions of one block.
+    /// Assesses the questions of one block, which are `among` so many.
     ///
     /// # Errors
     ///
     /// If the results admit no estimate.
-    fn assess(&self, block: &[&Question]) -> Result<Vec<Assessment>, Error>;
+    fn assess(&self, block: &[&Question], among: usize) -> Result<Vec<Assessment>, Error>;
+
+    /// What weighs choices, and the value of knowing each of these sets of parameters.
+    ///
+    /// # Errors
+    ///
+    /// By default, as it takes an emulator.
+    fn judge(&self, _parameters: &[Vec<usize>]) -> Result<Box<dyn Judge + '_>, Error> {
+        Err(Error::Settings("a decision needs the emulator".into()))
+    }
 }
 
 /// One number, and its error.
@@ -56,6 +70,8 @@ pub struct Fit {
     pub explained: f64,
     /// The share that is noise, where replicates show it.
     pub noise: Option<f64>,
+    /// The share of its squared error that is the simulator's noise, or too rough to be told from that.
+    pub noise_in_error: f64,
     /// The b for which its squared error falls as n⁻ᵇ with the runs.
     pub decay: f64,
     /// The share of the draws that it predicts to lie beyond all runs, on the side where that is larger.
@@ -96,13 +112,21 @@ pub struct Assessment {
     pub chances: Vec<Chance>,
     /// Whether the runs show its values. They do not if it is the expected result without their noise.
     pub is_observed: bool,
+    /// Whether it is a formula that is true or false, so that its mean is a chance.
+    pub is_event: bool,
     /// The emulator's fit, if there is one.
     pub fit: Option<Fit>,
 }
 
 impl Assessment {
+    /// Its mean.
+    pub(crate) fn estimate(&self) -> f64 {
+        let mean = self.scale.value(self.mean.value);
+        if mean.is_nan() { mean } else { self.ends.bounds.clamp(mean) }
+    }
+
     /// Of an output that never varied. Its quantiles are as sure as those of so many random runs.
-    pub(crate) fn flat(outcome: &Outcome, question: &Question, effective_draws: f64, sources: usize) -> Self {
+    pub(crate) fn flat(outcome: &Outcome, question: &Wanted<'_>, effective_draws: f64, sources: usize) -> Self {
         let values = outcome.all();
         let trials = (outcome.present().len() as f64).min(effective_draws);
         let estimand = |value: f64, node_variance: f64| {
@@ -120,6 +144,7 @@ impl Assessment {
             shares: question.quantiles.iter().map(|&p| estimand(p, p * (1.0 - p) / trials)).collect(),
             chances: question.thresholds.iter().map(|&threshold| chance(f64::from(values[0] <= threshold))).collect(),
             is_observed: true,
+            is_event: false,
             fit: None,
         }
     }

@@ -60,6 +60,15 @@ pub struct Interval {
     pub outline: Sorted,
 }
 
+impl Interval {
+    /// Without what describes the single runs.
+    pub fn of_mean_alone(&self) -> Self {
+        let Self { estimate, lower, upper, node_se, draws_se, unbounded, .. } = *self;
+        let outlooks = self.outlooks[..1].to_vec();
+        Self { estimate, lower, upper, node_se, draws_se, unbounded, outlooks, ..Self::default() }
+    }
+}
+
 /// The chance of an event.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Probability {
@@ -85,6 +94,8 @@ pub struct Outlook {
     pub budget: Budget,
     /// The nodes' variance falls as n to the minus this.
     pub rate: f64,
+    /// The share of that variance that is the simulator's noise, or too rough to be told from it.
+    pub noise: f64,
 }
 
 impl Assessment {
@@ -108,30 +119,32 @@ impl Assessment {
 
     /// The answers to its `question`, which is one of so many.
     pub(crate) fn interval(&self, band: &Band, question: &Question, questions: usize) -> Interval {
-        let Estimand { value, budget, .. } = &self.mean;
-        let is_flat = self.scale.is_constant();
-        let bounds = self.ends.bounds;
-        let estimate = bounds.clamp(self.scale.value(*value));
-        let (below, above) = band.reach(budget);
-        let (lower, upper) = if is_flat {
-            // As many draws as all runs could have missed may lie on either bound.
-            let unseen = band.unseen(self.trials) + self.unexplored;
-            (estimate + unseen * (bounds.lower - estimate), estimate + unseen * (bounds.upper - estimate))
-        } else {
-            (self.scale.value(value - below), self.scale.value(value + above))
-        };
-        let [no_lower, no_upper] = self.ends.unbounded;
-        let lower = no_lower.map_or(bounds.clamp(lower), |_| bounds.lower);
-        let upper = no_upper.map_or(bounds.clamp(upper), |_| bounds.upper);
-
+        let mut interval = self.mean_interval(band);
         // Half of a residual's fall reaches a quantile, as it acts through the runs near a threshold.
-        let decay = self.fit.map_or(0.0, |fit| fit.decay);
         let shares = self.shares.iter().chain(self.chances.iter().map(|chance| &chance.estimand));
-        let of_shares = shares.map(|share| Outlook { budget: share.budget, rate: 1.0 + 0.5 * decay });
+        interval.outlooks.extend(shares.map(|share| self.outlook(share, 0.5)));
         let quantile = |(&p, share): (&f64, &Estimand)| self.quantile(p, share, band);
         let probability = |(&threshold, chance): (&f64, &Chance)| self.probability(threshold, chance, band);
         Interval {
-            estimate,
+            quantiles: question.quantiles.iter().zip(&self.shares).map(quantile).collect(),
+            at_most: question.thresholds.iter().zip(&self.chances).map(probability).collect(),
+            outline: self.distribution.outline(if questions > MANY_OUTPUTS { OUTLINE_OF_MANY } else { OUTLINE }),
+            ..interval
+        }
+    }
+
+    /// Of its mean alone.
+    pub(crate) fn mean_interval(&self, band: &Band) -> Interval {
+        let budget = &self.mean.budget;
+        let is_flat = self.scale.is_constant();
+        let bounds = self.ends.bounds;
+        let (lower, upper) = self.ends_of_mean(band);
+        let [no_lower, no_upper] = self.ends.unbounded;
+        let lower = no_lower.map_or(bounds.clamp(lower), |_| bounds.lower);
+        let upper = no_upper.map_or(bounds.clamp(upper), |_| bounds.upper);
+        let reason = no_upper.filter(|_| upper.is_infinite()).or(no_lower.filter(|_| lower.is_infinite()));
+        Interval {
+            estimate: self.estimate(),
             lower,
             upper,
             node_se: match bounds.width() {
@@ -141,16 +154,39 @@ impl Assessment {
             draws_se: self.scale.sd() * budget.draws_variance.sqrt(),
             fit: self.fit.map(|fit| fit.explained),
             noise: self.fit.and_then(|fit| fit.noise),
-            unbounded: no_upper.filter(|_| upper.is_infinite()).or(no_lower.filter(|_| lower.is_infinite())),
+            unbounded: reason
+                .or((budget.divisor_variance > 0.0 && upper - lower == f64::INFINITY).then_some(Unbounded::Divisor)),
             is_flat,
             imprecision: self.imprecision(),
             unprobed: self.fit.map_or(0.0, |fit| fit.unprobed),
             outlier: self.fit.and_then(|fit| fit.outlier),
-            outlooks: [Outlook { budget: *budget, rate: 1.0 + decay }].into_iter().chain(of_shares).collect(),
-            quantiles: question.quantiles.iter().zip(&self.shares).map(quantile).collect(),
-            at_most: question.thresholds.iter().zip(&self.chances).map(probability).collect(),
-            outline: self.distribution.outline(if questions > MANY_OUTPUTS { OUTLINE_OF_MANY } else { OUTLINE }),
+            outlooks: vec![self.outlook(&self.mean, 1.0)],
+            ..Interval::default()
         }
+    }
+
+    fn ends_of_mean(&self, band: &Band) -> (f64, f64) {
+        let Estimand { value, budget, .. } = &self.mean;
+        let (estimate, bounds) = (self.estimate(), self.ends.bounds);
+        let unseen = || band.unseen(self.trials) + self.unexplored;
+        if self.scale.is_constant() {
+            // As many draws as all runs could have missed may lie on either bound.
+            return (estimate + unseen() * (bounds.lower - estimate), estimate + unseen() * (bounds.upper - estimate));
+        }
+        let (below, above) = band.reach(budget);
+        let (lower, upper) = (self.scale.value(value - below), self.scale.value(value + above));
+        if !self.is_event {
+            return (lower, upper);
+        }
+        // Either outcome may be as common as all runs could have missed, and one that none has had may never happen.
+        let (least, most) = self.ends.checked;
+        (if most < 1.0 { 0.0 } else { lower.min(1.0 - unseen()) }, if least > 0.0 { 1.0 } else { upper.max(unseen()) })
+    }
+
+    /// For an `estimand` that this `share` of the fall in the residuals reaches.
+    fn outlook(&self, estimand: &Estimand, share: f64) -> Outlook {
+        let (decay, noise) = self.fit.map_or((0.0, 0.0), |fit| (fit.decay, fit.noise_in_error));
+        Outlook { budget: estimand.budget, rate: 1.0 + share * decay, noise }
     }
 
     /// How far a value that no run shows may be off, if this `share` lies below it. That is as far as a straight line
@@ -173,7 +209,7 @@ impl Assessment {
 
     /// Either outcome may be as common as all the trials could have missed, and may fill a cluster of gaps. One that
     /// no run has had may never happen.
-    fn probability(&self, threshold: f64, chance: &Chance, band: &Band) -> Probability {
+    pub(crate) fn probability(&self, threshold: f64, chance: &Chance, band: &Band) -> Probability {
         let Bounds { lower: floor, upper: ceiling } = self.ends.bounds;
         if threshold < floor || threshold >= ceiling {
             let certain = f64::from(threshold >= ceiling);

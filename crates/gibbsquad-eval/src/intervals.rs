@@ -1,12 +1,34 @@
 //! From an estimator's assessments to intervals that hold all at once.
 
-use std::sync::{Mutex, PoisonError};
-
 use gibbsquad_core::{Error, Monitor};
 
+use crate::decision::Weighed;
 use crate::estimator::each_question;
-use crate::maxima::{Maxima, Noise};
-use crate::{Assessment, Band, Estimator, Interval, Question, check_level};
+use crate::maxima::Risk;
+use crate::{Assessment, Decision, Estimator, Inquiry, Interval, Question, check_level, ratio};
+
+/// The values of knowing single parameters are many. They share this part of the risk, so as not to widen all else.
+const RISK_OF_PARAMETERS: f64 = 0.2;
+
+/// The answers to an [`Inquiry`], in its order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Answers {
+    /// To its questions.
+    pub intervals: Vec<Interval>,
+    /// To its ratios.
+    pub ratios: Vec<Interval>,
+    /// To its choices.
+    pub decisions: Vec<Decision>,
+}
+
+/// What the level of some intervals is the chance of.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Level {
+    /// That all hold at once.
+    Simultaneous(f64),
+    /// That any one holds by itself.
+    Pointwise(f64),
+}
 
 /// Checks what [`intervals`] would be asked, before any run is paid for.
 ///
@@ -40,72 +62,69 @@ fn check_quantiles(quantiles: &[f64]) -> Result<(), Error> {
 
 /// Intervals for the `questions`, which all hold at once with probability about `level`.
 ///
-/// The coverage is measured, not proved.
-///
 /// # Errors
 ///
-/// If a probability is out of range, the estimator fails, or `monitor` cancels.
+/// As [`answer`].
 pub fn intervals(
     estimator: &dyn Estimator,
     questions: &[Question],
     level: f64,
     monitor: &dyn Monitor,
 ) -> Result<Vec<Interval>, Error> {
-    // Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
-    let bonferroni = Band::new(level, questions.iter().map(Question::answers).sum())?;
-    let noise = Noise::new(estimator.sources());
-    let maxima = Mutex::new(Maxima::none());
-    let assessments = assess(estimator, questions, monitor, |loadings| {
-        let of_block = noise.maxima(loadings);
-        maxima.lock().unwrap_or_else(PoisonError::into_inner).merge(&of_block);
-    })?;
-    let maxima = maxima.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let band = maxima.band(&bonferroni);
-    let interval = |(assessment, question): (&Assessment, &Question)| {
-        let band = if assessment.scale.is_constant() { &bonferroni } else { &band };
-        assessment.interval(band, question, questions.len())
-    };
-    Ok(assessments.iter().zip(questions).map(interval).collect())
+    let inquiry = Inquiry { questions: questions.to_vec(), ..Inquiry::default() };
+    Ok(answer(estimator, &inquiry, Level::Simultaneous(level), monitor)?.intervals)
 }
 
-/// As [`intervals`], but each holds with probability about `level` by itself.
+/// Answers an `inquiry`. The intervals' coverage is measured, not proved.
 ///
 /// # Errors
 ///
-/// The same.
-pub fn pointwise_intervals(
+/// If a probability is out of range, a quantity has values at fewer than three nodes, the estimator fails or cannot
+/// weigh a choice, or `monitor` cancels.
+pub fn answer(
     estimator: &dyn Estimator,
-    questions: &[Question],
-    level: f64,
+    inquiry: &Inquiry,
+    level: Level,
     monitor: &dyn Monitor,
-) -> Result<Vec<Interval>, Error> {
-    let band = Band::new(level, 1)?;
-    let assessments = assess(estimator, questions, monitor, |_| {})?;
-    Ok(assessments
-        .iter()
-        .zip(questions)
-        .map(|(one, question)| one.interval(&band, question, questions.len()))
-        .collect())
+) -> Result<Answers, Error> {
+    let questions = &inquiry.questions;
+    questions.iter().try_for_each(|question| check_quantiles(&question.quantiles))?;
+    let of_parameters = if inquiry.choices.is_empty() { 0.0 } else { RISK_OF_PARAMETERS };
+    let risk = Risk::new(level, 1.0 - of_parameters, estimator.sources())?;
+    let assessments = assess(estimator, questions, monitor, |block, assessments| {
+        risk.share(block.iter().map(|question| question.detail).zip(assessments));
+    })?;
+    let ratios = ratio::assess(estimator, &inquiry.ratios, &risk, monitor)?;
+    let risks = (of_parameters > 0.0).then(|| Risk::new(level, of_parameters, estimator.sources())).transpose()?;
+    let choices = match &risks {
+        Some(of_parameters) => Weighed::all(estimator, inquiry, &assessments, [&risk, of_parameters], monitor)?,
+        None => Vec::new(),
+    };
+
+    let bands = risk.bands()?;
+    let of_parameters = risks.map(Risk::bands).transpose()?;
+    let interval = |(assessment, question): (&Assessment, &Question)| {
+        assessment.interval(bands.of(assessment), question, questions.len())
+    };
+    Ok(Answers {
+        intervals: assessments.iter().zip(questions).map(interval).collect(),
+        ratios: ratios.iter().map(|ratio| ratio.mean_interval(bands.of(ratio))).collect(),
+        decisions: of_parameters
+            .map_or(Vec::new(), |theirs| choices.iter().map(|it| it.decision(&bands, &theirs)).collect()),
+    })
 }
 
-/// Each question's assessment, without its loadings. They are most of the memory, so each block's go to `on_loadings`.
-fn assess(
+/// Each question's assessment. The loadings are most of the memory, so `on_block` may take them as they come.
+pub(crate) fn assess(
     estimator: &dyn Estimator,
     questions: &[Question],
     monitor: &dyn Monitor,
-    on_loadings: impl Fn(&[Vec<f64>]) + Sync,
+    on_block: impl Fn(&[&Question], &mut [Assessment]) + Sync,
 ) -> Result<Vec<Assessment>, Error> {
-    questions.iter().try_for_each(|question| check_quantiles(&question.quantiles))?;
-    each_question(&estimator.blocks(questions), "estimating", monitor, |block| {
-        let mut assessments = estimator.assess(&block.iter().map(|&place| &questions[place]).collect::<Vec<_>>())?;
-        let mut loadings = Vec::new();
-        for Assessment { mean, shares, chances, .. } in &mut assessments {
-            let chances = chances.iter_mut().map(|chance| &mut chance.estimand);
-            for estimand in [mean].into_iter().chain(shares).chain(chances) {
-                loadings.push(std::mem::take(&mut estimand.loadings));
-            }
-        }
-        on_loadings(&loadings);
+    each_question(&estimator.blocks(questions)?, "estimating", monitor, |block| {
+        let block: Vec<&Question> = block.iter().map(|&place| &questions[place]).collect();
+        let mut assessments = estimator.assess(&block, questions.len())?;
+        on_block(&block, &mut assessments);
         Ok(assessments)
     })
 }

@@ -1,40 +1,104 @@
 //! Simulating the largest of many correlated standard normal errors, to learn how much of Bonferroni's is needed.
 
+use std::sync::{Mutex, PoisonError};
+
 use gibbsquad_core::linalg::{Mat, product};
-use gibbsquad_core::normal_quantile;
+use gibbsquad_core::{Error, normal_quantile};
 use rand::{RngExt, SeedableRng, distr::Open01};
 use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::Band;
+use crate::band::HIGHEST_LEVEL;
+use crate::{Assessment, Band, Detail, Level, check_level};
 
 /// At the 95% level, a hundred of them lie beyond the critical value.
 const TRIALS: usize = 2000;
 
+/// The risk that an interval misses, and the estimates that share it so far.
+pub(crate) struct Risk {
+    level: f64,
+    /// `None` if each interval has the whole risk.
+    noise: Option<Noise>,
+    maxima: Mutex<Maxima>,
+}
+
+/// What [`Risk`] comes to.
+pub(crate) struct Bands {
+    bonferroni: Band,
+    of_varying: Band,
+}
+
 /// A value of each independent source of error in each trial.
-pub(crate) struct Noise(Mat<f64>);
+struct Noise(Mat<f64>);
 
 /// In each trial, the largest error among some estimates.
-pub(crate) struct Maxima {
+struct Maxima {
     largest: Vec<f64>,
-    /// The estimates that have an error at all.
+    /// The estimates, and those among them that have an error at all.
+    count: usize,
     varying: usize,
+}
+
+impl Risk {
+    /// This `share` of the risk that a `level` leaves, for errors that load on so many `sources`.
+    pub fn new(level: Level, share: f64, sources: usize) -> Result<Self, Error> {
+        let (Level::Simultaneous(given) | Level::Pointwise(given)) = level;
+        check_level(given)?;
+        let (level, noise) = match level {
+            Level::Simultaneous(_) => {
+                ((given + (1.0 - share) * (1.0 - given)).min(HIGHEST_LEVEL), Some(Noise::new(sources)))
+            }
+            Level::Pointwise(_) => (given, None),
+        };
+        Ok(Self { level, noise, maxima: Mutex::new(Maxima::none()) })
+    }
+
+    pub fn level(&self) -> f64 {
+        self.level
+    }
+
+    /// Counts in what will be shown of some `assessments`, and takes their loadings.
+    pub fn share<'a>(&self, assessments: impl Iterator<Item = (Detail, &'a mut Assessment)>) {
+        let mut loadings = Vec::new();
+        for (detail, Assessment { mean, shares, chances, .. }) in assessments {
+            let chances = chances.iter_mut().map(|chance| &mut chance.estimand);
+            let own = [mean].into_iter().chain(shares).chain(chances).map(|it| std::mem::take(&mut it.loadings));
+            loadings.extend(own.skip(usize::from(detail == Detail::Chances)));
+        }
+        if let Some(noise) = &self.noise {
+            let of_these = noise.maxima(&loadings);
+            self.maxima.lock().unwrap_or_else(PoisonError::into_inner).merge(&of_these);
+        }
+    }
+
+    pub fn bands(self) -> Result<Bands, Error> {
+        let maxima = self.maxima.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let bonferroni = Band::new(self.level, maxima.count)?;
+        Ok(Bands { of_varying: maxima.band(&bonferroni), bonferroni })
+    }
+}
+
+impl Bands {
+    /// Flat outputs take no part in the simulation, so they keep Bonferroni's share of the risk.
+    pub fn of(&self, assessment: &Assessment) -> &Band {
+        if assessment.scale.is_constant() { &self.bonferroni } else { &self.of_varying }
+    }
 }
 
 impl Noise {
     /// The seed is fixed, so that the same results always give the same intervals.
-    pub fn new(sources: usize) -> Self {
+    fn new(sources: usize) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let quantiles = NormalQuantiles::new();
         Self(Mat::from_fn(TRIALS, sources, |_, _| quantiles.at(rng.sample(Open01))))
     }
 
     /// For errors with these loadings on the sources, each of length 1 or 0.
-    pub fn maxima(&self, loadings: &[Vec<f64>]) -> Maxima {
+    fn maxima(&self, loadings: &[Vec<f64>]) -> Maxima {
         let by_source = Mat::from_fn(self.0.ncols(), loadings.len(), |source, estimate| loadings[estimate][source]);
         let errors = product(self.0.as_ref(), by_source.as_ref());
         let varying = loadings.iter().filter(|loadings| loadings.iter().any(|&loading| loading != 0.0)).count();
-        let mut maxima = Maxima { varying, ..Maxima::none() };
+        let mut maxima = Maxima { count: loadings.len(), varying, ..Maxima::none() };
         for estimate in 0..errors.ncols() {
             maxima.raise_to(errors.col_as_slice(estimate));
         }
@@ -43,12 +107,13 @@ impl Noise {
 }
 
 impl Maxima {
-    pub fn none() -> Self {
-        Self { largest: vec![0.0; TRIALS], varying: 0 }
+    fn none() -> Self {
+        Self { largest: vec![0.0; TRIALS], count: 0, varying: 0 }
     }
 
-    pub fn merge(&mut self, other: &Self) {
+    fn merge(&mut self, other: &Self) {
         self.raise_to(&other.largest);
+        self.count += other.count;
         self.varying += other.varying;
     }
 
@@ -59,7 +124,7 @@ impl Maxima {
     }
 
     /// The band in which the varying estimates together take the risk that they had in `bonferroni`'s.
-    pub fn band(mut self, bonferroni: &Band) -> Band {
+    fn band(mut self, bonferroni: &Band) -> Band {
         let together = bonferroni.tail() * self.varying.max(1) as f64;
         // One standard error to the safe side of the simulated quantile.
         let expected = together * TRIALS as f64;

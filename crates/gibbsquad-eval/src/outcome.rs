@@ -25,6 +25,8 @@ pub struct Outcome {
     pub values: Vec<f64>,
     /// Further finite values at nodes that have one: each with its node, in node order.
     pub replicates: Vec<(usize, f64)>,
+    /// The node of each run that finished, but in which it is undefined. Only a formula has any.
+    pub undefined: Vec<usize>,
     /// Whether some replicates failed, so that the others cannot be matched with another output's.
     pub lacks_replicates: bool,
     /// Whether it was given as true and false, so that it is a probability even if it never varied.
@@ -75,7 +77,8 @@ impl Outcome {
 
     fn first(&self, count: usize) -> Self {
         let replicates = self.replicates.iter().copied().filter(|&(node, _)| node < count).collect();
-        Self { values: self.values[..count].to_vec(), replicates, ..*self }
+        let undefined = self.undefined.iter().copied().filter(|&node| node < count).collect();
+        Self { values: self.values[..count].to_vec(), replicates, undefined, ..*self }
     }
 
     /// The nodes that have a value.
@@ -83,9 +86,10 @@ impl Outcome {
         (0..self.values.len()).filter(|&node| self.values[node].is_finite()).collect()
     }
 
-    /// The number of nodes up to the last that has a value. They are a design in their own right.
+    /// The number of nodes up to the last that has a result. They are a design in their own right.
     pub fn design_size(&self) -> usize {
-        self.values.iter().rposition(|value| value.is_finite()).map_or(0, |last| last + 1)
+        let last = self.values.iter().rposition(|value| value.is_finite()).max(self.undefined.last().copied());
+        last.map_or(0, |last| last + 1)
     }
 
     /// A node's values.
@@ -106,29 +110,13 @@ impl Outcome {
         (0..self.values.len()).flat_map(|node| self.at(node)).collect()
     }
 
-    /// This less an`other`, run by run. Where it is unknown which replicates belong together, each node has the
-    /// difference of its means.
-    pub(crate) fn less(&self, other: &Self) -> Self {
-        let have_same_nodes = self.replicates.iter().map(|run| run.0).eq(other.replicates.iter().map(|run| run.0));
-        let are_matched = have_same_nodes && !self.lacks_replicates && !other.lacks_replicates;
-        let at_node = |node: usize| match self.values[node] - other.values[node] {
-            first if are_matched || !first.is_finite() => first,
-            _ => self.mean_at(node, |value| value) - other.mean_at(node, |value| value),
-        };
-        let pairs = self.replicates.iter().zip(&other.replicates).filter(|_| are_matched);
-        let (ours, theirs) = (self.known_bounds(), other.known_bounds());
-        Self {
-            values: (0..self.values.len()).map(at_node).collect(),
-            replicates: pairs.map(|(ours, theirs)| (ours.0, ours.1 - theirs.1)).collect(),
-            has_clustered_gaps: self.has_clustered_gaps || other.has_clustered_gaps,
-            bounds: Bounds { lower: ours.lower - theirs.upper, upper: ours.upper - theirs.lower },
-            ..Self::default()
-        }
-    }
-
     /// The share of the design that lies in a cluster of gaps.
     pub(crate) fn unexplored(&self) -> f64 {
-        if self.has_clustered_gaps { 1.0 - self.present().len() as f64 / self.design_size() as f64 } else { 0.0 }
+        if !self.has_clustered_gaps {
+            return 0.0;
+        }
+        let is_gap = |node: &usize| !self.values[*node].is_finite() && self.undefined.binary_search(node).is_err();
+        (0..self.design_size()).filter(is_gap).count() as f64 / self.design_size() as f64
     }
 
     /// Whether its mean is a probability.

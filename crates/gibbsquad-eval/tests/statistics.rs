@@ -60,7 +60,9 @@ fn blind(outcomes: &[Outcome], level: f64, quantiles: &[f64]) -> Vec<Interval> {
         subset_of: None,
         effective_draws: 1e12,
     };
-    let average = NodeAverage::new(&summary, outcomes, &AverageTuning::default(), &Silent).unwrap();
+    let points = summary.nodes.to_points();
+    let runs = gibbsquad_eval::RunSet { points, columns: Vec::new(), steered: Vec::new(), outcomes: outcomes.to_vec() };
+    let average = NodeAverage::new(&summary, &runs, &AverageTuning::default(), &Silent).unwrap();
     intervals(&average, &Question::of_each(outcomes.len(), quantiles), level, &Silent).unwrap()
 }
 

@@ -44,6 +44,21 @@ impl Analysis {
         Ok((all.draws, columns))
     }
 
+    /// The draws' positions, each chain's rows among those, and the other columns for the outputs of these names.
+    fn samples(
+        &self,
+        py: Python<'_>,
+        names: HashSet<String>,
+        draws: Option<&Draws>,
+    ) -> PyResult<(Vec<usize>, Vec<Vec<usize>>, Columns)> {
+        let analysis = Arc::clone(&self.0);
+        let draws = draws.map(|draws| Arc::clone(&draws.0));
+        let mut all = run(py, move |caller| analysis.samples(draws.as_deref(), caller))?;
+        all.outputs.retain(|(name, _)| names.contains(name));
+        let columns = all.columns().into_iter().map(|(name, values)| (name, to_bytes(values))).collect();
+        Ok((all.draws, all.chains, columns))
+    }
+
     fn plot_checks(&self, py: Python<'_>, estimates: &Estimates) -> PyResult<Figure> {
         let analysis = Arc::clone(&self.0);
         let outputs = estimates.answers.outputs.clone();

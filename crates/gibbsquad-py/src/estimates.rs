@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gibbsquad::eval::Interval;
+use gibbsquad::eval::{Interval, Quantile};
 use gibbsquad::{Driver, Drivers, EstimatorKind, EventProbability, Output, plots};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::arrays::to_bytes;
 use crate::figure::Figure;
-use crate::pickled::Record;
+use crate::pickled::{DecisionRecord, Record};
 
 #[pyclass(frozen, module = "gibbsquad._native")]
 pub struct Estimates {
@@ -131,15 +131,22 @@ impl Estimates {
         outputs.filter(|(_, output)| output.name == name || output.column.variable == name).map(|(at, _)| at).collect()
     }
 
-    /// The outputs at these positions, with their events. The advice counts all outputs, so it is left out.
+    /// The outputs at these positions, with their events and conditions. The advice and any decision are about all
+    /// outputs, so they are left out.
     fn select(&self, positions: Vec<usize>) -> PyResult<Self> {
         let outputs: Vec<Output> = positions.iter().map(|&at| self.output(at).cloned()).collect::<PyResult<_>>()?;
         let names: HashSet<&String> = outputs.iter().map(|output| &output.name).collect();
-        let events = self.answers.probabilities.iter().filter(|event| names.contains(&event.output));
+        let conditions: HashSet<&String> = outputs.iter().filter_map(|output| output.given.as_ref()).collect();
+        let is_kept = |event: &&EventProbability| {
+            names.contains(&event.output) || conditions.iter().any(|given| given.contains(&event.event))
+        };
+        let events = self.answers.probabilities.iter().filter(is_kept);
         let answers = gibbsquad::Estimates {
             probabilities: events.cloned().collect(),
             outputs,
             missing: self.answers.missing.clone(),
+            decisions: Vec::new(),
+            scatters: Vec::new(),
             advice: String::new(),
             notes: self.answers.notes.clone(),
             ..self.answers
@@ -163,15 +170,28 @@ impl Estimates {
 
     /// Each one's probability, and then its estimate and its two ends for each output.
     fn quantiles(&self) -> Vec<(f64, [Vec<u8>; 3])> {
-        let asked = self.answers.outputs.first().map_or(&[][..], |output| &output.interval.quantiles);
-        let arrays = |k: usize| [0, 1, 2].map(|part| self.array(|interval| interval.quantiles[k].with_ends()[part]));
-        asked.iter().enumerate().map(|(k, quantile)| (quantile.p, arrays(k))).collect()
+        let ends = |interval: &Interval, k: usize| interval.quantiles.get(k).map_or([f64::NAN; 3], Quantile::with_ends);
+        let arrays = |k: usize| [0, 1, 2].map(|part| self.array(|interval| ends(interval, k)[part]));
+        self.answers.quantile_levels().into_iter().enumerate().map(|(k, p)| (p, arrays(k))).collect()
     }
 
-    /// Each event, its chance and that one's two ends.
-    fn probabilities(&self) -> Vec<(&String, f64, f64, f64)> {
+    /// Each output that is taken under conditions, with those.
+    fn given(&self) -> Vec<(&String, &String)> {
+        self.answers.outputs.iter().filter_map(|output| Some((&output.name, output.given.as_ref()?))).collect()
+    }
+
+    fn decisions(&self) -> Vec<DecisionRecord> {
+        self.answers.decisions.iter().cloned().map(DecisionRecord::from).collect()
+    }
+
+    /// Each event, its label with any conditions, its chance and that one's two ends.
+    fn probabilities(&self) -> Vec<(&String, String, f64, f64, f64)> {
         let events = self.answers.probabilities.iter();
-        events.map(|EventProbability { event, probability: p, .. }| (event, p.estimate, p.lower, p.upper)).collect()
+        events
+            .map(|all @ EventProbability { event, probability: p, .. }| {
+                (event, all.label(), p.estimate, p.lower, p.upper)
+            })
+            .collect()
     }
 
     #[getter]

@@ -9,6 +9,7 @@ mod draws;
 mod error;
 mod estimates;
 mod figure;
+mod function;
 mod ledger;
 mod nodes;
 mod pickled;

@@ -161,7 +161,8 @@ impl Nodes {
         run(py, move |caller| {
             let are_runs = matches!(results, Results::Runs(_));
             let runs = results.runs(&nodes, caller)?;
-            let runs = if are_runs { runs.without_partial_outputs(&settings)?.into_owned() } else { runs };
+            let runs =
+                if are_runs { runs.without_partial_outputs(&settings, nodes.rows())?.into_owned() } else { runs };
             let analysis = gibbsquad::Analysis::new(&nodes, &runs, &settings, caller)?;
             Ok((analysis.estimates(caller)?.into(), Analysis(analysis.into())))
         })

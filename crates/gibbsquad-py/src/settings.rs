@@ -1,10 +1,11 @@
 //! The Python package's settings as the library's.
 
 use gibbsquad::study::StudySettings;
-use gibbsquad::{EstimateSettings, OutputBounds};
+use gibbsquad::{Constant, Definition, EstimateSettings, Event, Group, Objective, OutputBounds};
 use pyo3::prelude::*;
 
 use crate::error::exception;
+use crate::function::Rule;
 
 /// The fields of the Python `Settings`.
 #[derive(FromPyObject)]
@@ -13,12 +14,55 @@ pub struct Settings {
     quantiles: Vec<f64>,
     allow_missing: bool,
     estimator: Option<String>,
-    probabilities: Vec<String>,
+    questions: Questions,
     differences: Vec<(String, String)>,
     pointwise: bool,
     missing: Option<String>,
     bounds: Vec<(String, f64, f64)>,
     noise: Option<String>,
+}
+
+/// The fields of the Python `Questions`.
+#[derive(FromPyObject)]
+struct Questions {
+    probabilities: Vec<Rule>,
+    definitions: Vec<(Option<String>, Rule)>,
+    constants: Vec<(String, Vec<f64>)>,
+    given: Option<Rule>,
+    best: Option<Rule>,
+    groups: Vec<(String, Vec<String>)>,
+    undefined: Vec<String>,
+    scatters: Vec<(Rule, Rule)>,
+}
+
+impl Questions {
+    /// With the defaults for all else.
+    fn parse(self) -> gibbsquad::Result<EstimateSettings> {
+        let definition = |(name, rule): (Option<String>, Rule)| match (name, rule) {
+            (None, Rule::Text(text)) => text.parse(),
+            (name, rule) => Ok(Definition { name: name.unwrap_or_default(), expression: rule.into_expression()? }),
+        };
+        let constant = |(name, values): (String, Vec<f64>)| Constant::new(&name, values);
+        let pair = |(across, up): (Rule, Rule)| Ok([across.into_expression()?, up.into_expression()?]);
+        Ok(EstimateSettings {
+            probabilities: self
+                .probabilities
+                .into_iter()
+                .map(|rule| rule.parse(Event::from))
+                .collect::<Result<_, _>>()?,
+            definitions: self.definitions.into_iter().map(definition).collect::<Result<_, _>>()?,
+            constants: self.constants.into_iter().map(constant).collect::<Result<_, _>>()?,
+            given: self.given.map(Rule::into_expression).transpose()?,
+            best: self
+                .best
+                .map(|rule| rule.parse(|expression| Objective { expression, is_loss: false }))
+                .transpose()?,
+            groups: self.groups.into_iter().map(|(name, patterns)| Group { name, patterns }).collect(),
+            undefined: self.undefined,
+            scatters: self.scatters.into_iter().map(pair).collect::<gibbsquad::Result<_>>()?,
+            ..EstimateSettings::default()
+        })
+    }
 }
 
 impl Settings {
@@ -34,12 +78,11 @@ impl Settings {
             allow_missing: self.allow_missing,
             no_data: self.missing.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             estimator: self.estimator.as_deref().map(str::parse).transpose()?,
-            probabilities: self.probabilities.iter().map(|event| event.parse()).collect::<Result<_, _>>()?,
             differences: self.differences,
             bounds: bounds.collect::<Result<_, _>>()?,
             noise: self.noise.as_deref().map(str::parse).transpose()?,
             pointwise: self.pointwise,
-            drivers: false,
+            ..self.questions.parse()?
         })
     }
 }

@@ -60,6 +60,10 @@ def test_the_manual():
     assert Path("runs.jsonl").read_text().count('"fingerprint"') == 150
 
 
+def test_the_questions_page():
+    assert "Probability(estimate=0.2" in output(sys.executable, "-c", blocks(DOCS / "questions.md", "python")[0])
+
+
 def test_the_numpyro_lines_find_a_gamma_mean():
     assert abs(float(output(sys.executable, "-c", blocks(DOCS / "density.md", "python")[0])) - 3) < 0.01
 

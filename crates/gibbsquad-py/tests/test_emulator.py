@@ -78,6 +78,6 @@ def test_probabilities_and_differences(frame):
     assert result["policy-base"].estimate == pytest.approx([0.5 * growth(frame).mean()] * 2, rel=0.01)
     assert result.probabilities["policy-base[1]>0.8"].estimate == pytest.approx((growth(frame) > 1.6).mean(), abs=0.01)
     assert "pointwise" in str(result) and "P(policy-base[1]>0.8) = " in str(result)
-    with pytest.raises(ValueError, match='no output "peak"') as failure:
+    with pytest.raises(ValueError, match='nothing is called "peak"') as failure:
         gibbsquad.run(frame, simulate, 24, probabilities=["peak>1"])
     assert len(failure.value.runs.finished) == 12

@@ -59,7 +59,8 @@ def test_a_gap_costs_only_its_output(nodes, frame, gap):
 
     with pytest.warns(gibbsquad.GibbsquadWarning, match=r"days\[1\]"):
         result = nodes.integrate(simulate, checkpoint="runs")
-    assert result.names == ["peak", "days[0]"] and result.estimate[0] == pytest.approx(frame.sigma.mean(), rel=2e-3)
+    assert result.given == {"days[1]": "defined(days[1])"}
+    assert result.estimate[0] == pytest.approx(frame.sigma.mean(), rel=2e-3)
     with pytest.warns(gibbsquad.GibbsquadWarning):
         assert len(nodes.integrate(lambda node: 1 / 0, resume="runs", allow_missing=True).names) == 3
 

@@ -102,6 +102,12 @@ def test_a_pickled_result_of_version_3_opens():
     assert opened.plot(drivers=True)._repr_png_()
 
 
+def test_a_pickled_result_of_version_4_opens():
+    opened = pickle.loads((SAVED.parent / "v4/result.pickle").read_bytes())
+    assert [decision.best for decision in opened.decisions] == ["b", "a"] and opened.given["u[a]"] == "x > -1"
+    assert opened.plot().data()[-1]["x_label"] == "x"
+
+
 def test_a_pickled_result_of_a_later_version_is_refused(result):
     with pytest.raises(ValueError, match=r"version 99.*upgrade"):
         pickle.loads(pickle.dumps(Pickled(result.__getstate__() | {"version": 99})))

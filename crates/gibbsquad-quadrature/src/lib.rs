@@ -14,6 +14,7 @@
 mod error;
 mod estimate;
 mod inspect;
+mod language;
 mod mixing;
 mod nodes;
 mod runs;
@@ -24,13 +25,15 @@ pub mod wording;
 
 pub use error::{Error, Result};
 pub use estimate::{
-    Analysis, Check, DrawPredictions, Driver, Drivers, EstimateSettings, Estimates, EstimatorKind, Event,
-    EventProbability, MAX_PREDICTIONS, Output, OutputBounds, estimate, estimate_with,
+    Alternative, Analysis, Check, Cloud, Decision, Definition, DrawPredictions, DrawSamples, Driver, Drivers, Estimate,
+    EstimateSettings, Estimates, EstimatorKind, Event, EventProbability, Group, Information, MAX_PREDICTIONS,
+    Objective, Output, OutputBounds, Scatter, estimate, estimate_with,
 };
 pub use gibbsquad_core::{Monitor, Sample, Silent};
 pub use gibbsquad_eval::{Gain, Noise};
 pub use gibbsquad_io::{Draws, ToSample};
 pub use inspect::{ColumnSummary, Inspection, inspect};
+pub use language::{Argument, Axis, Constant, Expression, Prepared, RunFunction};
 pub use nodes::{CHAIN, DRAW, MAX_NODES, NODE, NodeRows, Nodes, REPLICATE, check_count};
 pub use runs::{NoData, Runs};
 pub use sample::{SampleSettings, Sampled, sample, sample_with};

@@ -39,10 +39,12 @@ pub use gibbsquad_io::{Draws, ReadOptions, ToSample, read_draws, read_draws_with
 #[cfg(feature = "plot")]
 pub use gibbsquad_plot::{figure, plots};
 pub use gibbsquad_quadrature::{
-    Analysis, Check, ColumnSummary, DEFAULT_SEED, DrawPredictions, Driver, Drivers, Error, EstimateSettings, Estimates,
-    EstimatorKind, Event, EventProbability, Gain, Inspection, LearntRound, MAX_NODES, MAX_PREDICTIONS, NoData,
-    NodeRows, Nodes, Noise, Output, OutputBounds, Result, Runs, SampleSettings, Sampled, ThinSettings, Thinned,
-    estimate, estimate_with, inspect, sample, sample_with, steer, thin, thin_with, wording,
+    Alternative, Analysis, Argument, Axis, Check, Cloud, ColumnSummary, Constant, DEFAULT_SEED, Decision, Definition,
+    DrawPredictions, DrawSamples, Driver, Drivers, Error, Estimate, EstimateSettings, Estimates, EstimatorKind, Event,
+    EventProbability, Expression, Gain, Group, Information, Inspection, LearntRound, MAX_NODES, MAX_PREDICTIONS,
+    NoData, NodeRows, Nodes, Noise, Objective, Output, OutputBounds, Prepared, Result, RunFunction, Runs,
+    SampleSettings, Sampled, Scatter, ThinSettings, Thinned, estimate, estimate_with, inspect, sample, sample_with,
+    steer, thin, thin_with, wording,
 };
 pub use {
     gibbsquad_core as core, gibbsquad_emulator as emulator, gibbsquad_eval as eval, gibbsquad_io as io,

@@ -5,6 +5,8 @@ mod braces;
 #[cfg(unix)]
 mod categories;
 mod classify;
+#[cfg(unix)]
+mod decisions;
 mod emulator;
 mod files;
 mod gradients;

@@ -8,12 +8,22 @@ fn a_gap_costs_only_its_own_output_and_no_second_run() {
     let folder = with_script(r#"[ $(($1 % 3)) = 0 ] && day=$3 || day=null; echo "{\"peak\": $3, \"day\": $day}""#);
     let (printed, notes) = folder.run(&line(""));
     let report = serde_json::from_str(&printed).unwrap();
-    assert!(names(&report) == ["peak"] && notes.contains("day: not estimated, with no value in 16 of 24"), "{notes}");
+    assert!(names(&report) == ["peak", "day"] && notes.contains("day: taken as undefined"), "{notes}");
+    assert!(report["outputs"][1]["given"] == "defined(day)" && report["probabilities"][0]["event"] == "defined(day)");
     assert_eq!((calls(&folder).len(), &report["runs"]), (24, &24.into()));
     assert_eq!(json(&folder, "estimate study --json")["outputs"], report["outputs"]);
-    folder.refuses("estimate study --probability day>1", &["day: no value", "--allow-missing"]);
+    assert_eq!(json(&folder, "estimate study/nodes.csv study/results.csv --json")["outputs"], report["outputs"]);
     assert_near(&json(&folder, &line(" --allow-missing --resume")), "day", mean(&folder, |_, sigma| sigma));
     assert_eq!(calls(&folder), [0; 0]);
+}
+
+#[test]
+fn an_output_that_only_the_first_runs_have_is_left_out() {
+    let folder = with_script(r#"[ $1 -le 16 ] && day=$3 || day=null; echo "{\"peak\": $3, \"day\": $day}""#);
+    let (printed, notes) = folder.run(&line(""));
+    assert!(names(&serde_json::from_str(&printed).unwrap()) == ["peak"], "{printed}");
+    assert!(notes.contains("day: not estimated, with no value in 8 of 24"), "{notes}");
+    folder.refuses("estimate study --probability day>1", &["day: no value", "--allow-missing"]);
 }
 
 #[test]

@@ -7,14 +7,16 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use gibbsquad_core::linalg::Mat;
-use gibbsquad_core::{Error, Monitor, Silent, Standardiser};
+use gibbsquad_core::{Error, Monitor, Points, Silent, Standardiser};
 use rayon::prelude::*;
 
 use self::surrogate::{Fit, Smoother};
 use self::variances::Variances;
 use crate::errors::{rescale, towards};
 use crate::sites::Sites;
-use crate::{Assessment, AverageTuning, Budget, Chance, Ends, Estimand, Estimator, Outcome, Question, Sorted, Summary};
+use crate::{
+    Assessment, AverageTuning, Budget, Chance, Ends, Estimand, Estimator, Outcome, Question, RunSet, Sorted, Summary,
+};
 
 /// Means and quantiles assessed together. It bounds the memory, and keeps the matrix products efficient.
 const ESTIMATES_AT_ONCE: usize = 256;
@@ -22,29 +24,35 @@ const ESTIMATES_AT_ONCE: usize = 256;
 /// The average over the nodes that have results, corrected by the surrogate if some have none.
 pub struct NodeAverage<'a> {
     outcomes: &'a [Outcome],
+    points: &'a Points,
     /// For the nodes at which most outputs have their values.
     usual: Average<'a>,
 }
 
 impl<'a> NodeAverage<'a> {
-    /// For `outcomes` at the summary's nodes, which are equally weighted.
+    /// For `runs` at the summary's nodes, which are equally weighted.
     ///
     /// # Errors
     ///
     /// If one has fewer than three values, the summary is not sound, or `monitor` cancels.
     pub fn new(
         summary: &'a Summary,
-        outcomes: &'a [Outcome],
+        runs: &'a RunSet,
         tuning: &AverageTuning,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
+        let RunSet { outcomes, points, .. } = runs;
         Outcome::check_all(outcomes, summary.nodes.len())?;
         let patterns = by_present_nodes(outcomes.iter().map(Outcome::present));
         let commonest = patterns.iter().max_by_key(|(_, outputs)| outputs.len()).filter(|_| summary.is_consistent());
         let Some((present, _)) = commonest else {
             return Err(Error::Settings("the nodes, kernels, batches and results do not fit together".into()));
         };
-        Ok(Self { usual: Average::new(summary, present.clone(), tuning, monitor)?, outcomes })
+        Ok(Self { usual: Average::new(summary, present.clone(), tuning, monitor)?, outcomes, points })
+    }
+
+    fn outcomes_of<'b>(&self, questions: impl Iterator<Item = &'b Question>) -> Result<Vec<Cow<'a, Outcome>>, Error> {
+        questions.map(|question| question.quantity.outcome(self.outcomes, self.points)).collect()
     }
 }
 
@@ -62,14 +70,19 @@ impl Estimator for NodeAverage<'_> {
         self.usual.summary.nodes.len() + self.usual.summary.batches.weights.len() + 1
     }
 
-    fn blocks(&self, questions: &[Question]) -> Vec<Vec<usize>> {
+    fn blocks(&self, questions: &[Question]) -> Result<Vec<Vec<usize>>, Error> {
         let size = ESTIMATES_AT_ONCE.div_ceil(questions.iter().map(Question::answers).max().unwrap_or(1));
-        let patterns = by_present_nodes(questions.iter().map(|it| it.quantity.outcome(self.outcomes).present()));
-        patterns.values().flat_map(|places| places.chunks(size)).map(<[usize]>::to_vec).collect()
+        let patterns = by_present_nodes(self.outcomes_of(questions.iter())?.iter().map(|outcome| outcome.present()));
+        Ok(patterns.values().flat_map(|places| places.chunks(size)).map(<[usize]>::to_vec).collect())
     }
 
-    fn assess(&self, block: &[&Question]) -> Result<Vec<Assessment>, Error> {
-        let outcomes: Vec<_> = block.iter().map(|question| question.quantity.outcome(self.outcomes)).collect();
+    fn assess(&self, block: &[&Question], _among: usize) -> Result<Vec<Assessment>, Error> {
+        let outcomes = self.outcomes_of(block.iter().copied())?;
+        if outcomes.iter().any(|outcome| !outcome.undefined.is_empty()) {
+            return Err(Error::Settings(
+                "what is undefined in some runs needs the emulator, not the plain average".into(),
+            ));
+        }
         let present = outcomes[0].present();
         if present == self.usual.present {
             return Ok(self.usual.assess(&outcomes, block));
@@ -165,6 +178,7 @@ impl<'a> Average<'a> {
                 shares: quantiles.iter().zip(first + 1..).map(share).collect(),
                 chances: thresholds.clone().map(|at| self.chance(&fits[at], &columns[at], outcome)).collect(),
                 is_observed: true,
+                is_event: question.quantity.as_operation().is_some() && outcome.is_logical,
                 fit: None,
             });
             first = thresholds.end;
@@ -186,6 +200,7 @@ impl<'a> Average<'a> {
             gap_variance: if self.missing > 0.0 { variances.imbalance } else { 0.0 },
             draws_variance: variances.smooth_draws.variance + variances.rough_draws,
             misfit_variance: 0.0,
+            divisor_variance: 0.0,
             freedom: variances.freedom(self.count),
             growth: (-seen_skew.min(unseen_skew).min(0.0), seen_skew.max(unseen_skew).max(0.0)),
         };

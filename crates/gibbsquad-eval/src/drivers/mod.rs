@@ -4,6 +4,7 @@
 
 mod pieces;
 mod polynomial;
+mod smoother;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 use self::pieces::Pieces;
 use self::polynomial::Polynomial;
+pub(crate) use self::smoother::Smoother;
 use crate::Predicted;
 
 /// The stretches of consecutive draws whose disagreement shows how much of a fit is chance.
@@ -34,6 +36,9 @@ trait Basis {
 
     /// The combination with these coefficients, at each draw.
     fn combine(&self, coefficients: &[f64]) -> Vec<f64>;
+
+    /// The sum of the functions' squares at each draw.
+    fn squares(&self) -> Vec<f64>;
 }
 
 /// The regressions on each parameter of some draws, which are in chain order.

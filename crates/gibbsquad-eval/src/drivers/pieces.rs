@@ -68,4 +68,8 @@ impl Basis for Pieces {
         };
         self.draws.iter().map(at).collect()
     }
+
+    fn squares(&self) -> Vec<f64> {
+        self.draws.iter().map(|&(piece, slope)| self.levels[piece].powi(2) + slope * slope).collect()
+    }
 }

@@ -21,8 +21,16 @@ pub(super) struct Polynomial {
 
 impl Polynomial {
     pub fn new(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Result<Self, Error> {
-        let terms: Vec<Vec<f64>> =
-            terms(elements, weights, effective).into_iter().map(|term| standardised(term, weights)).collect();
+        Self::of_terms(with_curved(linear_terms(elements, weights, effective), weights, effective), weights)
+    }
+
+    /// With no curved term.
+    pub fn linear(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Result<Self, Error> {
+        Self::of_terms(linear_terms(elements, weights, effective), weights)
+    }
+
+    fn of_terms(terms: Vec<Vec<f64>>, weights: &[f64]) -> Result<Self, Error> {
+        let terms: Vec<Vec<f64>> = terms.into_iter().map(|term| standardised(term, weights)).collect();
         let draws = weights.len();
         let plain = Mat::from_fn(draws, terms.len(), |row, term| terms[term][row]);
         let Eigen { values, vectors } = Eigen::of(second_moments(&plain, weights).as_ref())?;
@@ -33,13 +41,15 @@ impl Polynomial {
     }
 }
 
-/// The elements; then, each as a whole if it fits, their squares, their products, and powers of their ranks.
-fn terms(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Vec<Vec<f64>> {
+fn linear_terms(elements: &[Vec<f64>], weights: &[f64], effective: f64) -> Vec<Vec<f64>> {
     let in_a_sum = elements.len().div_ceil(((effective / 3.0) as usize).clamp(1, MOST_ELEMENTS));
     let scores: Vec<Vec<f64>> = elements.iter().map(|element| standardised(element.clone(), weights)).collect();
     let sum = |part: &[Vec<f64>]| (0..weights.len()).map(|row| part.iter().map(|x| x[row]).sum()).collect();
-    let linear: Vec<Vec<f64>> = scores.chunks(in_a_sum).map(sum).collect();
+    scores.chunks(in_a_sum).map(sum).collect()
+}
 
+/// The `linear` terms; then, each as a whole if it fits, their squares, their products, and powers of their ranks.
+fn with_curved(linear: Vec<Vec<f64>>, weights: &[f64], effective: f64) -> Vec<Vec<f64>> {
     let count = linear.len();
     let most = ((effective / DRAWS_FOR_A_TERM) as usize).min(MOST_TERMS);
     let times = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).collect::<Vec<f64>>();
@@ -71,5 +81,9 @@ impl Basis for Polynomial {
             add_scaled(&mut sums, *coefficient, function);
         }
         sums
+    }
+
+    fn squares(&self) -> Vec<f64> {
+        (0..self.draws).map(|row| self.functions.iter().map(|function| function[row].powi(2)).sum()).collect()
     }
 }

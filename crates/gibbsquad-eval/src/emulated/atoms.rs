@@ -40,13 +40,18 @@ pub(super) fn respect(values: &mut [f64], of_nodes: &Sorted, of_sites: &Sorted) 
 }
 
 /// The numbers (origin + k·step)/scale, for a whole origin and step, and a power of ten.
-struct Lattice {
+pub(super) struct Lattice {
     origin: f64,
     step: f64,
     scale: f64,
 }
 
 impl Lattice {
+    /// The one that these results keep to, if there is any.
+    pub fn of_results(results: &[f64]) -> Option<Self> {
+        Self::of(&Sorted::new(results).values().chunk_by(|a, b| a == b).collect::<Vec<_>>())
+    }
+
     /// From piles of equal values, in order. Without ties, only whole numbers count as a lattice.
     fn of(piles: &[&[f64]]) -> Option<Self> {
         let is_coarse = piles.len() > 2 && piles.iter().any(|pile| pile.len() > 1);
@@ -58,7 +63,7 @@ impl Lattice {
         is_exact.then(|| Self { origin: wholes[0], step: if is_coarse { step } else { 1.0 }, scale })
     }
 
-    fn nearest(&self, value: f64) -> f64 {
+    pub fn nearest(&self, value: f64) -> f64 {
         let steps = ((value * self.scale - self.origin) / self.step).round();
         // Adding zero turns −0 into 0.
         (self.origin + steps * self.step) / self.scale + 0.0

@@ -3,7 +3,7 @@
 use gibbsquad_core::linalg::dot;
 
 use super::comparison::Comparison;
-use super::integral::Integral;
+use super::integral::{Evidence, Integral};
 use super::{BATCHES_IN_A_SOURCE, Emulated};
 use crate::errors::{DrawsError, rescale, satterthwaite, towards};
 use crate::{Budget, Estimand};
@@ -29,8 +29,7 @@ impl Integral<'_> {
             self.residuals.iter().zip(weights).map(|(residual, weight)| residual * weight).collect();
         let seen = dot(&by_site, &by_site);
         let of_folds = self.fold_variance();
-        let misfit_variance =
-            estimator.tuning.calibration.error_weight * unsampled * self.evidence(seen, of_folds, bias);
+        let misfit_variance = estimator.tuning.calibration.error_weight * unsampled * self.misfit(seen, of_folds, bias);
         let gap_variance = self.holes();
         let of_outskirts = (self.doubt / self.comparison.count()).min(OUTSKIRTS);
         let plain = unsampled * (OF_PLAIN_AVERAGE * unexplained.min(1.0) * seen + of_outskirts);
@@ -51,7 +50,7 @@ impl Integral<'_> {
                 (of_sites.0 + misfit_variance, of_sites.1),
                 (smooth_draws.variance, smooth_draws.freedom),
             ]),
-            growth: (0.0, 0.0),
+            ..Budget::default()
         };
 
         let of_nodes = budget.usual_variance() - smooth_draws.variance;
@@ -71,9 +70,9 @@ impl Integral<'_> {
 
     /// Four signs of a misfit, each of which some simulator shows alone: the residuals that were `seen` and those that
     /// the folds expect, the variance `of_folds`, and the `bias`.
-    fn evidence(&self, seen: f64, of_folds: f64, bias: f64) -> f64 {
+    fn misfit(&self, seen: f64, of_folds: f64, bias: f64) -> f64 {
         let doubt = self.doubt.min(1.0);
-        if !self.is_observed {
+        if self.evidence == Evidence::None {
             return UNOBSERVED.0 * of_folds + UNOBSERVED.1 * doubt * doubt;
         }
         let expected = if self.comparison.are_alike() { doubt / self.comparison.count() } else { seen };

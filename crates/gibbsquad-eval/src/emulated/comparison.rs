@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use gibbsquad_core::{Standardiser, vectorised};
+use gibbsquad_core::Standardiser;
+use gibbsquad_core::linalg::dot;
 use gibbsquad_emulator::{Noise, Observations, Samples};
 
 use super::Emulated;
-use crate::{Outcome, Quantity};
+use super::moments::{self, expected};
+use crate::Outcome;
 
 /// What the processes of one split simulate, pass after pass.
 pub(super) struct Simulated<'a> {
@@ -20,8 +22,9 @@ pub(super) struct Simulated<'a> {
 pub(super) struct Comparison<'a> {
     pub estimator: &'a Emulated,
     pub outcome: Cow<'a, Outcome>,
+    /// The results that are defined.
     pub observations: Observations,
-    /// Each site's results, if it has any.
+    /// Each site's results, if it has any. Here and in the simulated runs, NaN is undefined.
     pub results: Vec<Vec<f64>>,
     /// The site of each node that stands for the draws, with a result or without.
     pub balanced: Vec<usize>,
@@ -29,6 +32,10 @@ pub(super) struct Comparison<'a> {
     /// The share of the draws that each site's results stand for.
     pub weights: Vec<f64>,
     pub scale: Standardiser,
+    /// The chance that it is defined at a draw, unless it always is.
+    pub defined: Option<f64>,
+    /// Whether it is linear in the outputs, so that their noise leaves its mean alone.
+    pub is_linear: bool,
     pub whole: Simulated<'a>,
     pub undamped: Simulated<'a>,
     pub half: Simulated<'a>,
@@ -36,7 +43,7 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Simulated<'a> {
-    pub fn new(sites: &'a [usize], samples: Samples) -> Self {
+    fn new(sites: &'a [usize], samples: Samples) -> Self {
         let mut grids = samples.into_iter();
         let [at_sites, at_probes, at_draws] = std::array::from_fn(|_| grids.next().unwrap_or_default());
         Self { sites, at_sites, at_probes, at_draws }
@@ -44,24 +51,29 @@ impl<'a> Simulated<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// From what the whole simulates, the half, each fold, and the whole undamped.
-    pub fn new(estimator: &'a Emulated, quantity: Quantity, mut folds: Vec<Simulated<'a>>) -> Self {
-        let Emulated { runs, sites, .. } = estimator;
-        let outcome = quantity.outcome(&runs.outcomes);
+    /// From its real runs, and those that are `simulated` in each of the estimator's trials.
+    pub fn new(estimator: &'a Emulated, outcome: Cow<'a, Outcome>, simulated: Vec<Samples>, is_linear: bool) -> Self {
+        let Emulated { runs, sites, trials, .. } = estimator;
         let observations = sites.observe(&outcome);
         let mut results = vec![Vec::new(); sites.points.len()];
         for (site, values) in observations.iter() {
             results[site] = values.to_vec();
+        }
+        for site in outcome.undefined.iter().map(|&node| sites.of_nodes[node]) {
+            // Copies of a node that agree are one run.
+            if results[site].is_empty() || !results[site][0].is_nan() {
+                results[site].push(f64::NAN);
+            }
         }
         let balanced: Vec<usize> = runs.balanced(&outcome).into_iter().map(|node| sites.of_nodes[node]).collect();
         let mut is_balanced = vec![false; results.len()];
         for &site in &balanced {
             is_balanced[site] = !results[site].is_empty();
         }
+        let of_trial = |(trial, samples): (&'a super::Trial, Samples)| Simulated::new(&trial.sites, samples);
+        let mut folds: Vec<Simulated<'a>> = trials.iter().zip(simulated).map(of_trial).collect();
         let undamped = folds.remove(folds.len() - 1);
         let (whole, half) = (folds.remove(0), folds.remove(0));
-        let scale = Standardiser::uniform(observations.values());
-        let weights = Vec::new();
         let mut comparison = Self {
             estimator,
             outcome,
@@ -69,21 +81,30 @@ impl<'a> Comparison<'a> {
             results,
             balanced,
             is_balanced,
-            weights,
-            scale,
+            weights: Vec::new(),
+            scale: Standardiser::uniform(&[]),
+            defined: None,
+            is_linear,
             whole,
             undamped,
             half,
             folds,
         };
-        comparison.weigh();
+        comparison.weights = comparison.site_weights();
         comparison.keep_real_results();
+        comparison.scale = comparison.own_scale();
+        comparison.defined = comparison.chance_of_being_defined();
         comparison
+    }
+
+    /// Whether it is worked out from the outputs, and is not one of them.
+    pub fn is_formula(&self) -> bool {
+        matches!(self.outcome, Cow::Owned(_))
     }
 
     /// Balanced sites count alike. A steered one stands for half of the draws that lie between its result and the
     /// next on either side: next to none at a foreseen extreme, and as many as any other after a jump.
-    fn weigh(&mut self) {
+    fn site_weights(&self) -> Vec<f64> {
         let usual = 1.0 / self.is_balanced.iter().filter(|&&is_balanced| is_balanced).count() as f64;
         let least = 1.0 / self.estimator.draws.weights.len() as f64;
         let weight = |site: usize| match self.results[site].first() {
@@ -91,12 +112,29 @@ impl<'a> Comparison<'a> {
             Some(_) if self.is_balanced[site] => usual,
             Some(&result) => (0.5 * self.share_around(result)).max(least).min(usual),
         };
-        self.weights = (0..self.results.len()).map(weight).collect();
-        let total: f64 = self.weights.iter().sum();
+        (0..self.results.len()).map(weight).collect()
+    }
+
+    /// That of the real runs. A formula such as an event may vary only in the simulated ones, and then has theirs.
+    fn own_scale(&self) -> Standardiser {
         let runs = self.results.iter().zip(&self.weights);
-        let each =
-            runs.flat_map(|(all, weight)| all.iter().map(move |&value| (value, weight / total / all.len() as f64)));
-        self.scale = Standardiser::of(each);
+        let real = runs.flat_map(|(all, weight)| all.iter().map(move |&value| (value, weight / all.len() as f64)));
+        let of_real = scale_of(real);
+        if !of_real.is_constant() || !self.is_formula() {
+            return of_real;
+        }
+        let of_simulated = scale_of(self.whole.at_draws.iter().chain(self.observations.values()).map(|&it| (it, 1.0)));
+        if of_simulated.is_constant() { of_real } else { of_simulated }
+    }
+
+    fn chance_of_being_defined(&self) -> Option<f64> {
+        let all = [&self.whole, &self.undamped, &self.half].into_iter().chain(&self.folds);
+        let mut grids = all.flat_map(|it| [&it.at_sites, &it.at_probes, &it.at_draws]);
+        let is_partial =
+            !self.outcome.undefined.is_empty() || (self.is_formula() && grids.any(|it| moments::has_undefined(it)));
+        let weights = &self.estimator.draws.weights;
+        let chance = || dot(weights, &moments::chances_of_being_defined(&self.whole.at_draws, weights.len()));
+        is_partial.then(|| chance().max(1.0 / weights.len() as f64))
     }
 
     /// The share of the simulated runs between the real results next below and next above this one.
@@ -104,9 +142,9 @@ impl<'a> Comparison<'a> {
         let others = || self.observations.values().iter().copied();
         let below = others().filter(|&other| other < result).fold(f64::NEG_INFINITY, f64::max);
         let above = others().filter(|&other| other > result).fold(f64::INFINITY, f64::min);
-        let weights = &self.estimator.probe_weights;
+        let weights = &self.estimator.probes.weights;
         let between = expected(&self.whole.at_probes, weights.len(), |value| f64::from(below < value && value < above));
-        gibbsquad_core::linalg::dot(&between, weights)
+        dot(&between, weights)
     }
 
     fn keep_real_results(&mut self) {
@@ -138,14 +176,19 @@ impl<'a> Comparison<'a> {
 
     /// The number of sites that have results.
     pub fn count(&self) -> f64 {
+        self.results.iter().filter(|results| !results.is_empty()).count() as f64
+    }
+
+    /// The number of those at which it is defined.
+    pub fn trials(&self) -> f64 {
         self.observations.sites().len() as f64
     }
 
-    /// At each site, the mean of a `function` over the runs that the fold which held it out simulates.
-    pub fn held_out(&self, function: impl Fn(f64) -> f64 + Copy) -> Vec<f64> {
+    /// At each site, an `average` over the runs that the fold which held it out simulates at so many sites.
+    pub fn held_out(&self, average: impl Fn(&[f64], usize) -> Vec<f64>) -> Vec<f64> {
         let mut by_site = vec![0.0; self.results.len()];
         for fold in &self.folds {
-            for (&site, mean) in fold.sites.iter().zip(expected(&fold.at_sites, fold.sites.len(), function)) {
+            for (&site, mean) in fold.sites.iter().zip(average(&fold.at_sites, fold.sites.len())) {
                 by_site[site] = mean;
             }
         }
@@ -160,14 +203,9 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// At each of so many `points`, the mean of a `function` over all passes of some simulated `values`.
-pub(super) fn expected(values: &[f64], points: usize, function: impl Fn(f64) -> f64) -> Vec<f64> {
-    let mut means = vec![0.0; points];
-    let share = points as f64 / values.len() as f64;
-    vectorised!(for pass in values.chunks(points.max(1)) {
-        for (mean, &value) in means.iter_mut().zip(pass) {
-            *mean += share * function(value);
-        }
-    });
-    means
+/// Of those among some weighted `values` that are defined.
+fn scale_of(values: impl Iterator<Item = (f64, f64)> + Clone) -> Standardiser {
+    let defined = values.filter(|(value, _)| !value.is_nan());
+    let total: f64 = defined.clone().map(|(_, weight)| weight).sum();
+    Standardiser::of(defined.map(|(value, weight)| (value, weight / total)))
 }

@@ -17,34 +17,44 @@ const CONTRADICTION: (f64, f64) = (0.75, 2.25);
 impl Comparison<'_> {
     /// A rough form of the [distribution](Self::distribution), which is enough to judge its tails.
     pub fn sketch(&self) -> Sorted {
-        let probes = &self.estimator.probe_weights;
-        levels_of(&self.whole.at_probes[..probes.len()], probes, LEVELS.0)
+        let probes = &self.estimator.probes.weights;
+        self.levels_of(&self.whole.at_probes[..probes.len()], probes, LEVELS.0)
     }
 
     /// The simulated runs at all draws, on the values that the real ones keep to. Where much is `unexplained`, the real
-    /// ones may overrule their shape.
-    pub fn distribution(&self, unexplained: f64) -> Sorted {
+    /// ones may overrule their shape. It is one `among` so many that are held at once.
+    pub fn distribution(&self, unexplained: f64, among: usize) -> Sorted {
         let estimator = self.estimator;
-        let levels = (MOST_LEVELS_IN_ALL / estimator.runs.outcomes.len().next_power_of_two()).clamp(LEVELS.0, LEVELS.1);
-        let simulated = levels_of(&self.whole.at_draws, &estimator.draws.weights, levels);
+        let levels = (MOST_LEVELS_IN_ALL / among.next_power_of_two()).clamp(LEVELS.0, LEVELS.1);
+        let simulated = self.levels_of(&self.whole.at_draws, &estimator.draws.weights, levels);
         if estimator.noise == Noise::Exclude {
             return simulated;
         }
         let first_results = |sites: &[usize]| {
-            Sorted::new(&sites.iter().filter_map(|&site| self.results[site].first().copied()).collect::<Vec<_>>())
+            let results = sites.iter().filter_map(|&site| self.results[site].first().copied());
+            Sorted::new(&results.filter(|result| !result.is_nan()).collect::<Vec<_>>())
         };
         let of_nodes = first_results(&self.balanced);
+        if of_nodes.values().is_empty() {
+            return simulated;
+        }
         let mut values = simulated.into_values();
         atoms::respect(&mut values, &of_nodes, &first_results(self.observations.sites()));
         // Under a good fit it is the nodes that are off. So are runs that miss a region.
         let most = if self.outcome.has_clustered_gaps { 0.0 } else { (self.count() * unexplained).min(1.0).powi(2) };
         towards_nodes(Sorted::new(&values), &of_nodes, most)
     }
-}
 
-/// So many `levels` that stand for simulated `values`, whose points have these `weights` in every pass.
-fn levels_of(values: &[f64], weights: &[f64], levels: usize) -> Sorted {
-    Sorted::of_weighted(values.iter().copied().zip(weights.iter().copied().cycle()).collect(), levels)
+    /// So many `levels` that stand for simulated `values`, whose points have these `weights` in every pass. If none is
+    /// defined, the real results must do.
+    fn levels_of(&self, values: &[f64], weights: &[f64], levels: usize) -> Sorted {
+        let mut weighted: Vec<(f64, f64)> = values.iter().copied().zip(weights.iter().copied().cycle()).collect();
+        weighted.retain(|(value, _)| !value.is_nan());
+        if weighted.is_empty() {
+            weighted.extend(self.observations.values().iter().map(|&value| (value, 1.0)));
+        }
+        Sorted::of_weighted(weighted, levels)
+    }
 }
 
 /// Moves a `mixture` towards the nodes' own distribution, as far as those contradict it, with a weight of at `most`.

@@ -4,26 +4,33 @@ mod assessment;
 mod atoms;
 mod budget;
 mod comparison;
+mod composition;
 mod distribution;
 mod integral;
+mod moments;
+mod options;
 mod prediction;
+mod samples;
 mod steering;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use gibbsquad_core::stein::Controls;
-use gibbsquad_core::{BatchLayout, Error, Monitor};
+use gibbsquad_core::{BatchLayout, Error, Monitor, Points};
 use gibbsquad_emulator::{Emulator, Evidence, Grid, Inputs, Noise, Samples, Simulation, Split, Trends};
 use rayon::prelude::*;
 
-use self::comparison::{Comparison, Simulated};
-use self::integral::Integral;
+use self::comparison::Comparison;
+use self::composition::Rounding;
+use self::options::EmulatedJudge;
 pub use self::prediction::{HeldOutRun, Predicted};
 pub use self::steering::Steering;
 use crate::interval::MANY_OUTPUTS;
 use crate::sites::Sites;
-use crate::{Assessment, Calibration, EmulatorTuning, Estimator, Outcome, Population, Quantity, Question, RunSet};
+use crate::{
+    Assessment, Calibration, EmulatorTuning, Estimator, Judge, Outcome, Population, Quantity, Question, RunSet,
+};
 
 /// Simulated runs held at once, over all questions of a block.
 const VALUES_AT_ONCE: usize = 1 << 20;
@@ -58,6 +65,8 @@ pub struct Assumptions {
     pub noise: Option<Noise>,
     /// Outputs that will be [compared](Evidence::pairs).
     pub pairs: Vec<(usize, usize)>,
+    /// Outputs that a choice [rests on](Evidence::linked).
+    pub linked: Vec<usize>,
 }
 
 /// An emulator of all outputs, which is fitted once and then answers any question about them.
@@ -70,12 +79,23 @@ pub struct Emulated {
     draws: Population,
     controls: Option<Controls>,
     layout: BatchLayout,
-    probe_weights: Vec<f64>,
-    /// For each split and lastly for the whole undamped, the sites that it is tested on, and its runs there and at
-    /// the probes. The half has none at the probes, and the undamped none at the sites. The whole has some at the draws.
-    simulations: Vec<(Vec<usize>, Simulation)>,
+    probes: Population,
+    /// The whole, the half, each fold, and lastly the whole undamped.
+    trials: Vec<Trial>,
     noise: Noise,
     tuning: EmulatorTuning,
+}
+
+/// Some points, by their rows among the draws and then the sites.
+type Rows = [usize];
+
+/// The simulated runs of one split: at the sites that it is tested on, and then at the probes. The half has none at the
+/// probes, and the undamped none at the sites. The whole has some at the draws too.
+struct Trial {
+    sites: Vec<usize>,
+    simulation: Simulation,
+    /// Each grid's [`Rows`].
+    rows: Vec<Vec<usize>>,
 }
 
 impl Emulated {
@@ -107,9 +127,15 @@ impl Emulated {
             crate::check_nodes(output.sites().len())?;
         }
         let inputs = Inputs::new(&draws.measure()?, columns, &sites.points, &tuning.process);
+        let mut process = tuning.process;
+        if !assumptions.linked.is_empty() {
+            // Each option's steep trend would be cut short at another place, which distorts the gaps between them.
+            process.reach.0 = process.reach.1;
+        }
         let is_noisy = assumptions.noise.is_some();
-        let evidence = Evidence { sites: sites.points, outputs, pairs: assumptions.pairs.clone(), is_noisy };
-        let emulator = Emulator::learn(inputs, evidence, &tuning.process, monitor)?;
+        let Assumptions { pairs, linked, .. } = assumptions.clone();
+        let evidence = Evidence { sites: sites.points, outputs, pairs, linked, is_noisy };
+        let emulator = Emulator::learn(inputs, evidence, &process, monitor)?;
         Self::simulate(runs, target, emulator, draws, noise, tuning, SIMULATED)
     }
 
@@ -133,21 +159,29 @@ impl Emulated {
         let grid =
             |of: &Population, least: usize| Arc::new(Grid::scattered(emulator.inputs().features_of(&of.points), least));
         let (at_probes, at_draws) = (grid(&probes, 0), grid(&draws, least));
+        let places: HashMap<usize, usize> = draws.rows.iter().copied().zip(0..).collect();
         let simulate = |(split, trends): (Split, Trends)| {
-            let (sites, features) = emulator.test_sites(split);
-            let features = if trends == Trends::Damped { features } else { features.subrows(0, 0).to_owned() };
-            let mut grids = vec![Arc::new(Grid::even(features))];
-            grids.extend((split != Split::Half).then(|| Arc::clone(&at_probes)));
-            grids.extend((split == Split::Whole && trends == Trends::Damped).then(|| Arc::clone(&at_draws)));
-            Ok((sites, Simulation::new(&emulator, split, grids, noise, trends)?))
+            let (mut sites, features) = emulator.test_sites(split);
+            sites.retain(|_| trends == Trends::Damped);
+            let mut grids = vec![Arc::new(Grid::even(features.subrows(0, sites.len()).to_owned()))];
+            let mut rows = vec![sites.iter().map(|site| draws.rows.len() + site).collect()];
+            if split != Split::Half {
+                grids.push(Arc::clone(&at_probes));
+                rows.push(probes.rows.iter().map(|row| places[row]).collect());
+            }
+            if split == Split::Whole && trends == Trends::Damped {
+                grids.push(Arc::clone(&at_draws));
+                rows.push((0..draws.rows.len()).collect());
+            }
+            Ok(Trial { sites, rows, simulation: Simulation::new(&emulator, split, grids, noise, trends)? })
         };
         let damped = emulator.splits().into_par_iter().map(|split| (split, Trends::Damped));
         let variants = damped.chain([(Split::Whole, Trends::Undamped)]);
         Ok(Self {
-            simulations: variants.map(simulate).collect::<Result<_, Error>>()?,
+            trials: variants.map(simulate).collect::<Result<_, Error>>()?,
             sites: Sites::new(&runs.points, &draws.points),
             layout: draws.layout(),
-            probe_weights: probes.weights,
+            probes,
             runs,
             target,
             emulator,
@@ -184,59 +218,86 @@ impl Emulated {
     }
 
     /// The real and the simulated runs of some quantities.
-    fn compare(&self, quantities: &[Quantity]) -> Result<Vec<Comparison<'_>>, Error> {
+    fn compare(&self, quantities: &[&Quantity]) -> Result<Vec<Comparison<'_>>, Error> {
         self.compare_on(quantities, |_| usize::MAX)
     }
 
     /// Only as much of those as it takes to weigh the runs and to test the folds on them.
-    fn compare_at_sites(&self, quantities: &[Quantity]) -> Result<Vec<Comparison<'_>>, Error> {
+    fn compare_at_sites(&self, quantities: &[&Quantity]) -> Result<Vec<Comparison<'_>>, Error> {
         self.compare_on(quantities, |place| if place == 0 { 2 } else { 1 })
     }
 
-    /// With so many `grids` of the simulation in each place.
-    fn compare_on(&self, quantities: &[Quantity], grids: fn(usize) -> usize) -> Result<Vec<Comparison<'_>>, Error> {
-        let mut simulated: Vec<Vec<Simulated<'_>>> = quantities.iter().map(|_| Vec::new()).collect();
-        for (place, (sites, simulation)) in self.simulations.iter().enumerate() {
-            for (by_split, samples) in simulated.iter_mut().zip(sample(simulation, quantities, grids(place))?) {
-                by_split.push(Simulated::new(sites, samples));
+    fn compare_on(&self, quantities: &[&Quantity], grids: fn(usize) -> usize) -> Result<Vec<Comparison<'_>>, Error> {
+        let compare = |(quantity, simulated): (&&Quantity, Vec<Samples>)| {
+            let outcome = quantity.outcome(&self.runs.outcomes, &self.runs.points)?;
+            crate::check_nodes(outcome.present().len())?;
+            Ok(Comparison::new(self, outcome, simulated, quantity.is_linear()))
+        };
+        quantities.iter().zip(self.simulate_all(quantities, grids)?).map(compare).collect()
+    }
+
+    /// Each quantity in each trial, on so many `grids` of the trial in each place.
+    fn simulate_all(&self, quantities: &[&Quantity], grids: fn(usize) -> usize) -> Result<Vec<Vec<Samples>>, Error> {
+        let mut all = vec![Vec::new(); quantities.len()];
+        for (place, Trial { sites, simulation, rows }) in self.trials.iter().enumerate() {
+            let points: [&Points; 3] =
+                [&self.sites.points.select(sites.iter().copied()), &self.probes.points, &self.draws.points];
+            let points = &points[..grids(place).min(rows.len())];
+            for (all, samples) in
+                all.iter_mut().zip(self.sample(simulation, points, quantities, Rounding::WhereCurved)?)
+            {
+                all.push(samples);
             }
         }
-        Ok(quantities.iter().zip(simulated).map(|(&quantity, all)| Comparison::new(self, quantity, all)).collect())
+        Ok(all)
     }
 
     /// The outputs that a quantity is a sum of, with their coefficients. None of them is a sum itself.
-    fn terms_of(&self, quantity: Quantity) -> Vec<(usize, f64)> {
-        match quantity {
-            Quantity::Output(output) => self.emulator.terms_of(output),
-            Quantity::Difference(first, second) => {
-                let negated = self.emulator.terms_of(second).into_iter().map(|(output, factor)| (output, -factor));
-                self.emulator.terms_of(first).into_iter().chain(negated).collect()
-            }
-        }
+    fn terms_of(&self, quantity: &Quantity) -> Option<Vec<(usize, f64)>> {
+        let expanded = |(output, factor): (usize, f64)| {
+            self.emulator.terms_of(output).into_iter().map(move |(term, own)| (term, factor * own))
+        };
+        Some(quantity.terms()?.into_iter().flat_map(expanded).collect())
     }
 
     /// The places of some quantities, in blocks that share their work and have room for so many `values` of each.
-    fn blocks_of(&self, quantities: impl Iterator<Item = Quantity>, values: usize) -> Vec<Vec<usize>> {
-        let key = |quantity: Quantity| self.emulator.group_of(quantity.outputs()[0]);
+    fn blocks_of<'a>(&self, quantities: impl Iterator<Item = &'a Quantity>, values: usize) -> Vec<Vec<usize>> {
+        let key = |quantity: &Quantity| self.emulator.group_of(*quantity.outputs().first()?);
         let mut keyed: Vec<(Option<usize>, usize)> = quantities.map(key).zip(0..).collect();
         keyed.sort_unstable();
         let size = (VALUES_AT_ONCE / (values * self.noise.repeats())).max(1);
         let blocks = keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|group| group.chunks(size));
         blocks.map(|block| block.iter().map(|&(_, place)| place).collect()).collect()
     }
-}
 
-/// Each quantity in a simulation's runs, on up to so many of its `grids`.
-fn sample(simulation: &Simulation, quantities: &[Quantity], grids: usize) -> Result<Vec<Samples>, Error> {
-    let outputs: Vec<usize> = quantities.iter().flat_map(|quantity| quantity.outputs()).collect();
-    let mut of_outputs = simulation.samples(&outputs, grids)?.into_iter();
-    let of_quantity = |quantity: &Quantity| {
-        let mut own: Vec<Samples> = of_outputs.by_ref().take(quantity.outputs().len()).collect();
-        let grids = own[0].len();
-        let on_grid = |grid: usize| quantity.of(own.iter_mut().map(|all| std::mem::take(&mut all[grid])).collect());
-        (0..grids).map(on_grid).collect()
-    };
-    Ok(quantities.iter().map(of_quantity).collect())
+    /// How far the mean of each of these `outputs` falls back on the node average. Some of them may have been
+    /// `compared` already.
+    fn fallbacks(
+        &self,
+        mut outputs: BTreeSet<usize>,
+        compared: &[(&Quantity, &Comparison<'_>)],
+    ) -> Result<BTreeMap<usize, f64>, Error> {
+        let mut fallbacks = BTreeMap::new();
+        for (quantity, comparison) in compared {
+            if let Quantity::Output(output) = quantity
+                && outputs.remove(output)
+            {
+                fallbacks.insert(*output, comparison.own_fallback());
+            }
+        }
+        let outputs = Vec::from_iter(outputs);
+        let further: Vec<Quantity> = outputs.iter().copied().map(Quantity::Output).collect();
+        for block in self.blocks_of(further.iter(), self.values_of_each()) {
+            let comparisons = self.compare(&block.iter().map(|&place| &further[place]).collect::<Vec<_>>())?;
+            fallbacks.extend(block.iter().zip(comparisons).map(|(&place, it)| (outputs[place], it.own_fallback())));
+        }
+        Ok(fallbacks)
+    }
+
+    /// About the number of a quantity's simulated runs.
+    fn values_of_each(&self) -> usize {
+        SIMULATED.max(2 * self.draws.weights.len())
+    }
 }
 
 impl Estimator for Emulated {
@@ -245,35 +306,34 @@ impl Estimator for Emulated {
         self.sites.points.len() + self.layout.weights.len().div_ceil(BATCHES_IN_A_SOURCE) + self.tuning.process.folds
     }
 
-    fn blocks(&self, questions: &[Question]) -> Vec<Vec<usize>> {
-        self.blocks_of(questions.iter().map(|question| question.quantity), SIMULATED.max(2 * self.draws.weights.len()))
+    fn blocks(&self, questions: &[Question]) -> Result<Vec<Vec<usize>>, Error> {
+        Ok(self.blocks_of(questions.iter().map(|question| &question.quantity), self.values_of_each()))
     }
 
-    fn assess(&self, block: &[&Question]) -> Result<Vec<Assessment>, Error> {
-        let mut quantities: Vec<Quantity> = block.iter().map(|question| question.quantity).collect();
-        let terms: Vec<Vec<(usize, f64)>> = quantities.iter().map(|&quantity| self.terms_of(quantity)).collect();
-        let outputs: BTreeSet<usize> = terms.iter().flatten().map(|&(output, _)| output).collect();
-        let further: Vec<Quantity> =
-            outputs.iter().copied().map(Quantity::Output).filter(|it| !quantities.contains(it)).collect();
-        quantities.extend(further);
+    fn assess(&self, block: &[&Question], among: usize) -> Result<Vec<Assessment>, Error> {
+        let quantities: Vec<&Quantity> = block.iter().map(|question| &question.quantity).collect();
         let comparisons = self.compare(&quantities)?;
-        let means: Vec<Option<Integral<'_>>> = comparisons.iter().map(Comparison::mean_score).collect();
 
         // Each term falls back on its own, so that the means of sums and differences add up.
-        let mut fallbacks = BTreeMap::new();
-        for (quantity, mean) in quantities.iter().zip(&means) {
-            if let Quantity::Output(output) = quantity {
-                fallbacks.insert(output, mean.as_ref().map_or(0.0, |mean| mean.comparison.fallback(mean)));
-            }
-        }
-        let assess = |(place, question): (usize, &&Question)| {
-            let fallback = terms[place].iter().map(|(output, factor)| factor * fallbacks[output]).sum();
-            let comparison = &comparisons[place];
-            match &means[place] {
-                Some(mean) => comparison.assess(question, mean, fallback),
-                None => Assessment::flat(&comparison.outcome, question, self.target.effective_draws, self.sources()),
-            }
+        let of_sum = |quantity: &&Quantity| match (quantity, self.terms_of(quantity)?) {
+            (Quantity::Output(output), terms) if terms == [(*output, 1.0)] => None,
+            (_, terms) => Some(terms),
         };
-        Ok(block.iter().enumerate().map(assess).collect())
+        let sums: Vec<Option<Vec<(usize, f64)>>> = quantities.iter().map(of_sum).collect();
+        let terms = sums.iter().flatten().flatten().map(|&(output, _)| output).collect();
+        let fallbacks = self.fallbacks(terms, &quantities.iter().copied().zip(&comparisons).collect::<Vec<_>>())?;
+        let assess = |((question, comparison), terms): ((&&Question, &Comparison<'_>), Option<Vec<(usize, f64)>>)| {
+            let fallback = terms.map(|terms| terms.iter().map(|(output, factor)| factor * fallbacks[output]).sum());
+            let mut assessment = comparison.assess(&question.wanted(), fallback, among);
+            if question.quantity.is_known() {
+                assessment.take_as_known(self.target.effective_draws);
+            }
+            assessment
+        };
+        Ok(block.iter().zip(&comparisons).zip(sums).map(assess).collect())
+    }
+
+    fn judge(&self, parameters: &[Vec<usize>]) -> Result<Box<dyn Judge + '_>, Error> {
+        Ok(Box::new(EmulatedJudge::new(self, parameters)?))
     }
 }

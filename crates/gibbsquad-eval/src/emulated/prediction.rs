@@ -1,13 +1,15 @@
 //! What the emulator says of single points, for drivers, figures and users' own analyses.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use gibbsquad_core::{Error, Monitor, Points, Standardiser, Uncounted, vectorised};
+use gibbsquad_core::{Error, Monitor, Points, Standardiser, Uncounted, WeightedPoints};
 use gibbsquad_emulator::{Bounds, Grid, Noise, Samples, Simulation, Split, Trends};
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, expected};
-use super::{Emulated, SIMULATED, sample};
+use super::comparison::Comparison;
+use super::composition::Rounding;
+use super::{Emulated, SIMULATED, moments};
 use crate::drivers::{Explained, Explainer};
 use crate::estimator::each_question;
 use crate::sites::Sites;
@@ -20,10 +22,13 @@ const DRAWS_FOR_DRIVERS: usize = 1 << 13;
 const MOST_FOR_DRIVERS: usize = 1 << 20;
 const POINTS_AT_ONCE: usize = 1 << 10;
 
+/// The sets of regressions that are kept for quantities that are defined at the same draws.
+const MOST_EXPLAINERS: usize = 8;
+
 /// One quantity at some points.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Predicted {
-    /// What a run at each is expected to give.
+    /// What a run at each is expected to give. NaN where it is more likely undefined than not.
     pub means: Vec<f64>,
     /// How far it may be from that, through the emulator's error and any noise that counts.
     pub sds: Vec<f64>,
@@ -47,6 +52,13 @@ impl Emulated {
         self.emulator.inputs().column_of_wrong_sign(points)
     }
 
+    pub(super) fn check_points(&self, points: &Points) -> Result<(), Error> {
+        if points.dim() != self.sites.points.dim() || self.column_of_wrong_sign(points).is_some() {
+            return Err(Error::Settings("the runs and the points do not fit together".into()));
+        }
+        Ok(())
+    }
+
     /// Each quantity at the `points`, which have the runs' columns. One that was run once keeps its result.
     ///
     /// # Errors
@@ -58,14 +70,12 @@ impl Emulated {
         points: &Points,
         monitor: &dyn Monitor,
     ) -> Result<Vec<Predicted>, Error> {
-        if points.dim() != self.sites.points.dim() || self.column_of_wrong_sign(points).is_some() {
-            return Err(Error::Settings("the runs and the points do not fit together".into()));
-        }
+        self.check_points(points)?;
         let checked = self.checked(quantities, monitor)?;
         monitor.begin("predicting", points.len());
         let of_chunk = |start: usize| {
             let chunk = points.select(start..points.len().min(start + POINTS_AT_ONCE));
-            let predicted = self.map_predictions(quantities, &checked, &chunk, |it| it, &Uncounted(monitor))?;
+            let predicted = self.map_predictions(quantities, &checked, &chunk, Ok, &Uncounted(monitor))?;
             monitor.advance(chunk.len()).map(|()| predicted)
         };
         let chunks = (0..points.len()).into_par_iter().step_by(POINTS_AT_ONCE).map(of_chunk);
@@ -87,9 +97,31 @@ impl Emulated {
     pub fn drivers(&self, quantities: &[Quantity], monitor: &dyn Monitor) -> Result<Vec<Option<Explained>>, Error> {
         let affordable = MOST_FOR_DRIVERS / self.emulator.leaders().len().max(1) / self.noise.repeats();
         let draws = self.target.population.compressed_to(affordable.clamp(POINTS_AT_ONCE, DRAWS_FOR_DRIVERS));
-        let explainer = Explainer::new(&draws.measure()?, &self.runs.columns, self.target.effective_draws)?;
+        // One for each set of draws at which a quantity is defined.
+        let explainers: Mutex<HashMap<Vec<usize>, Arc<Explainer>>> = Mutex::default();
+        let explainer_at = |rows: &Vec<usize>| -> Result<Arc<Explainer>, Error> {
+            let known = || explainers.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(explainer) = known().get(rows) {
+                return Ok(Arc::clone(explainer));
+            }
+            let weights: Vec<f64> = rows.iter().map(|&row| draws.weights[row]).collect();
+            let effective = self.target.effective_draws * weights.iter().sum::<f64>();
+            let measure = WeightedPoints::new(draws.points.select(rows.iter().copied()), weights)?;
+            let explainer = Arc::new(Explainer::new(&measure, &self.runs.columns, effective)?);
+            let mut known = known();
+            if known.len() < MOST_EXPLAINERS {
+                known.insert(rows.clone(), Arc::clone(&explainer));
+            }
+            Ok(explainer)
+        };
+        explainer_at(&(0..draws.weights.len()).collect())?;
+        let explain = |Predicted { means, sds }: Predicted| {
+            let rows: Vec<usize> = (0..means.len()).filter(|&row| !means[row].is_nan()).collect();
+            let [means, sds] = [means, sds].map(|all| rows.iter().map(|&row| all[row]).collect());
+            Ok(if rows.len() < 2 { None } else { explainer_at(&rows)?.explain(&Predicted { means, sds }) })
+        };
         let checked = self.checked(quantities, monitor)?;
-        self.map_predictions(quantities, &checked, &draws.points, |predicted| explainer.explain(&predicted), monitor)
+        self.map_predictions(quantities, &checked, &draws.points, explain, monitor)
     }
 
     /// For each quantity, all its runs as the folds predict them. One that never varied has none.
@@ -111,8 +143,8 @@ impl Emulated {
         keep: fn(&Comparison<'_>) -> T,
         monitor: &dyn Monitor,
     ) -> Result<Vec<T>, Error> {
-        each_question(&self.blocks_of(quantities.iter().copied(), SIMULATED), "checking", monitor, |block| {
-            let block: Vec<Quantity> = block.iter().map(|&place| quantities[place]).collect();
+        each_question(&self.blocks_of(quantities.iter(), SIMULATED), "checking", monitor, |block| {
+            let block: Vec<&Quantity> = block.iter().map(|&place| &quantities[place]).collect();
             Ok(self.compare_at_sites(&block)?.iter().map(keep).collect())
         })
     }
@@ -123,18 +155,19 @@ impl Emulated {
         quantities: &[Quantity],
         checked: &[Checked],
         points: &Points,
-        keep: impl Fn(Predicted) -> T + Sync,
+        keep: impl Fn(Predicted) -> Result<T, Error> + Sync,
         monitor: &dyn Monitor,
     ) -> Result<Vec<T>, Error> {
         let grid = Arc::new(Grid::even(self.emulator.inputs().features_of(points)));
-        let blocks = self.blocks_of(quantities.iter().copied(), SIMULATED.max(grid.values() / 4));
+        let blocks = self.blocks_of(quantities.iter(), SIMULATED.max(grid.values() / 4));
         let simulation = Simulation::new(&self.emulator, Split::Whole, vec![grid], self.noise, Trends::Damped)?;
         let were_run = Sites::new(&self.sites.points, points).among_draws;
         each_question(&blocks, "predicting", monitor, |block| {
-            let samples = sample(&simulation, &block.iter().map(|&place| quantities[place]).collect::<Vec<_>>(), 1)?;
+            let own: Vec<&Quantity> = block.iter().map(|&place| &quantities[place]).collect();
+            let samples = self.sample(&simulation, &[points], &own, Rounding::WhereCurved)?;
             let predicted =
                 |(&place, samples): (&usize, Samples)| checked[place].predict(&samples[0], points.len(), &were_run);
-            Ok(block.iter().zip(samples).map(predicted).map(&keep).collect())
+            block.iter().zip(samples).map(predicted).map(&keep).collect()
         })
     }
 }
@@ -157,10 +190,12 @@ impl Checked {
         let mut of_folds = Vec::new();
         let mut sizes = Vec::new();
         for fold in runs.folds.iter().filter(|_| runs.estimator.noise == Noise::Include) {
-            let Predicted { means, sds } = moments(&fold.at_sites, fold.sites.len(), runs.scale.sd());
+            let Predicted { means, sds } = Predicted::of(&fold.at_sites, fold.sites.len(), runs.scale.sd());
             for ((&site, mean), sd) in fold.sites.iter().zip(means).zip(sds).filter(|&(_, sd)| sd > 0.0) {
                 of_folds.push(sd);
-                sizes.extend(runs.results[site].iter().map(|result| (result - mean).abs() / sd));
+                sizes.extend(
+                    runs.results[site].iter().map(|result| (result - mean).abs() / sd).filter(|it| !it.is_nan()),
+                );
             }
         }
         let quantile = |values: &[f64], p: f64| if values.is_empty() { 0.0 } else { Sorted::new(values).at(p) };
@@ -175,47 +210,46 @@ impl Checked {
 
     /// From simulated `values` at so many `points`, of which those that `were_run` come with their sites.
     fn predict(&self, values: &[f64], points: usize, were_run: &[(usize, usize)]) -> Predicted {
-        if self.scale.is_constant() {
-            return Predicted { means: vec![self.scale.mean(); points], sds: vec![0.0; points] };
-        }
-        let Predicted { mut means, mut sds } = moments(values, points, self.scale.sd());
-        for (mean, sd) in means.iter_mut().zip(&mut sds) {
-            *mean = self.bounds.clamp(*mean);
-            *sd = if *sd > 0.0 { (self.shortfall * sd.max(self.least_sd)).min(0.5 * self.bounds.width()) } else { 0.0 };
+        let Predicted { mut means, mut sds } = Predicted::of(values, points, self.scale.sd());
+        let chances = moments::chances_of_being_defined(values, points);
+        for ((mean, sd), chance) in means.iter_mut().zip(&mut sds).zip(chances) {
+            let widened = (self.shortfall * sd.max(self.least_sd)).min(0.5 * self.bounds.width());
+            (*mean, *sd) = if chance < 0.5 {
+                (f64::NAN, f64::NAN)
+            } else if self.scale.is_constant() {
+                (self.scale.mean(), 0.0)
+            } else {
+                (self.bounds.clamp(*mean), if *sd > 0.0 { widened } else { 0.0 })
+            };
         }
         for &(point, site) in were_run {
             if let Some(result) = self.results[site] {
                 means[point] = result;
-                sds[point] = 0.0;
+                sds[point] = if result.is_nan() { result } else { 0.0 };
             }
         }
         Predicted { means, sds }
     }
 }
 
-/// Over the passes of simulated `values` at so many `points`. Squares are taken in this `unit`, so as not to overflow.
-fn moments(values: &[f64], points: usize, unit: f64) -> Predicted {
-    let means = expected(values, points, |value| value);
-    let inverse = unit.recip().min(f64::MAX);
-    let mut squares = vec![0.0; points];
-    vectorised!(for pass in values.chunks(points.max(1)) {
-        for ((square, value), mean) in squares.iter_mut().zip(pass).zip(&means) {
-            *square += ((value - mean) * inverse).powi(2);
-        }
-    });
-    let share = points as f64 / values.len() as f64;
-    Predicted { means, sds: squares.iter().map(|square| unit * (share * square).sqrt()).collect() }
+impl Predicted {
+    /// Over the passes of simulated `values` at so many `points`, whose sd is about this `unit`.
+    fn of(values: &[f64], points: usize, unit: f64) -> Self {
+        let means = moments::means(values, points);
+        Self { sds: moments::sds(values, &means, unit), means }
+    }
 }
 
 impl Comparison<'_> {
     fn held_out_runs(&self) -> Vec<HeldOutRun> {
         let mut runs = Vec::new();
         for (site, predicted) in
-            self.held_out(|value| value).into_iter().enumerate().filter(|_| !self.scale.is_constant())
+            self.held_out(moments::means).into_iter().enumerate().filter(|_| !self.scale.is_constant())
         {
             let node = self.estimator.sites.nodes[site][0];
             runs.extend(self.results[site].iter().map(|&result| HeldOutRun { node, result, predicted }));
         }
+        runs.retain(|run| !run.result.is_nan() && !run.predicted.is_nan());
         runs
     }
 }

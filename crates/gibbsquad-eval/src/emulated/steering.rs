@@ -7,9 +7,10 @@ use gibbsquad_core::{Error, Points, Ranking, bits_of, extent};
 use gibbsquad_emulator::{Grid, Leader, Lookahead, Noise, Sensitivity, Simulation, Split, Trends};
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, expected};
+use super::comparison::Comparison;
+use super::composition::Rounding;
 use super::integral::Integral;
-use super::{Emulated, sample};
+use super::{Emulated, moments};
 use crate::Quantity;
 
 /// The most outputs whose errors are lowered, and the most quantities whose extremes are sought.
@@ -43,6 +44,7 @@ struct Goal {
 
 /// Some points, with what the emulator simulates there.
 struct Survey {
+    points: Points,
     grid: Arc<Grid>,
     simulation: Simulation,
 }
@@ -54,7 +56,7 @@ impl Emulated {
     ///
     /// If the covariance of the sites is not finite.
     pub fn steering(&self, quantities: &[Quantity]) -> Result<Steering<'_>, Error> {
-        let goal = |leader: Leader| Ok(Goal::new(leader, &self.compare(&[Quantity::Output(leader.output)])?[0]));
+        let goal = |leader: Leader| Ok(Goal::new(leader, &self.compare(&[&Quantity::Output(leader.output)])?[0]));
         let mut leaders = self.emulator.leaders();
         leaders.retain(|leader| leader.output < self.runs.outcomes.len());
         let goals = evenly(&leaders, OUTPUTS).into_par_iter().map(goal).collect::<Result<_, Error>>()?;
@@ -65,12 +67,12 @@ impl Emulated {
         let grid = Arc::new(Grid::scattered(self.emulator.inputs().features_of(points), 0));
         let simulation =
             Simulation::new(&self.emulator, Split::Whole, vec![Arc::clone(&grid)], Noise::Include, Trends::Damped)?;
-        Ok(Survey { grid, simulation })
+        Ok(Survey { points: points.clone(), grid, simulation })
     }
 }
 
-fn evenly<T: Copy>(all: &[T], most: usize) -> Vec<T> {
-    all.iter().copied().step_by(all.len().div_ceil(most).max(1)).collect()
+fn evenly<T: Clone>(all: &[T], most: usize) -> Vec<T> {
+    all.iter().step_by(all.len().div_ceil(most).max(1)).cloned().collect()
 }
 
 impl Goal {
@@ -95,7 +97,7 @@ impl Goal {
 
     /// In the output's own sds.
     fn sensitivity(&self, survey: &Survey) -> Result<Sensitivity, Error> {
-        let mut sensitivity = survey.simulation.sensitivity(&self.leader, 0)?;
+        let mut sensitivity = survey.simulation.sensitivity(&self.leader)?;
         for slope in &mut sensitivity.slopes {
             *slope /= self.sd;
         }
@@ -155,13 +157,19 @@ impl<'a> Steering<'a> {
     /// Up to `most` candidates, each of which leaves the fewest that are predicted to lie beyond all `nodes`.
     fn extremes(&self, candidates: &Survey, nodes: &Points, most: usize) -> Result<Vec<usize>, Error> {
         let predict = |survey: &Survey| -> Result<Vec<Vec<f64>>, Error> {
-            let samples = sample(&survey.simulation, &self.quantities, 1)?;
-            Ok(samples.iter().map(|samples| expected(&samples[0], survey.grid.points(), |value| value)).collect())
+            let Survey { points, simulation, .. } = survey;
+            let quantities: Vec<&Quantity> = self.quantities.iter().collect();
+            let samples = self.estimator.sample(simulation, &[points], &quantities, Rounding::WhereCurved)?;
+            Ok(samples.iter().map(|samples| moments::means(&samples[0], points.len())).collect())
         };
         let count = candidates.grid.points();
         // For each quantity and side, the share of the candidates beyond each of them, and beyond all nodes.
         let mut tails: Vec<(Vec<f64>, f64)> = Vec::new();
         for (values, at_nodes) in predict(candidates)?.into_iter().zip(predict(&self.estimator.survey(nodes)?)?) {
+            // Nothing is known to lie beyond a run where a quantity is undefined.
+            if moments::has_undefined(&values) {
+                continue;
+            }
             let (least, greatest) = extent(&at_nodes);
             let share = |is_beyond: &dyn Fn(f64) -> bool| {
                 values.iter().filter(|&&it| is_beyond(it)).count() as f64 / count as f64

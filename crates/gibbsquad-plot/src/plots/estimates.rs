@@ -6,7 +6,7 @@ use gibbsquad_quadrature::{Estimates, Output};
 
 use super::arrangement::{Arrangement, Curves};
 use super::shared_axes::share_y_axes;
-use super::{chances, drivers, fans, scalars};
+use super::{chances, decisions, drivers, fans, scalars, scatters};
 use crate::figure::{Figure, Panel};
 
 const MOST_PANELS: usize = 18;
@@ -14,10 +14,32 @@ const MOST_PANELS: usize = 18;
 const MOST_DISTRIBUTIONS: usize = 9;
 
 /// A fan chart for each curve, shades for each matrix, and the distribution of each other output; then any chances
-/// along the curves, and any drivers.
+/// along the curves, and any drivers. A decision takes the place of all those but the drivers. Any pairs come last.
 pub fn estimates(estimates: &Estimates) -> Figure {
-    let Arrangement { curves, matrices, others } = Arrangement::of(&estimates.outputs);
-    let curves = with_compared_overlaid(curves);
+    let mut arrangement = Arrangement::of(&estimates.outputs);
+    arrangement.curves = with_compared_overlaid(arrangement.curves);
+    let mut panels =
+        if estimates.decisions.is_empty() { of_outputs(estimates, &arrangement) } else { decisions::panels(estimates) };
+    panels.extend(of_drivers(&arrangement));
+
+    let count = panels.len() + estimates.scatters.len();
+    panels.truncate(MOST_PANELS.saturating_sub(estimates.scatters.len()));
+    panels.extend(estimates.scatters.iter().map(scatters::panel));
+    let mut title =
+        Vec::from_iter((count > panels.len()).then(|| format!("The first {} of {count} panels", panels.len())));
+    let given = estimates.outputs.iter().map(|output| output.given.as_ref()).min_by_key(|given| given.map(String::len));
+    title.extend(given.flatten().map(|given| format!("Given {given}")));
+    Figure::new(panels, if count == 4 { 2 } else { 3 }).title(title.join(". "))
+}
+
+fn of_drivers(Arrangement { curves, matrices, others }: &Arrangement<'_>) -> Vec<Panel> {
+    let mut panels: Vec<Panel> = others.iter().filter_map(|output| drivers::bars(output)).collect();
+    panels.extend(drivers::lines(curves));
+    panels.extend(matrices.iter().flat_map(|matrix| &matrix.cells).filter_map(|output| drivers::bars(output)));
+    panels
+}
+
+fn of_outputs(estimates: &Estimates, Arrangement { curves, matrices, others }: &Arrangement<'_>) -> Vec<Panel> {
     let mut panels: Vec<Panel> = curves.iter().flat_map(|curves| fans::panels(curves, estimates)).collect();
     share_y_axes(&mut panels);
     panels.extend(matrices.iter().map(scalars::matrix));
@@ -34,14 +56,7 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     panels.extend(scalars::by_size(rest).iter().map(|outputs| scalars::ranges(outputs, estimates)));
     panels.extend(alone.iter().map(|output| scalars::distribution(output, estimates)));
     panels.extend(curves.iter().filter_map(|curves| chances::panel(curves, estimates)));
-    panels.extend(others.iter().filter_map(|output| drivers::bars(output)));
-    panels.extend(drivers::lines(&curves));
-    panels.extend(matrices.iter().flat_map(|matrix| &matrix.cells).filter_map(|output| drivers::bars(output)));
-
-    let count = panels.len();
-    panels.truncate(MOST_PANELS);
-    let title = if count > MOST_PANELS { format!("The first {MOST_PANELS} of {count} panels") } else { String::new() };
-    Figure::new(panels, if count == 4 { 2 } else { 3 }).title(title)
+    panels
 }
 
 /// Two curves whose difference is there too are scenarios of one thing.

@@ -68,8 +68,8 @@ struct Fan<'a> {
 
 impl Fan<'_> {
     fn series(&self, estimates: &Estimates) -> Vec<Series> {
-        if is_event(self.outputs) {
-            return self.chance(estimates);
+        if is_only_a_mean(self.outputs) {
+            return self.means(estimates);
         }
         let x = self.x;
         let bands = bands(self.outputs[0]);
@@ -104,9 +104,9 @@ impl Fan<'_> {
         series
     }
 
-    /// True and false have no spread worth drawing, so their mean is the whole curve.
-    fn chance(&self, estimates: &Estimates) -> Vec<Series> {
-        let (place, name) = self.scenario.unwrap_or((0, "probability"));
+    fn means(&self, estimates: &Estimates) -> Vec<Series> {
+        let (place, name) =
+            self.scenario.unwrap_or((0, if self.outputs[0].is_of_means() { "estimate" } else { "probability" }));
         let means: Vec<f64> = self.outputs.iter().map(|output| output.interval.estimate).collect();
         let bars = self.bars(|Output { interval, .. }| [interval.estimate, interval.lower, interval.upper]);
         vec![
@@ -145,17 +145,18 @@ impl Fan<'_> {
     }
 }
 
-fn is_event(outputs: &[&Output]) -> bool {
+/// True and false have no spread worth drawing, so their mean is the whole curve.
+fn is_only_a_mean(outputs: &[&Output]) -> bool {
     let is_event = |Output { interval, .. }: &&Output| {
         let is_binary = interval.outline.values().iter().all(|&value| value == 0.0 || value == 1.0);
         is_binary && interval.lower >= 0.0 && interval.upper <= 1.0
     };
-    outputs.iter().all(is_event)
+    outputs.iter().all(|output| is_event(output) || output.is_of_means())
 }
 
 /// The legend's entries that all scenarios share. Each band is as dark as it looks over the wider ones.
 fn keys(outputs: &[&Output], colour: Colour, estimates: &Estimates) -> Vec<Series> {
-    if is_event(outputs) {
+    if is_only_a_mean(outputs) {
         return Vec::new();
     }
     let key = |(&band, depth): (&(f64, f64), i32)| {

@@ -3,6 +3,7 @@
 mod arrangement;
 mod chances;
 mod checks;
+mod decisions;
 mod drivers;
 mod estimates;
 mod fans;
@@ -10,6 +11,7 @@ mod nodes;
 mod places;
 mod predictions;
 mod scalars;
+mod scatters;
 mod shared_axes;
 
 pub use checks::checks;

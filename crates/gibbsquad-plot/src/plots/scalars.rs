@@ -14,10 +14,14 @@ const MOST_ROWS: usize = 50;
 
 pub(super) fn distribution(output: &Output, estimates: &Estimates) -> Panel {
     let interval = &output.interval;
+    if interval.outline.values().is_empty() {
+        return ranges(&[output], estimates);
+    }
     let (edges, shares) = histogram(&interval.outline);
     let top = shares.iter().copied().reduce(f64::max).unwrap_or(1.0);
     let error = Series::horizontal_bars(&[1.06 * top], &[interval.estimate], &[interval.lower], &[interval.upper]);
-    let mut panel = Panel::new(&output.name, "probability")
+    let name = output.given.as_ref().map_or(output.name.clone(), |given| format!("{} | {given}", output.name));
+    let mut panel = Panel::new(name, "probability")
         .with(Series::histogram(&edges, &shares).colour(Colour::Palette(0)).opacity(0.4).label("posterior"))
         .with(Series::vertical(interval.estimate).colour(Colour::Black).size(0.8).label("mean"))
         .with(error.colour(Colour::Black).size(0.0).label(error_label(estimates.level)));
@@ -38,9 +42,6 @@ pub(super) fn spelled(event: &EventProbability) -> String {
 /// The edges, and the probability between them. The outermost hundredths are left out, as a tail can be very long.
 fn histogram(outline: &Sorted) -> (Vec<f64>, Vec<f64>) {
     let values = outline.values();
-    if values.is_empty() {
-        return (Vec::new(), Vec::new());
-    }
     let low = outline.at(0.005);
     let high = outline.at(0.995);
     let are_counts = values.iter().all(|value| value.fract() == 0.0) && high - low < 1e3;
@@ -90,7 +91,9 @@ pub(super) fn ranges(outputs: &[&Output], estimates: &Estimates) -> Panel {
         Panel::new(format!("{} outputs from {} on, in column order", outputs.len(), outputs[0].name), "")
     };
     let oriented = |places: Vec<f64>, values: Vec<f64>| if is_named { (values, places) } else { (places, values) };
-    for (depth, (low, high)) in bands(outputs[0]).into_iter().enumerate() {
+    for (depth, (low, high)) in
+        bands(outputs[0]).into_iter().enumerate().filter(|_| outputs.iter().any(|it| !it.is_of_means()))
+    {
         // One line, broken between the outputs.
         let places = (0..outputs.len()).flat_map(|k| [place(k); 3]).collect();
         let ends = outputs.iter().flat_map(|output| [quantile(output, low), quantile(output, high), f64::NAN]);

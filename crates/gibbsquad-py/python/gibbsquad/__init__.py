@@ -6,6 +6,7 @@ result.estimate, result.lower, result.upper
 
 from typing import TYPE_CHECKING
 
+from ._decisions import Decision, Decisions, Estimate, Option
 from ._drivers import Drivers
 from ._native import VERSION, Figure, UnreliableError
 from ._node import Node
@@ -14,22 +15,28 @@ from ._notes import GibbsquadWarning
 from ._result import Probability, Quantile, Result
 from ._runs import Runs, RunsFailed
 from ._sample import sample
+from ._samples import Samples
 from ._study import run
 
 __version__ = VERSION
 
 # GibbsClassifier is left out so that `import *` needs no scikit-learn.
 __all__ = [
+    "Decision",
+    "Decisions",
     "Drivers",
+    "Estimate",
     "Figure",
     "GibbsquadWarning",
     "Node",
     "Nodes",
+    "Option",
     "Probability",
     "Quantile",
     "Result",
     "Runs",
     "RunsFailed",
+    "Samples",
     "UnreliableError",
     "run",
     "sample",

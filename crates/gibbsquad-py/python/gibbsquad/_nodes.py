@@ -15,16 +15,18 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _display, _draws, _native, _tables
 from ._arrays import FilePath, Floats, whole
+from ._functions import Rule
 from ._native import DEFAULT_SEED
 from ._native_runs import to_native
 from ._node import Node, Variables
 from ._notes import warn
 from ._progress import Bar
+from ._questions import Constants, Definitions, Events, Groups, Pairs, Questions
 from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
-from ._settings import Bounds, Codes, Differences, Events, Settings
+from ._settings import Bounds, Codes, Differences, Settings
 
 if TYPE_CHECKING:
     import pandas
@@ -148,6 +150,13 @@ class Nodes:
         pointwise: bool = False,
         bounds: Bounds = None,
         noise: str | None = None,
+        define: Definitions = (),
+        set: Constants = None,
+        given: Rule | None = None,
+        best: Rule | None = None,
+        groups: Groups = None,
+        undefined: str | Sequence[str] = (),
+        scatter: Pairs = (),
     ) -> Result:
         """Runs `simulate` once at each node, and estimates the mean of each output.
 
@@ -162,8 +171,8 @@ class Nodes:
                 of three show that the simulator has not changed.
             resume: Earlier `runs` of these nodes or of those that they extend, or a checkpoint, to reuse unchecked.
             progress: Shows a bar on stderr.
-            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise, bounds, noise:
-                As in `estimate`.
+            level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise, bounds, noise,
+            define, set, given, best, groups, undefined, scatter: As in `estimate`.
 
         Raises:
             RunsFailed: If runs failed, unless `allow_missing` is set and some finished.
@@ -171,8 +180,9 @@ class Nodes:
                 results, and as `estimate`.
         """
         # Settings that the estimator would refuse must not cost any runs.
+        questions = Questions.of(probabilities, define, set, given, best, groups, undefined, scatter)
         settings = Settings.of(
-            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise
+            level, quantiles, allow_missing, estimator, questions, differences, pointwise, missing, bounds, noise
         )
         self._native.check_settings(settings)
         if isinstance(resume, Runs):
@@ -215,32 +225,50 @@ class Nodes:
         pointwise: bool = False,
         bounds: Bounds = None,
         noise: str | None = None,
+        define: Definitions = (),
+        set: Constants = None,
+        given: Rule | None = None,
+        best: Rule | None = None,
+        groups: Groups = None,
+        undefined: str | Sequence[str] = (),
+        scatter: Pairs = (),
     ) -> Result:
         """Estimates each output's mean from results that you already have.
 
         Args:
             values: In node order: an array, a list with each run's number, array or dict, a dict of arrays, or a
                 frame. In any order: `runs`, one or more results files, or a frame, Series, DataArray or dict with
-                `.node` or `.draw`. NaN or a mask marks a failed run, as does None in a list. A `.replicate`
-                column beside `.node` tells apart several runs of one node.
+                `.node` or `.draw`. NaN or a mask in all outputs marks a failed run, as does None in a list. In
+                only some, it makes those undefined there. A `.replicate` column beside `.node` tells apart several runs
+                of one node.
             level: The chance that all intervals hold at once.
             quantiles: The probabilities of quantiles to estimate too.
             allow_missing: Goes on without failed runs, correcting for the gaps.
             missing: The numbers that stand for no data, such as -9999, or "none".
             estimator: "emulator", a Gaussian process that is averaged over all draws, or the plain "average". By
                 default the emulator, unless the nodes were saved by 0.1.0: see `with_draws`.
-            probabilities: Events such as "peak>5000". One about an array is one for each element.
+            probabilities: Events such as "peak>5000" or "a > b and day < 60", or functions. One about an array is one
+                for each element.
             differences: Pairs of outputs or arrays, such as ("policy", "base"), which adds the output "policy-base".
             pointwise: Makes each interval hold at `level` by itself, and not all at once.
             bounds: What outputs or arrays never leave, such as {"share": (0, 1), "cases": (0, None)}.
             noise: Says that the simulator is stochastic. With "exclude", quantiles, chances and drivers are those of
                 its expected result. With "include", as by default, they are those of single runs.
+            define: Further outputs, such as {"net": "30000*effect - cost"}. Wherever an expression is taken, so is a
+                function of one run whose arguments are named after outputs, parameters, constants or definitions.
+            set: Constants for those. With several values, as in {"wtp": range(0, 50001, 1000)}, answers become curves.
+            given: A condition under which everything is answered, such as "peak > 30".
+            best: Options to choose among, such as "net" or "min loss" for an array's last axis. See `Result.decision`.
+            groups: Parameters whose value of information is wanted together, such as {"eff": ["hr", "wane"]}.
+            undefined: With `allow_missing`, outputs that are undefined and have not failed where they have no value.
+            scatter: Two expressions that `Result.plot` draws against each other, such as ("effect", "cost").
 
         Raises:
             ValueError, TypeError: If the values do not fit these nodes, runs are missing, or a setting is wrong.
         """
+        questions = Questions.of(probabilities, define, set, given, best, groups, undefined, scatter)
         settings = Settings.of(
-            level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise
+            level, quantiles, allow_missing, estimator, questions, differences, pointwise, missing, bounds, noise
         )
         estimates, analysis = self._native.estimate(self._results(values), settings)
         warn(estimates.notes)

@@ -1,6 +1,7 @@
 """A result's state in a pickle, in each version that there has been.
 
-Pickles also name classes by their modules, so `Result`, `Quantile`, `Probability` and `OneNumber` stay where they are.
+Pickles also name classes by their modules, so `Result`, `Quantile`, `Probability`, `OneNumber` and the classes of
+`_decisions` stay where they are.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -11,7 +12,7 @@ from . import _native
 
 State: TypeAlias = dict[str, Any]
 
-VERSION = 3
+VERSION = 4
 
 
 class Contents(NamedTuple):
@@ -32,9 +33,20 @@ def from_state(state: State) -> Contents:
     # The first two versions had no number: they were the result's own attributes.
     if "_estimates" in state:
         state = _from_version_2(state if "is_emulated" in state["_estimates"] else _from_version_1(state))
+    if state["version"] == 3:
+        state = _from_version_3(state)
     if state["version"] != VERSION:
         raise ValueError(f"this result was pickled in version {state['version']} of the format: upgrade gibbsquad")
     return Contents(_native.Estimates.from_record(state["estimates"]), state["shape"], state["attributes"])
+
+
+def _from_version_3(state: State) -> State:
+    """It had no conditions and no decisions."""
+    estimates = state["estimates"]
+    outputs = [output | {"given": None} for output in estimates["outputs"]]
+    events = [(*event, None) for event in estimates["probabilities"]]
+    added = {"outputs": outputs, "probabilities": events, "decisions": [], "scatters": []}
+    return state | {"version": 4, "estimates": estimates | added}
 
 
 def _from_version_2(state: State) -> State:

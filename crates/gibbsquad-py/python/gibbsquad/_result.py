@@ -10,8 +10,10 @@ import numpy as np
 
 from . import _display, _draws, _native, _pickles, _shapes
 from ._arrays import FilePath, Floats
+from ._decisions import Decision, Decisions
 from ._drivers import Drivers
 from ._notes import warn
+from ._samples import Samples
 
 if TYPE_CHECKING:
     import pandas
@@ -48,9 +50,12 @@ class Result:
         node_se: The standard error from using the nodes in place of all draws.
         draws_se: The draws' own Monte Carlo standard error.
         quantiles: The quantiles that were asked for, by probability.
-        probabilities: The chances of the events that were asked for, by event.
+        probabilities: The chances of the events that were asked for, and of any conditions, by event.
+        given: For each output that is taken under conditions, those conditions.
+        decision: With `best`, the choice.
+        decisions: Along a sweep, one for each value.
         missing: The numbers of the nodes whose run failed or is missing.
-        advice: Whether more runs or longer chains would help.
+        advice: Whether more runs or more draws would help.
         nodes: From `run`, the nodes that it chose, with their runs.
         tolerance_reached: From `run` with a tolerance, whether it got there.
     """
@@ -78,13 +83,23 @@ class Result:
         self.estimator: str = estimates.estimator
         self.level: float = estimates.level
         self.probabilities: dict[str, Probability] = {
-            event: Probability(*chance) for event, *chance in estimates.probabilities()
+            event: Probability(*chance) for event, _, *chance in estimates.probabilities()
         }
+        self.given: dict[str, str] = dict(estimates.given())
+        self.decisions: Decisions = Decisions(map(Decision._of_record, estimates.decisions()))
         self.missing: list[int] = estimates.missing
         self.advice: str = estimates.advice
         self.quantiles: dict[float, Quantile] = {
             p: Quantile(*map(self._array, parts)) for p, parts in estimates.quantiles()
         }
+
+    @property
+    def decision(self) -> Decision:
+        """The choice that `best` asked for."""
+        if len(self.decisions) != 1:
+            several = f"this result has {len(self.decisions)} decisions, which are in .decisions"
+            raise AttributeError(several if self.decisions else 'there is no decision: ask for one, as with best="net"')
+        return self.decisions[0]
 
     def _array(self, doubles: bytes) -> Floats:
         array = np.frombuffer(doubles).reshape(self._shape).copy()
@@ -156,6 +171,16 @@ class Result:
         positions, columns = self._source().predictions(set(self.names), source)
         return {".draw": np.array(positions) + 1} | {name: np.frombuffer(data).copy() for name, data in columns}
 
+    def samples(self, draws: Any = None, **reading: Any) -> Samples:
+        """One joint sample of all outputs at each draw, which other tools can take as a run of every draw.
+
+        It takes what `predictions` does, and gives such columns, with `to_frame()` and, for ArviZ, `to_xarray()`.
+        """
+        source = None if draws is None else _draws.read(draws, _draws.options(**reading))
+        positions, chains, columns = self._source().samples(set(self.names), source)
+        values = {name: np.frombuffer(data).copy() for name, data in columns}
+        return Samples({".draw": np.array(positions) + 1} | values, chains, self._estimates)
+
     def _source(self) -> _native.Analysis:
         if self._analysis is None:
             raise ValueError("a result that was pickled no longer holds its runs: call nodes.estimate(runs) again")
@@ -165,16 +190,18 @@ class Result:
         """One row for each output. Needs pandas."""
         import pandas
 
-        return pandas.DataFrame(self._columns()).set_index("output")
+        given = {"given": [self.given.get(name, "") for name in self.names]} if self.given else {}
+        return pandas.DataFrame(self._columns() | given).set_index("output")
 
     def to_xarray(self) -> xarray.Dataset:
         """Each output or array with its own labels, and a `statistic` for each column of `to_frame`. Needs xarray."""
         statistics = self._columns()
         del statistics["output"]
-        return _shapes.to_dataset(self._estimates, statistics).assign_attrs(level=self.level)
+        table = np.array(list(statistics.values()))
+        return _shapes.to_dataset(self._estimates, table, {"statistic": statistics}).assign_attrs(level=self.level)
 
     def plot(self, path: FilePath | None = None, *, drivers: bool | str | Sequence[str] = False) -> _native.Figure:
-        """Fan charts of curves, and distributions of the rest, also written to `path` (.png or .svg) if given.
+        """Fan charts and distributions, or else the decision, also written to `path` (.png or .svg) if given.
 
         Args:
             drivers: Adds those of all outputs, or of the ones that it names.
@@ -196,10 +223,11 @@ class Result:
     def _table(self) -> dict[str, list[Any]]:
         """A row for each output, and under it one for each quantile."""
         columns = self._columns()
+        columns["output"] = [f"{name} | {self.given[name]}" if name in self.given else name for name in self.names]
         table: dict[str, list[Any]] = {name: [] for name in columns if not name.startswith("q")}
         for k in _display.kept_rows(len(self.names), 1 + len(self.quantiles)):
             rows = [{name: "..." if k is None else columns[name][k] for name in table}]
-            for p in self.quantiles if k is not None else ():
+            for p in (p for p in self.quantiles if k is not None and not np.isnan(columns[f"q{p}"][k])):
                 fields = {"estimate": f"q{p}", "lower": f"q{p}_lower", "upper": f"q{p}_upper"}
                 rows.append({"output": f"quantile {p}"} | {field: columns[name][k] for field, name in fields.items()})
             for name, cells in table.items():
@@ -211,12 +239,20 @@ class Result:
         return f"Means with {kind} {100 * self.level:g}% intervals"
 
     def _footer(self) -> str:
-        events = self.probabilities.items()
-        lines = [f"P({event}) = {p.estimate:.3g}, from {p.lower:.3g} to {p.upper:.3g}" for event, p in events]
-        return "\n".join([*_display.abridged(lines), self.advice])
+        events = self._estimates.probabilities()
+        lines = [f"{label} = {p:.3g}, from {lower:.3g} to {upper:.3g}" for _, label, p, lower, upper in events]
+        return "\n".join(_display.abridged(lines))
+
+    def _sections(self) -> list[tuple[str, dict[str, Any], str]]:
+        """The advice ends the last."""
+        sections = [(self._title(), self._table(), self._footer())]
+        if self.decisions:
+            sections.append((self.decisions if self.decisions[0].at else self.decision)._parts())
+        title, table, footer = sections.pop()
+        return [*sections, (title, table, f"{footer}\n{self.advice}".strip())]
 
     def __repr__(self) -> str:
-        return _display.as_text(self._title(), self._table(), self._footer())
+        return "\n\n".join(_display.as_text(*section) for section in self._sections())
 
     def _repr_html_(self) -> str:
-        return _display.as_html(self._title(), self._table(), self._footer())
+        return "".join(_display.as_html(*section) for section in self._sections())

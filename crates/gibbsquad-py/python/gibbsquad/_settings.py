@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 from numpy.typing import ArrayLike
 
 from ._arrays import floats
+from ._questions import Questions
 
-Events: TypeAlias = str | Sequence[str]
 Differences: TypeAlias = tuple[str, str] | Sequence[tuple[str, str]]
 Bounds: TypeAlias = Mapping[str, tuple[float | None, float | None]] | None
 Codes: TypeAlias = float | Sequence[float] | str | None
@@ -42,7 +42,7 @@ class Settings(NamedTuple):
     quantiles: list[float]
     allow_missing: bool
     estimator: str | None
-    probabilities: list[str]
+    questions: Questions
     differences: list[tuple[str, str]]
     pointwise: bool
     missing: str | None
@@ -56,14 +56,13 @@ class Settings(NamedTuple):
         quantiles: ArrayLike,
         allow_missing: bool,
         estimator: str | None,
-        probabilities: Events,
+        questions: Questions,
         differences: Differences,
         pointwise: bool,
         missing: Codes,
         bounds: Bounds,
         noise: str | None,
     ) -> Settings:
-        events = [probabilities] if isinstance(probabilities, str) else list(probabilities)
         is_one_pair = any(isinstance(pair, str) for pair in differences)
         pairs: list[Any] = [differences] if is_one_pair else list(differences)
         if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
@@ -75,7 +74,7 @@ class Settings(NamedTuple):
             levels,
             allow_missing,
             estimator,
-            events,
+            questions,
             [(a, b) for a, b in pairs],
             pointwise,
             "none" if codes == "" else codes,

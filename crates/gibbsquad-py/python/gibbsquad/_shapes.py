@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -66,33 +66,33 @@ class Grid(NamedTuple):
         return len(set(self.places)) == len(self.places) == int(np.prod(self.shape))
 
 
-def to_dataset(estimates: _native.Estimates, statistics: Mapping[str, Floats]) -> xarray.Dataset:
+def to_dataset(estimates: _native.Estimates, table: Floats, leading: Mapping[str, Iterable[Any]]) -> xarray.Dataset:
+    """From a `table` that has the `leading` dimensions with their labels, and then one entry for each output."""
     import xarray
 
     members: dict[str, list[int]] = {}
     for k, variable in enumerate(estimates.variables):
         members.setdefault(variable, []).append(k)
     names = estimates.names
-    table = np.array(list(statistics.values()))
     arrays: dict[str, Any] = {}
-    statistic = "statistic_" if "statistic" in members else "statistic"
-    dimensions: dict[str, list[str]] = {statistic: list(statistics)}
+    dimensions = {f"{name}_" if name in members else name: list(map(str, along)) for name, along in leading.items()}
+    first = list(dimensions)
     for variable, columns in members.items():
         grid = Grid.of(estimates, columns)
         if grid is None:
-            arrays |= {names[k]: (statistic, table[:, k]) for k in columns}
+            arrays |= {names[k]: (first, table[..., k]) for k in columns}
             continue
         dims: list[str] = []
         for axis, labels in enumerate(grid.labels):
             given = estimates.axis_names(columns[0])[axis:]
             name = given[0] if given else None
-            if name is None or name in [*members, *dims] or dimensions.get(name, labels) != labels:
+            if name is None or name in [*members, *first, *dims] or dimensions.get(name, labels) != labels:
                 name = f"{variable}_dim_{axis}"
             dimensions[name] = labels
             dims.append(name)
-        values = np.full((len(table), int(np.prod(grid.shape))), np.nan)
-        values[:, grid.places] = table[:, columns]
-        arrays[variable] = ([statistic, *dims], values.reshape(len(table), *grid.shape))
+        values = np.full((*table.shape[:-1], int(np.prod(grid.shape))), np.nan)
+        values[..., grid.places] = table[..., columns]
+        arrays[variable] = ([*first, *dims], values.reshape(*table.shape[:-1], *grid.shape))
     return xarray.Dataset(arrays, {name: _coordinates(labels) for name, labels in dimensions.items()})
 
 

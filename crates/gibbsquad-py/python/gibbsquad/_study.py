@@ -9,15 +9,17 @@ from numpy.typing import ArrayLike
 
 from . import _draws, _native
 from ._arrays import FilePath, whole
+from ._functions import Rule
 from ._native import DEFAULT_SEED
 from ._nodes import Nodes
 from ._notes import warn
 from ._progress import Bar
+from ._questions import Constants, Definitions, Events, Groups, Pairs, Questions
 from ._result import Result
 from ._runner import Simulator
 from ._runs import Runs
 from ._session import Session
-from ._settings import Bounds, Codes, Differences, Events, Rounds, Settings
+from ._settings import Bounds, Codes, Differences, Rounds, Settings
 
 if TYPE_CHECKING:
 
@@ -51,6 +53,13 @@ def run(
     pointwise: bool = False,
     bounds: Bounds = None,
     noise: str | None = None,
+    define: Definitions = (),
+    set: Constants = None,
+    given: Rule | None = None,
+    best: Rule | None = None,
+    groups: Groups = None,
+    undefined: str | Sequence[str] = (),
+    scatter: Pairs = (),
     seed: int = DEFAULT_SEED,
     columns: str | Sequence[str] | None = None,
     weights: str | None = None,
@@ -70,15 +79,16 @@ def run(
         tolerance: Starts small, and stops once every estimate's `node_se` is below so many posterior sds.
         draws, seed, columns, weights, burn_in, independent, chain_axis, gradients: As in `thin`.
         simulate, executor, checkpoint, resume, progress: As in `Nodes.integrate`.
-        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise, bounds, noise:
-            As in `Nodes.estimate`.
+        level, quantiles, allow_missing, missing, estimator, probabilities, differences, pointwise, bounds, noise,
+        define, set, given, best, groups, undefined, scatter: As in `Nodes.estimate`.
 
     Raises:
         RunsFailed, ValueError: As `Nodes.integrate`.
     """
     plan = Rounds(whole("n", n), None if rounds is None else whole("rounds", rounds), tolerance, whole("seed", seed))
+    questions = Questions.of(probabilities, define, set, given, best, groups, undefined, scatter)
     settings = Settings.of(
-        level, quantiles, allow_missing, estimator, probabilities, differences, pointwise, missing, bounds, noise
+        level, quantiles, allow_missing, estimator, questions, differences, pointwise, missing, bounds, noise
     )
     source = _draws.read(draws, _draws.options(columns, weights, burn_in, independent, chain_axis), gradients)
     source.check_settings(plan, settings)

@@ -1,27 +1,33 @@
 //! What would narrow the intervals.
 
+use gibbsquad_core::median;
 use gibbsquad_eval::{Outcome, Outlook};
 
 use super::Output;
-use crate::{MAX_NODES, Nodes};
+use crate::{EstimateSettings, MAX_NODES, Nodes};
 
-/// Gaps are worth a word once they cause this share of an estimate's variance.
+/// Gaps and noise are worth a word once they cause these shares of an estimate's variance.
 const NOTABLE_GAPS: f64 = 0.1;
+const NOTABLE_NOISE: f64 = 0.2;
 
 /// The runs behind some estimates.
 pub(super) struct Effort {
     /// The nodes up to the last that has a result.
-    design: usize,
+    pub design: usize,
     /// Those among them that have none. A run that lacks only some outputs would lack them again.
     gaps: usize,
     /// The fewest nodes at which one output has a result.
     fewest: usize,
     /// The most nodes that the draws allow.
-    most: usize,
+    pub most: usize,
+    /// Whether the draws are known to come from chains.
+    has_chains: bool,
+    /// Whether the simulator is known to be stochastic.
+    is_noisy: bool,
 }
 
 impl Effort {
-    pub fn of(nodes: &Nodes, outcomes: &[Outcome]) -> Self {
+    pub fn of(nodes: &Nodes, outcomes: &[Outcome], settings: &EstimateSettings) -> Self {
         let count = nodes.points().len();
         let design = outcomes.iter().map(Outcome::design_size).max().unwrap_or(count);
         Self {
@@ -29,7 +35,16 @@ impl Effort {
             gaps: (0..design).filter(|&node| outcomes.iter().all(|outcome| !outcome.values[node].is_finite())).count(),
             fewest: outcomes.iter().map(|outcome| outcome.present().len()).min().unwrap_or(count),
             most: nodes.summary.subset_of.unwrap_or(MAX_NODES).min(MAX_NODES),
+            has_chains: nodes.have_chains(),
+            is_noisy: settings.noise.is_some(),
         }
+    }
+
+    /// The runs in all that would divide the nodes' variance by a `factor`, if it falls at this `rate`. They are rounded
+    /// up to tens.
+    pub fn runs_for(&self, factor: f64, rate: f64) -> usize {
+        let runs = self.design as f64 * factor.powf(rate.recip());
+        if factor > 1.0 { (runs.min(1e9) as usize + 1).next_multiple_of(10) } else { self.design }
     }
 }
 
@@ -55,16 +70,41 @@ pub(super) fn advise(outputs: &[Output], effort: &Effort) -> String {
         let share = share(by_nodes.len());
         let plan = plan(&by_nodes, effort);
         lines.push(format!("More runs would help {share}, where the nodes' error is the larger: {plan}."));
+        if effort.is_noisy || outputs.iter().any(|output| output.interval.noise > Some(0.0)) {
+            lines.extend(on_noise(&by_nodes));
+        }
     }
     if !by_draws.is_empty() {
         let share = share(by_draws.len());
         let plan = "four times the draws would halve it";
-        lines.push(format!("Longer chains would help {share}, where the draws' own error is the larger: {plan}."));
+        let more = if effort.has_chains { "Longer chains" } else { "More draws" };
+        lines.push(format!("{more} would help {share}, where the draws' own error is the larger: {plan}."));
     }
     let unseen = (300.0 / effort.fewest as f64).min(100.0);
     let digits = usize::from(unseen < 1.0) + usize::from(unseen < 0.1);
     lines.push(format!("A feature on less than about {unseen:.digits$}% of the posterior can be missed by every run."));
     lines.join("\n")
+}
+
+/// More runs against less noise in each, at the same cost. A run's noise is taken to fall as its cost rises, as with
+/// more patients or particles.
+fn on_noise(outlooks: &[&Outlook]) -> Option<String> {
+    let noise = median(&outlooks.iter().map(|outlook| outlook.noise).collect::<Vec<_>>());
+    // The noise averages out as 1/n, and the rest falls at least as fast.
+    let rate = median(&outlooks.iter().map(|outlook| outlook.rate).collect::<Vec<_>>());
+    let [by_runs, by_size] = [4_f64.powf(-rate), 1.0].map(|rest| 100.0 * (0.25 * noise + rest * (1.0 - noise)).sqrt());
+    let verdict = if by_size > 1.2 * by_runs {
+        "more runs are the better buy"
+    } else {
+        "the two are about even, and larger runs win if each has a fixed cost to start"
+    };
+    (noise > NOTABLE_NOISE).then(|| {
+        format!(
+            "The simulator's noise is about {:.0}% of that error's variance. Four times the runs would cut the error to \
+             {by_runs:.0}%, and runs that are four times as large, to {by_size:.0}%: {verdict}.",
+            100.0 * noise
+        )
+    })
 }
 
 /// What is left once the failed runs are repeated.
@@ -75,9 +115,8 @@ fn node_variance(outlook: &Outlook) -> f64 {
 /// The runs that halve each of these errors, or make it no larger than the draws' own.
 fn plan(outlooks: &[&Outlook], effort: &Effort) -> String {
     let excess = |outlook: &Outlook| node_variance(outlook) / outlook.budget.draws_variance;
-    let growth = |outlook: &&Outlook| excess(outlook).min(4.0).powf(1.0 / outlook.rate);
-    let runs = effort.design as f64 * outlooks.iter().map(growth).fold(1.0, f64::max);
-    let runs = (runs as usize + 1).next_multiple_of(10);
+    let runs_for = |outlook: &&Outlook| effort.runs_for(excess(outlook).min(4.0), outlook.rate);
+    let runs = outlooks.iter().map(runs_for).max().unwrap_or(effort.design);
     let effect = match outlooks.iter().filter(|outlook| excess(outlook) > 4.0).count() {
         0 => "bring it down to the draws' own",
         all if all == outlooks.len() => "halve it",

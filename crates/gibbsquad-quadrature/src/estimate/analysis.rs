@@ -1,16 +1,17 @@
 //! Runs with the emulator that was fitted to them, which every later question shares.
 
+use std::collections::HashMap;
+
 use gibbsquad_core::Points;
 use gibbsquad_eval::{
-    Assumptions, AverageTuning, Emulated, EmulatorTuning, Estimator, Interval, NodeAverage, Outcome, Question, RunSet,
-    intervals, pointwise_intervals,
+    Answers, Assumptions, AverageTuning, Emulated, EmulatorTuning, Estimator, Inquiry, Level, NodeAverage, Outcome,
+    Quantity, RunSet, answer,
 };
 
 use super::advice::{Effort, advise};
-use super::asked::Asked;
+use super::asked::{Asked, Row};
 use super::usable::Usable;
-use super::{Drivers, EstimateSettings, Estimates, EstimatorKind, Output, caveats, levels};
-use crate::wording::named;
+use super::{Drivers, EstimateSettings, Estimates, EstimatorKind, Output, caveats, decision_advice, levels};
 use crate::{Error, Monitor, Nodes, Result, Runs};
 
 /// Some runs, fitted once. It gives the estimates, drivers, predictions and checks, and chooses the next round.
@@ -53,9 +54,12 @@ impl Analysis {
         settings.check(nodes)?;
         runs.check(nodes.points().len(), settings.allow_missing)?;
         let runs = &*runs.without_codes(&settings.no_data)?;
-        let (asked, outcomes) = settings.read(runs)?;
-        let usable = Usable::of(runs, outcomes, nodes.rows(), settings.allow_missing)?;
-        let (asked, left_out) = asked.restricted_to(&usable.outputs, &usable.outcomes);
+        let mut usable = Usable::of(runs, settings, nodes.rows())?;
+        let (mut asked, outcomes) = Asked::new(runs, &mut usable, nodes.rows(), settings)?;
+        if asked.is_conditional {
+            settings.check_emulator("answers about what is undefined in some runs")?;
+            nodes.target()?;
+        }
 
         let mut notes = [&runs.notes[..], &nodes.warnings].concat();
         if settings.estimator.is_none() && nodes.population.is_none() {
@@ -63,13 +67,10 @@ impl Analysis {
             notes.push(format!("this record holds no draws, so these are plain averages; {remedy}"));
         }
         notes.extend(usable.notes);
-        if !left_out.is_empty() {
-            notes.push(format!("{}: left out, with results from fewer than 3 nodes", named(left_out)));
-        }
+        notes.append(&mut asked.notes);
         notes.extend(levels::unseen(nodes, runs));
 
-        let assumptions = Assumptions { noise: settings.noise, pairs: asked.pairs() };
-        let fitted = Fitted::new(nodes, usable.outcomes, &assumptions, settings, monitor)?;
+        let fitted = Fitted::new(nodes, outcomes, &asked.assumptions(settings), settings, monitor)?;
         Ok(Self { nodes: nodes.clone(), settings: settings.clone(), asked, fitted, missing: usable.missing, notes })
     }
 
@@ -84,20 +85,17 @@ impl Analysis {
     ///
     /// If `monitor` cancels.
     pub fn estimates(&self, monitor: &dyn Monitor) -> Result<Estimates> {
-        let Asked { questions, names, columns, axis_names, .. } = &self.asked;
-        let intervals = self.answer(&self.fitted, questions, monitor)?;
-        let probabilities = self.asked.probabilities(&intervals);
-        let output = |(k, interval): (usize, Interval)| Output {
-            name: names[k].clone(),
-            column: columns[k].clone(),
-            axis_names: axis_names[k].clone(),
-            interval,
-            drivers: None,
-        };
-        let mut outputs: Vec<Output> = intervals.into_iter().enumerate().map(output).collect();
+        let Asked { inquiry, rows, events, choices, scatters, .. } = &self.asked;
+        let answers = self.answer(&self.fitted, inquiry, monitor)?;
+        let mut outputs: Vec<Output> = rows.iter().map(|row| row.output(&answers)).collect();
         if self.settings.drivers {
             self.add_drivers(&mut outputs, monitor)?;
         }
+        let decisions = choices.as_ref().map_or(Vec::new(), |choices| choices.decisions(inquiry, &answers));
+        let effort = Effort::of(&self.nodes, &self.fitted.runs().outcomes, &self.settings);
+        let mut advice = Vec::from_iter(decision_advice::advise(&decisions, &answers.decisions, &effort));
+        advice.push(advise(&outputs, &effort));
+        let scatters = scatters.iter().map(|scatter| scatter.sample(self.emulator("joint samples")?, monitor));
         Ok(Estimates {
             level: self.settings.level,
             pointwise: self.settings.pointwise,
@@ -105,11 +103,13 @@ impl Analysis {
                 Fitted::Emulator(_) => EstimatorKind::Emulator,
                 Fitted::Average(_) => EstimatorKind::Average,
             },
-            advice: advise(&outputs, &Effort::of(&self.nodes, &self.fitted.runs().outcomes)),
-            notes: [self.notes.clone(), caveats::of(&outputs)].concat(),
+            advice: advice.join("\n"),
+            notes: [self.notes.clone(), caveats::of(&outputs, &answers.decisions)].concat(),
             missing: self.missing.clone(),
             outputs,
-            probabilities,
+            probabilities: events.iter().map(|event| event.answer(&answers.intervals)).collect(),
+            decisions,
+            scatters: scatters.collect::<Result<_>>()?,
         })
     }
 
@@ -119,21 +119,28 @@ impl Analysis {
     ///
     /// If it has no emulator or no such output, or `monitor` cancels.
     pub fn add_drivers(&self, outputs: &mut [Output], monitor: &dyn Monitor) -> Result<()> {
-        let quantities: Vec<_> = self.places_of(outputs)?.iter().map(|&k| self.asked.questions[k].quantity).collect();
-        let shares = self.emulator("drivers")?.drivers(&quantities, monitor)?;
+        let quantities = self.quantities_of(outputs)?;
+        let per_run: Vec<Quantity> = quantities.iter().flatten().cloned().collect();
+        let mut shares = self.emulator("drivers")?.drivers(&per_run, monitor)?.into_iter();
+        let shares = quantities.iter().map(|quantity| quantity.as_ref().and_then(|_| shares.next()?)).collect();
         Drivers::add_to(outputs, shares, self.nodes.rows());
         Ok(())
     }
 
-    /// The questions that some outputs answer. They are in order, unless a caller has chosen among them.
-    pub(super) fn places_of(&self, outputs: &[Output]) -> Result<Vec<usize>> {
-        let names = &self.asked.names;
-        if outputs.iter().map(|output| &output.name).eq(names) {
-            return Ok((0..names.len()).collect());
+    /// What some outputs are in each run. A function of means is nothing there.
+    pub(super) fn quantities_of(&self, outputs: &[Output]) -> Result<Vec<Option<Quantity>>> {
+        let Asked { rows, inquiry, .. } = &self.asked;
+        let quantity = |row: &Row| Some(inquiry.questions[row.question()?].quantity.clone());
+        // Two outputs may have one name.
+        if outputs.iter().map(|output| &output.name).eq(rows.iter().map(|row| &row.name)) {
+            return Ok(rows.iter().map(quantity).collect());
         }
-        let places: std::collections::HashMap<&String, usize> = names.iter().zip(0..).collect();
+        let by_name: HashMap<&String, &Row> = rows.iter().map(|row| (&row.name, row)).collect();
         let unknown = |name: &String| Error::Input(format!("there is no output {name:?}"));
-        outputs.iter().map(|Output { name, .. }| places.get(name).copied().ok_or_else(|| unknown(name))).collect()
+        outputs
+            .iter()
+            .map(|Output { name, .. }| by_name.get(name).map(|row| quantity(row)).ok_or_else(|| unknown(name)))
+            .collect()
     }
 
     /// The emulator, which is what gives these `answers`.
@@ -146,24 +153,20 @@ impl Analysis {
         }
     }
 
-    pub(crate) fn quantities(&self) -> Vec<gibbsquad_eval::Quantity> {
-        self.asked.quantities()
+    /// Of the rows that have a value in each run.
+    pub(crate) fn quantities(&self) -> Vec<Quantity> {
+        self.asked.per_run().map(|(_, quantity)| quantity.clone()).collect()
     }
 
     /// From all its runs, or from the first of them.
-    pub(super) fn answer(
-        &self,
-        fitted: &Fitted,
-        questions: &[Question],
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<Interval>> {
-        let intervals = if self.settings.pointwise { pointwise_intervals } else { intervals };
-        let ask = |estimator: &dyn Estimator| Ok(intervals(estimator, questions, self.settings.level, monitor)?);
+    pub(super) fn answer(&self, fitted: &Fitted, inquiry: &Inquiry, monitor: &dyn Monitor) -> Result<Answers> {
+        let level = if self.settings.pointwise { Level::Pointwise } else { Level::Simultaneous }(self.settings.level);
+        let ask = |estimator: &dyn Estimator| Ok(answer(estimator, inquiry, level, monitor)?);
         match fitted {
             Fitted::Emulator(emulated) => ask(&**emulated),
             Fitted::Average(runs) => {
                 let summary = self.nodes.summary.first(runs.points.len());
-                ask(&NodeAverage::new(&summary, &runs.outcomes, &AverageTuning::default(), monitor)?)
+                ask(&NodeAverage::new(&summary, runs, &AverageTuning::default(), monitor)?)
             }
         }
     }

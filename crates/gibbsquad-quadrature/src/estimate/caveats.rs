@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gibbsquad_eval::Outlier;
+use gibbsquad_eval::{Decision, Outlier};
 
 use super::{Output, drivers};
 use crate::wording::{named, rounded};
@@ -10,8 +10,15 @@ use crate::wording::{named, rounded};
 /// The most notes on outliers.
 const SHOWN: usize = 5;
 
-pub(super) fn of(outputs: &[Output]) -> Vec<String> {
-    [outliers(outputs), open_means(outputs), open_quantiles(outputs), Vec::from_iter(drivers::caveat(outputs))].concat()
+pub(super) fn of(outputs: &[Output], decisions: &[Decision]) -> Vec<String> {
+    let mut notes = [outliers(outputs), open_means(outputs), open_quantiles(outputs)].concat();
+    notes.extend(drivers::caveat(outputs));
+    if decisions.iter().any(|decision| decision.has_ties) {
+        notes.push(
+            "options tie for the best in some runs. Each counts as best there, so the chances sum to over 1".into(),
+        );
+    }
+    notes
 }
 
 /// One for each node.

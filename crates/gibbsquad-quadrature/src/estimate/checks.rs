@@ -1,6 +1,6 @@
 //! Evidence by which to judge an estimate: held-out predictions, and the estimate from fewer runs.
 
-use gibbsquad_eval::{HeldOutRun, Interval, Question};
+use gibbsquad_eval::{HeldOutRun, Inquiry, Interval, Quantity, Question};
 use rayon::prelude::*;
 
 use super::analysis::Fitted;
@@ -30,45 +30,47 @@ impl Analysis {
     ///
     /// If `monitor` cancels.
     pub fn held_out(&self, monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>> {
-        self.held_out_of(&self.asked.questions, monitor)
+        self.held_out_of(&self.quantities(), monitor)
     }
 
-    fn held_out_of(&self, questions: &[Question], monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>> {
-        let Fitted::Emulator(emulated) = &self.fitted else { return Ok(vec![Vec::new(); questions.len()]) };
-        Ok(emulated.held_out(&questions.iter().map(|question| question.quantity).collect::<Vec<_>>(), monitor)?)
+    fn held_out_of(&self, quantities: &[Quantity], monitor: &dyn Monitor) -> Result<Vec<Vec<HeldOutRun>>> {
+        let Fitted::Emulator(emulated) = &self.fitted else { return Ok(vec![Vec::new(); quantities.len()]) };
+        Ok(emulated.held_out(quantities, monitor)?)
     }
 
-    /// A check for each of some `outputs` of its [estimates](Self::estimates).
+    /// A check for each of some `outputs` of its [estimates](Self::estimates), other than functions of means.
     ///
     /// # Errors
     ///
     /// If it has no such output, or `monitor` cancels.
     pub fn checks(&self, outputs: &[Output], monitor: &dyn Monitor) -> Result<Vec<Check>> {
-        let mean = |place: usize| Question::mean_of(self.asked.questions[place].quantity);
-        let questions: Vec<Question> = self.places_of(outputs)?.into_iter().map(mean).collect();
+        let per_run = outputs.iter().zip(self.quantities_of(outputs)?).filter_map(|(output, it)| Some((output, it?)));
+        let (outputs, quantities): (Vec<&Output>, Vec<Quantity>) = per_run.unzip();
+        let questions = quantities.iter().cloned().map(|quantity| Question::new(quantity, &[])).collect();
+        let inquiry = Inquiry { questions, ..Inquiry::default() };
         let all = self.fitted.runs().outcomes.iter().map(|outcome| outcome.design_size()).max().unwrap_or(0);
         let counts = EARLIER.map(|share| (share * all as f64).round() as usize);
-        let from_first = |count: usize| Ok((count, self.answer_from_first(count, &questions, monitor)?));
+        let from_first = |count: usize| Ok((count, self.answer_from_first(count, &inquiry, monitor)?));
         let earlier = counts.into_par_iter().filter(|&count| count >= FEWEST_RUNS).map(from_first);
         let earlier: Vec<(usize, Vec<Interval>)> = earlier.collect::<Result<_>>()?;
         // The outputs' own intervals share their risk with other questions, so they would look wider.
-        let steps = [earlier, vec![(all, self.answer(&self.fitted, &questions, monitor)?)]].concat();
+        let steps = [earlier, vec![(all, self.answer(&self.fitted, &inquiry, monitor)?.intervals)]].concat();
         let check = |(k, (output, held_out)): (usize, (&Output, Vec<HeldOutRun>))| {
             let by_runs = steps.iter().filter_map(|(count, intervals)| Some((*count, intervals.get(k)?.clone())));
             Check { name: output.name.clone(), held_out, by_runs: by_runs.collect() }
         };
-        Ok(outputs.iter().zip(self.held_out_of(&questions, monitor)?).enumerate().map(check).collect())
+        Ok(outputs.into_iter().zip(self.held_out_of(&quantities, monitor)?).enumerate().map(check).collect())
     }
 
     /// Empty if the first runs alone have too many gaps.
-    fn answer_from_first(&self, count: usize, questions: &[Question], monitor: &dyn Monitor) -> Result<Vec<Interval>> {
+    fn answer_from_first(&self, count: usize, inquiry: &Inquiry, monitor: &dyn Monitor) -> Result<Vec<Interval>> {
         let first = match &self.fitted {
             Fitted::Emulator(emulated) => emulated.first(count)?.map(|first| Fitted::Emulator(first.into())),
             Fitted::Average(runs) => Some(Fitted::Average(runs.first(count))),
         };
-        match first.map(|first| self.answer(&first, questions, monitor)) {
+        match first.map(|first| self.answer(&first, inquiry, monitor)) {
             Some(Err(Error::Cancelled)) => Err(Error::Cancelled),
-            answers => Ok(answers.and_then(Result::ok).unwrap_or_default()),
+            answers => Ok(answers.and_then(Result::ok).map_or(Vec::new(), |answers| answers.intervals)),
         }
     }
 }

@@ -1,22 +1,30 @@
-//! Events such as `peak>5000`.
+//! Events such as `peak>5000`, and their chances.
 
 use std::str::FromStr;
 
 use gibbsquad_eval::Probability;
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::{Error, Expression, Result};
 
-/// An output's passing a threshold. It is parsed from text such as `peak>5000` or `cost[drug] <= 1e6`.
+/// Something that is true or false of a run. It is parsed from text such as `peak>5000` or `a > b and cost[drug] <= 1e6`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
+    /// If it has that form. The name may be none that an expression could spell, such as `policy-base`.
+    pub(super) threshold: Option<Threshold>,
+    pub(super) expression: Result<Expression>,
+}
+
+/// An output's passing a number.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Threshold {
     /// An output, or an array of them.
-    output: String,
+    pub output: String,
     /// Such as `>5000`.
-    condition: String,
+    pub condition: String,
     /// The event is being at most this, or else its opposite.
-    threshold: f64,
-    is_opposite: bool,
+    pub at_most: f64,
+    pub is_opposite: bool,
 }
 
 /// The chance of one event.
@@ -24,12 +32,15 @@ pub struct Event {
 pub struct EventProbability {
     /// Such as `peak>5000`.
     pub event: String,
-    /// The output that it is about.
+    /// The output that it is about. It is empty unless the event is that output's passing a threshold.
     #[serde(skip)]
     pub output: String,
     /// Such as 5000.
     #[serde(skip)]
     pub threshold: f64,
+    /// The conditions under which the chance is taken, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<String>,
     /// Its estimate and interval.
     #[serde(flatten)]
     pub probability: Probability,
@@ -40,47 +51,43 @@ impl EventProbability {
     pub fn condition(&self) -> &str {
         self.event.strip_prefix(&self.output).unwrap_or(&self.event)
     }
+
+    /// Such as `P(day>50 | peak>30)`.
+    pub fn label(&self) -> String {
+        let given = self.given.as_ref().map_or(String::new(), |given| format!(" | {given}"));
+        format!("P({}{given})", self.event)
+    }
+}
+
+impl From<Expression> for Event {
+    fn from(expression: Expression) -> Self {
+        Self { threshold: None, expression: Ok(expression) }
+    }
 }
 
 impl FromStr for Event {
     type Err = Error;
 
     fn from_str(given: &str) -> Result<Self> {
-        let unclear = || {
-            Error::Input(format!("an event is an output, a sign and a plain number, as in peak>5000; not {given:?}"))
-        };
-        let text = given.replace('≥', ">=").replace('≤', "<=");
-        let (output, rest) = text.split_at(text.rfind(['<', '>']).ok_or_else(unclear)?);
-        let (sign, number) = rest.split_at(if rest[1..].starts_with('=') { 2 } else { 1 });
-        let output = output.trim();
-        let number = number.trim();
-        let value =
-            number.parse::<f64>().ok().filter(|value| value.is_finite() && !output.is_empty()).ok_or_else(unclear)?;
-        Ok(Self {
-            output: output.into(),
-            condition: format!("{sign}{number}"),
-            threshold: if matches!(sign, "<" | ">=") { value.next_down() } else { value },
-            is_opposite: sign.starts_with('>'),
-        })
+        match (Threshold::of(given), given.parse()) {
+            (None, Err(error)) => Err(error),
+            (threshold, expression) => Ok(Self { threshold, expression }),
+        }
     }
 }
 
-impl Event {
-    pub(super) fn output(&self) -> &str {
-        &self.output
-    }
-
-    pub(super) fn threshold(&self) -> f64 {
-        self.threshold
-    }
-
-    /// Its chance for one `output`, from the chance that this is `at_most` the threshold.
-    pub(super) fn of(&self, output: &str, at_most: Probability) -> EventProbability {
-        EventProbability {
-            event: format!("{output}{}", self.condition),
+impl Threshold {
+    fn of(given: &str) -> Option<Self> {
+        let text = given.replace('≥', ">=").replace('≤', "<=");
+        let (output, rest) = text.split_at(text.rfind(['<', '>'])?);
+        let (sign, number) = rest.split_at(if rest[1..].starts_with('=') { 2 } else { 1 });
+        let (output, number) = (output.trim(), number.trim());
+        let value = number.parse::<f64>().ok().filter(|value| value.is_finite() && !output.is_empty())?;
+        Some(Self {
             output: output.into(),
-            threshold: self.threshold,
-            probability: if self.is_opposite { at_most.complement() } else { at_most },
-        }
+            condition: format!("{sign}{number}"),
+            at_most: if matches!(sign, "<" | ">=") { value.next_down() } else { value },
+            is_opposite: sign.starts_with('>'),
+        })
     }
 }

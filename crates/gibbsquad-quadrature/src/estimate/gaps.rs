@@ -30,7 +30,7 @@ pub(super) struct Cluster {
 
 impl Gaps {
     /// One for each set of gaps that an output has.
-    pub fn all_of(outcomes: &[Outcome], rows: &NodeRows) -> Vec<Self> {
+    pub fn all_of(outcomes: &[&Outcome], rows: &NodeRows) -> Vec<Self> {
         let mut patterns: BTreeMap<(Vec<usize>, usize), Vec<usize>> = BTreeMap::new();
         for (output, outcome) in outcomes.iter().enumerate() {
             let design = outcome.design_size();

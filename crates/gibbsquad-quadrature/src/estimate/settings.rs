@@ -6,8 +6,11 @@ use gibbsquad_eval::{Noise, Outcome, check_request};
 use serde::Serialize;
 
 use super::asked::Asked;
-use super::{Event, OutputBounds};
-use crate::{Error, NoData, Nodes, Result, Runs};
+use super::requests::sets_of_parameters;
+use super::usable::Usable;
+use super::{Definition, Event, Group, Objective, OutputBounds};
+use crate::language::Scope;
+use crate::{Constant, Error, Expression, NoData, NodeRows, Nodes, Result, Runs};
 
 /// How the runs become estimates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -44,6 +47,21 @@ pub struct EstimateSettings {
     pub no_data: NoData,
     /// By default the emulator, or the average for nodes that do not [hold their draws](Nodes::with_draws).
     pub estimator: Option<EstimatorKind>,
+    /// Outputs or arrays that are undefined, and have not failed, in the finished runs that lack them. They get the
+    /// chance of being defined, and answers for where they are. Unless missing runs are allowed, that is the default.
+    pub undefined: Vec<String>,
+    /// Names that the expressions can use.
+    pub constants: Vec<Constant>,
+    /// Further outputs. Each can use those before it.
+    pub definitions: Vec<Definition>,
+    /// A condition under which everything is answered.
+    pub given: Option<Expression>,
+    /// Options among which to choose.
+    pub best: Option<Objective>,
+    /// Parameters for which the value of knowing them together is wanted.
+    pub groups: Vec<Group>,
+    /// Pairs to draw against each other: the first across, and the second up.
+    pub scatters: Vec<[Expression; 2]>,
     /// Events whose chances to estimate. One about an array is one for each element.
     pub probabilities: Vec<Event>,
     /// Pairs of outputs or of arrays. The first less the second, run by run, is one more output: `first-second`.
@@ -67,6 +85,13 @@ impl Default for EstimateSettings {
             allow_missing: false,
             no_data: NoData::Undecided,
             estimator: None,
+            undefined: Vec::new(),
+            constants: Vec::new(),
+            definitions: Vec::new(),
+            given: None,
+            best: None,
+            groups: Vec::new(),
+            scatters: Vec::new(),
             probabilities: Vec::new(),
             differences: Vec::new(),
             bounds: Vec::new(),
@@ -95,6 +120,9 @@ impl EstimateSettings {
                  emulator was unsure; use the emulator"
             )));
         }
+        sets_of_parameters(&self.groups, nodes.rows())?;
+        let mut scope = Scope::new(nodes.rows(), Vec::new());
+        self.constants.iter().try_for_each(|constant| scope.set(constant))?;
         self.check_for(nodes.points().len())
     }
 
@@ -104,17 +132,47 @@ impl EstimateSettings {
     ///
     /// If a probability is out of range, there are fewer than three, or the average is asked for what it cannot give.
     pub fn check_for(&self, nodes: usize) -> Result<()> {
-        if self.drivers {
-            self.check_emulator("drivers")?;
+        if let Some(answers) = self.emulated_answers() {
+            self.check_emulator(answers)?;
         }
-        if self.noise == Some(Noise::Exclude) {
-            self.check_emulator("results without their noise")?;
+        if self.best.is_none() && !self.groups.is_empty() {
+            return Err(Error::Input("a group's value of information needs options to choose the best of".into()));
         }
         Ok(check_request(nodes, self.level, &self.quantiles)?)
     }
 
+    /// Something that is asked for, and that only the emulator gives.
+    fn emulated_answers(&self) -> Option<&'static str> {
+        let all = [
+            (self.drivers, "drivers"),
+            (self.noise == Some(Noise::Exclude), "results without their noise"),
+            (self.given.is_some() || !self.undefined.is_empty(), "answers under a condition"),
+            (self.best.is_some(), "decisions"),
+            (!self.scatters.is_empty(), "joint samples"),
+        ];
+        all.into_iter().find_map(|(is_asked, answers)| is_asked.then_some(answers))
+    }
+
     pub(super) fn needs_emulator(&self) -> bool {
-        self.drivers || self.noise == Some(Noise::Exclude) || self.estimator == Some(EstimatorKind::Emulator)
+        self.emulated_answers().is_some() || self.estimator == Some(EstimatorKind::Emulator)
+    }
+
+    /// What choosing another round needs of the `runs` so far, whatever their gaps.
+    ///
+    /// # Errors
+    ///
+    /// If those lack an output that is said to be undefined.
+    pub fn for_steering(&self, runs: &Runs) -> Result<Self> {
+        let are_undefined = runs.are_undefined(self)?;
+        let is_emulated = self.estimator != Some(EstimatorKind::Average);
+        let undefined = runs.names.iter().zip(are_undefined).filter(|&(_, is_undefined)| is_undefined && is_emulated);
+        Ok(Self {
+            undefined: undefined.map(|(name, _)| name.clone()).collect(),
+            allow_missing: true,
+            drivers: false,
+            no_data: NoData::Codes(Vec::new()),
+            ..self.clone()
+        })
     }
 
     /// Checks that these settings allow the emulator, which is what gives the `answers`.
@@ -129,27 +187,31 @@ impl EstimateSettings {
         Ok(())
     }
 
-    /// Checks that some runs have the outputs that are named here, within any bounds.
+    /// Checks that some runs at these `rows` have the outputs that are named here, within any bounds.
     ///
     /// # Errors
     ///
     /// If they lack one, or pass a bound.
-    pub fn check_runs(&self, runs: &Runs) -> Result<()> {
-        self.read(runs).map(drop)
+    pub fn check_runs(&self, runs: &Runs, rows: &NodeRows) -> Result<()> {
+        let lenient = self.for_steering(runs)?;
+        Asked::new(runs, &mut Usable::of(runs, &lenient, rows)?, rows, &lenient).map(drop)
     }
 
-    /// What they ask of some runs, and each output with its bounds.
-    pub(super) fn read(&self, runs: &Runs) -> Result<(Asked, Vec<Outcome>)> {
-        let asked = Asked::new(runs, self)?;
+    /// Each output of some runs, with its bounds.
+    pub(super) fn outcomes_of(&self, runs: &Runs) -> Result<Vec<Outcome>> {
         let mut outcomes = runs.outcomes();
         for bounds in &self.bounds {
-            for output in asked.select(&bounds.output)? {
-                let name = &asked.names[output];
-                let of_difference =
-                    || Error::Input(format!("{name:?} is a difference: give the bounds of its outputs"));
-                bounds.apply(name, outcomes.get_mut(output).ok_or_else(of_difference)?)?;
+            let name = &bounds.output;
+            let variable = name.split('[').next().unwrap_or(name);
+            let is_difference = self.differences.iter().any(|(first, second)| variable == format!("{first}-{second}"));
+            if is_difference || self.definitions.iter().any(|definition| definition.name == variable) {
+                let kind = if is_difference { "a difference" } else { "a definition" };
+                return Err(Error::Input(format!("{name:?} is {kind}: give the bounds of its outputs")));
+            }
+            for output in runs.select(name)? {
+                bounds.apply(&runs.names[output], &mut outcomes[output])?;
             }
         }
-        Ok((asked, outcomes))
+        Ok(outcomes)
     }
 }

@@ -8,63 +8,113 @@ use gibbsquad_eval::{Outcome, check_nodes};
 
 use super::gaps::{Gaps, failed_or_missing};
 use crate::wording::named;
-use crate::{Error, NodeRows, Result, Runs};
+use crate::{Error, EstimateSettings, NodeRows, Result, Runs};
 
 /// The most notes of one kind.
 const SHOWN: usize = 5;
 
 pub(super) struct Usable {
-    /// The outputs that have enough values.
-    pub outputs: Vec<usize>,
+    /// Of the outputs that have enough values, and of whether those that are sometimes undefined are defined.
     pub outcomes: Vec<Outcome>,
-    /// The numbers, from 1, of the nodes at which one of those has none.
+    /// For each of the runs' outputs.
+    pub places: Vec<Places>,
+    /// The numbers, from 1, of the nodes at which one of those has no result.
     pub missing: Vec<usize>,
     pub notes: Vec<String>,
 }
 
+/// Where an output is among the usable outcomes.
+#[derive(Clone, Copy)]
+pub(super) struct Places {
+    /// Unless it has too few values.
+    pub value: Option<usize>,
+    /// If it is undefined in some runs.
+    pub is_defined: Option<usize>,
+}
+
 impl Usable {
-    /// From `all` outcomes of the `runs`.
-    pub fn of(runs: &Runs, all: Vec<Outcome>, rows: &NodeRows, allow_missing: bool) -> Result<Self> {
+    pub fn of(runs: &Runs, settings: &EstimateSettings, rows: &NodeRows) -> Result<Self> {
+        let mut usable = Self::select(runs, settings)?;
+        // A run in which an output is undefined has a result for it.
+        let watched = |(name, places): (&String, &Places)| Some((name.clone(), places.is_defined.or(places.value)?));
+        let (names, places): (Vec<String>, Vec<usize>) =
+            runs.names.iter().zip(&usable.places).filter_map(watched).unzip();
+        let outcomes: Vec<&Outcome> = places.iter().map(|&place| &usable.outcomes[place]).collect();
         let count = rows.points.len();
         let failed_replicates = failed_replicates(runs);
-        if !allow_missing {
-            let missing = missing(&all, count);
+        usable.missing = missing(&outcomes, count);
+        if !settings.allow_missing {
+            let of_rare = runs.values.iter().zip(&usable.places).filter(|(_, it)| it.is_defined.or(it.value).is_none());
+            let rare: Vec<Outcome> = of_rare.map(|(values, _)| Outcome::of(values)).collect();
+            let missing = missing(&outcomes.iter().copied().chain(&rare).collect::<Vec<_>>(), count);
             let gaps = (!missing.is_empty()).then(|| failed_or_missing(&missing, count));
             if let Some(cause) = gaps.or(failed_replicates.clone()) {
                 return Err(Error::Undecided(cause, Remedy::AllowMissing));
             }
         }
-        let counts: Vec<usize> = runs.counts().collect();
-        let has_enough = |&output: &usize| check_nodes(counts[output]).is_ok();
-        let (outputs, mut outcomes): (Vec<usize>, Vec<Outcome>) =
-            (0..).zip(all).filter(|(output, _)| has_enough(output)).unzip();
-        if outputs.is_empty() {
+        if outcomes.is_empty() {
             let name = &runs.names[0];
-            return Err(Error::Input(match counts[0] {
+            return Err(Error::Input(match runs.counts().next().unwrap_or(0) {
                 0 => format!("output {name:?} has no value at any node"),
                 count => format!("output {name:?}: an interval needs results from at least 3 nodes, not {count}"),
             }));
         }
-        let gaps = Gaps::all_of(&outcomes, rows);
-        for &output in gaps.iter().filter(|gaps| gaps.cluster.is_some()).flat_map(|gaps| &gaps.outputs) {
-            outcomes[output].has_clustered_gaps = true;
-        }
 
-        let names: Vec<String> = outputs.iter().map(|&output| runs.names[output].clone()).collect();
-        let mut notes = gap_notes(gaps, &names, rows);
-        notes.extend(shorter_designs(&outcomes, &names));
-        notes.extend(
+        let gaps = Gaps::all_of(&outcomes, rows);
+        let clustered = gaps.iter().filter(|gaps| gaps.cluster.is_some()).flat_map(|gaps| &gaps.outputs);
+        let clustered: Vec<usize> = clustered.map(|&output| places[output]).collect();
+        usable.notes.extend(gap_notes(gaps, &names, rows));
+        usable.notes.extend(shorter_designs(&outcomes, &names));
+        usable.notes.extend(
             failed_replicates.map(|cause| format!("{cause}. Failures that depend on the result bias the estimates")),
         );
-        Ok(Self { missing: missing(&outcomes, count), outputs, outcomes, notes })
+        for place in clustered {
+            usable.outcomes[place].has_clustered_gaps = true;
+        }
+        Ok(usable)
     }
+
+    fn select(runs: &Runs, settings: &EstimateSettings) -> Result<Self> {
+        let finished = runs.finished();
+        let mut outcomes = Vec::new();
+        let mut keep = |outcome: Outcome| {
+            let place = check_nodes(outcome.present().len()).is_ok().then_some(outcomes.len());
+            outcomes.extend(place.map(|_| outcome));
+            place
+        };
+        let mut places = Vec::new();
+        let mut undefined = Vec::new();
+        let all = settings.outcomes_of(runs)?.into_iter().zip(runs.are_undefined(settings)?);
+        for ((outcome, is_undefined), name) in all.zip(&runs.names) {
+            let is_defined = is_undefined.then(|| whether_defined(&outcome, &finished));
+            places.push(Places { value: keep(outcome), is_defined: is_defined.and_then(&mut keep) });
+            undefined.extend(is_undefined.then_some(name));
+        }
+        let note = format!(
+            "{}: taken as undefined in the runs that gave no value, so the answers are for where there is one. If those \
+             runs failed, repeat them or allow missing runs",
+            named(&undefined)
+        );
+        let is_guessed = !undefined.is_empty() && settings.undefined.is_empty();
+        Ok(Self { outcomes, places, missing: Vec::new(), notes: Vec::from_iter(is_guessed.then_some(note)) })
+    }
+}
+
+/// True or false in each run of the `finished` nodes.
+fn whether_defined(outcome: &Outcome, finished: &[usize]) -> Outcome {
+    let mut values = vec![f64::NAN; outcome.values.len()];
+    for &node in finished {
+        values[node] = outcome.values[node].is_finite().into();
+    }
+    let replicates = outcome.replicates.iter().map(|&(node, _)| (node, 1.0)).collect();
+    Outcome { values, replicates, is_logical: true, ..Outcome::default() }
 }
 
 fn names_of(outputs: &[usize], names: &[String]) -> String {
     named(outputs.iter().map(|&output| &names[output]))
 }
 
-fn missing(outcomes: &[Outcome], count: usize) -> Vec<usize> {
+fn missing(outcomes: &[&Outcome], count: usize) -> Vec<usize> {
     (1..=count).filter(|number| outcomes.iter().any(|outcome| !outcome.values[number - 1].is_finite())).collect()
 }
 
@@ -86,7 +136,7 @@ fn gap_notes(mut gaps: Vec<Gaps>, names: &[String], rows: &NodeRows) -> Vec<Stri
 }
 
 /// The outputs whose results stop before the others'.
-fn shorter_designs(outcomes: &[Outcome], names: &[String]) -> Vec<String> {
+fn shorter_designs(outcomes: &[&Outcome], names: &[String]) -> Vec<String> {
     let mut by_size: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (output, outcome) in outcomes.iter().enumerate() {
         by_size.entry(outcome.design_size()).or_default().push(output);

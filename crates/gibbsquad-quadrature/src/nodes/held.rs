@@ -19,6 +19,13 @@ impl Nodes {
         Ok(sample.with_order(Some(labels), None, Dependence::Chains)?)
     }
 
+    /// Whether their draws are known to come from chains. Independent draws have a batch to a chain.
+    pub(crate) fn have_chains(&self) -> bool {
+        let per_chain = &self.summary.batches.per_chain;
+        per_chain.iter().any(|&batches| batches > 1)
+            && (per_chain.len() > 1 || self.rows.chains.iter().any(Option::is_some))
+    }
+
     fn held(&self) -> Result<&Population> {
         self.population.as_deref().ok_or_else(|| Error::Input("these nodes do not hold their draws".into()))
     }

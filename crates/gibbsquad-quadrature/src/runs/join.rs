@@ -167,7 +167,18 @@ impl<'a> Join<'a> {
         let (values, replicates) = outputs.iter().map(|output| output.by_node(&self.slots, count)).unzip();
         let is_logical = outputs.iter().map(|output| output.is_logical).collect();
         let failed_replicates = outputs.iter().map(|output| output.failed_replicates(&self.slots)).collect();
-        Ok(Runs { names, columns, values, replicates, failed_replicates, is_logical, notes, ..Runs::default() })
+        let has_failures = outputs.iter().map(Output::has_failures).collect();
+        Ok(Runs {
+            names,
+            columns,
+            values,
+            replicates,
+            failed_replicates,
+            has_failures,
+            is_logical,
+            notes,
+            ..Runs::default()
+        })
     }
 
     /// Names the files in which no table has a model column.

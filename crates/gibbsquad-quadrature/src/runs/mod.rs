@@ -36,6 +36,9 @@ pub struct Runs {
     pub replicates: Vec<Vec<(usize, f64)>>,
     /// For each output, how many replicates failed at nodes that have a value. May be empty.
     pub failed_replicates: Vec<usize>,
+    /// For each output, whether a gap in a finished run is known to be a failure: its row was absent, or its value
+    /// infinite. May be empty.
+    pub has_failures: Vec<bool>,
     /// For each output, whether it was given as true and false. May be empty.
     pub is_logical: Vec<bool>,
     /// What the user should know about how they were read.
@@ -132,6 +135,11 @@ impl Runs {
     /// What each name stands for, also where that was not given.
     pub(crate) fn all_columns(&self) -> Vec<Column> {
         Column::complete(&self.names, |k| self.columns.get(k).cloned())
+    }
+
+    /// The output of this name, or else the elements of that array.
+    pub(crate) fn select(&self, name: &str) -> Result<Vec<usize>> {
+        crate::estimate::select(&self.names, &self.all_columns().iter().collect::<Vec<_>>(), name)
     }
 
     /// Whether some output has enough values for an interval.

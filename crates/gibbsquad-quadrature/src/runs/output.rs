@@ -17,6 +17,7 @@ pub(super) struct Output {
     is_from_whole_row: Vec<bool>,
     /// The slots for which a table had a gap.
     tried: BTreeSet<usize>,
+    has_overflowed: bool,
 }
 
 impl Output {
@@ -28,6 +29,7 @@ impl Output {
             values: Vec::new(),
             is_from_whole_row: Vec::new(),
             tried: BTreeSet::new(),
+            has_overflowed: false,
         }
     }
 
@@ -73,6 +75,11 @@ impl Output {
         slots.iter().filter(|&((node, _), slot)| has_failed(slot) && has_any_value(*node)).count()
     }
 
+    /// Whether it was ever infinite, or some run had no row for it.
+    pub fn has_failures(&self) -> bool {
+        self.has_overflowed || (0..self.values.len()).any(|slot| !self.has_value(slot) && !self.tried.contains(&slot))
+    }
+
     /// Takes a slot's value, unless two whole runs are rivals. A run that partly failed gives way to any later one.
     pub fn take(&mut self, slot: usize, value: f64, is_from_whole_row: bool) -> bool {
         if self.is_from_whole_row[slot] {
@@ -83,6 +90,7 @@ impl Output {
             self.is_from_whole_row[slot] = is_from_whole_row;
         } else {
             self.add_gap(slot);
+            self.has_overflowed |= value.is_infinite();
         }
         true
     }

@@ -8,7 +8,7 @@ use gibbsquad_sampler::{Pick, Request, SamplerError, Selection, Selector, Stream
 
 use super::round::Round;
 use super::{ThinSettings, Thinned, thin, thin_with};
-use crate::{Analysis, Error, EstimateSettings, Monitor, NoData, NodeRows, Nodes, Result, Runs, ToSample};
+use crate::{Analysis, Error, EstimateSettings, Monitor, NodeRows, Nodes, Result, Runs, ToSample};
 
 /// The most draws among which a steered node is chosen.
 const CANDIDATES: usize = 1 << 14;
@@ -95,7 +95,7 @@ fn steer_beside(
     if !LearntRound::can_steer(settings.nodes) {
         return thin(sample, settings, monitor);
     }
-    let lenient = EstimateSettings { allow_missing: true, no_data: NoData::Codes(Vec::new()), ..Default::default() };
+    let lenient = EstimateSettings::default().for_steering(runs)?;
     let analysis = Analysis::new(earlier, runs, &lenient, monitor)?;
     thin_with(sample, settings, &LearntRound::new(&analysis, settings)?, monitor)
 }

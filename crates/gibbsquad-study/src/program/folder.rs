@@ -94,7 +94,7 @@ pub fn read_folder(folder: &Path, settings: &mut EstimateSettings) -> Result<(No
     let table = folder.join(NODES);
     let nodes = Nodes::load(&table, &Nodes::record_path(&table))?;
     *settings = ledger.with_known_codes(settings.clone());
-    let runs = ledger.runs(nodes.rows())?.without_partial_outputs(settings)?.into_owned();
+    let runs = ledger.runs(nodes.rows())?.without_partial_outputs(settings, nodes.rows())?.into_owned();
     Ok((nodes, runs))
 }
 

@@ -330,10 +330,13 @@ impl<'a> Study<'a> {
         }
         let runs = runs.without_codes(&self.settings.no_data)?;
         if runs.are_enough() {
-            self.settings.check_runs(&runs)?;
+            self.settings.check_runs(&runs, self.nodes.rows())?;
         }
         // Outputs that will not be estimated must not steer.
-        let runs = runs.without_partial_outputs(&self.settings).unwrap_or_else(|_| runs.clone()).into_owned();
+        let runs = runs
+            .without_partial_outputs(&self.settings, self.nodes.rows())
+            .unwrap_or_else(|_| runs.clone())
+            .into_owned();
         let next = self.rounds.as_ref().map(|rounds| rounds.next(&self.nodes, runs.clone(), &mut self.ledger, monitor));
         match next.transpose()?.flatten() {
             Some(nodes) => self.nodes = nodes.into(),

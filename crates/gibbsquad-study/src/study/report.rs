@@ -45,11 +45,14 @@ impl Study<'_> {
     ///
     /// As [`Analysis::new`].
     pub fn report(&self, monitor: &dyn Monitor) -> Result<Report> {
-        let results = self.ledger.runs(self.nodes.rows())?.without_partial_outputs(&self.settings)?.into_owned();
+        let results = self
+            .ledger
+            .runs(self.nodes.rows())?
+            .without_partial_outputs(&self.settings, self.nodes.rows())?
+            .into_owned();
         let analysis = Arc::new(Analysis::new(&self.nodes, &results, &self.settings, monitor)?);
         let mut estimates = analysis.estimates(monitor)?;
-        let has_result = |node: &usize| results.values.iter().any(|values| values[*node].is_finite());
-        let runs = (0..self.nodes.points().len()).filter(has_result).count();
+        let runs = results.finished().len();
         let mut tolerance_reached = None;
         if let Some(rounds) = &self.rounds {
             estimates.notes.splice(0..0, rounds.sample().remarks.notes.iter().cloned());

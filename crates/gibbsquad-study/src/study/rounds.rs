@@ -4,8 +4,8 @@ use std::borrow::Borrow;
 
 use gibbsquad_core::{Monitor, Remedy, Sample};
 use gibbsquad_quadrature::{
-    Analysis, DEFAULT_SEED, Error, EstimateSettings, EstimatorKind, LearntRound, NoData, Nodes, Result, Runs,
-    ThinSettings, thin, thin_with,
+    Analysis, DEFAULT_SEED, Error, EstimateSettings, EstimatorKind, LearntRound, Nodes, Result, Runs, ThinSettings,
+    thin, thin_with,
 };
 use sha2::{Digest, Sha256};
 
@@ -97,13 +97,7 @@ impl Rounds<'_> {
         let StudySettings { tolerance, estimate, .. } = &self.settings;
         let may_steer = LearntRound::can_steer(total) && estimate.estimator != Some(EstimatorKind::Average);
         let thinned = if runs.are_enough() && (may_steer || tolerance.is_some()) {
-            let so_far = EstimateSettings {
-                allow_missing: true,
-                drivers: false,
-                no_data: NoData::Codes(Vec::new()),
-                ..estimate.clone()
-            };
-            let analysis = Analysis::new(nodes, &runs, &so_far, monitor)?;
+            let analysis = Analysis::new(nodes, &runs, &estimate.for_steering(&runs)?, monitor)?;
             if let Some(tolerance) = *tolerance
                 && Verdict::of(&analysis.estimates(monitor)?, tolerance).is_reached()
             {
@@ -122,6 +116,7 @@ impl Rounds<'_> {
     }
 
     fn record(&self, nodes: Nodes, seed: u64, ledger: &mut Ledger) -> Result<Nodes> {
+        self.settings.estimate.check(&nodes)?;
         ledger.check_nodes(nodes.rows())?;
         let rows = nodes.rows().draws.iter().flatten().copied().collect();
         ledger.set_plan(Plan { draws: self.digest(), seed, rows, steered: nodes.rows().steered.clone() })?;

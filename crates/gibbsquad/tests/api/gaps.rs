@@ -85,6 +85,6 @@ fn outputs_that_stop_early_are_named_and_cost_the_others_nothing() {
     runs.values[2][10..].fill(f64::NAN);
     let Estimates { outputs, notes, advice, .. } = estimate(&nodes, &runs, &allowing(BOTH[0])).unwrap();
     assert_eq!(outputs.iter().map(|output| &output.name).collect::<Vec<_>>(), ["f1", "f2"]);
-    assert_eq!(notes, ["f2: from the first 10 nodes only", "f0: left out, with results from fewer than 3 nodes"]);
+    assert_eq!(notes, ["f2: from the first 10 nodes only", "f0: left out, with a value at fewer than 3 nodes"]);
     assert!(advice.contains("about 30% of the posterior"), "{advice}");
 }

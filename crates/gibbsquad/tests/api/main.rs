@@ -2,10 +2,13 @@
 
 mod bounds;
 mod classifier;
+mod conditions;
+mod decisions;
 mod drivers;
 mod emulator;
 mod ends;
 mod estimate;
+mod expressions;
 #[cfg(feature = "plot")]
 mod figure;
 mod gaps;
@@ -47,6 +50,15 @@ fn nodes(draws: &Draws, count: usize) -> Nodes {
 fn results(nodes: &Nodes, functions: &[Function]) -> Runs {
     let output = |(k, function): (usize, &Function)| (format!("f{k}"), nodes.points().rows().map(function).collect());
     Runs::new(functions.iter().enumerate().map(output).collect())
+}
+
+fn named_results(nodes: &Nodes, outputs: &[(&str, Function)]) -> Runs {
+    Runs::new(outputs.iter().map(|&(name, of)| (name.into(), nodes.points().rows().map(of).collect())).collect())
+}
+
+fn defining(definitions: &[&str]) -> EstimateSettings {
+    let definitions = definitions.iter().map(|text| text.parse().unwrap()).collect();
+    EstimateSettings { definitions, ..EstimateSettings::default() }
 }
 
 const BOTH: [EstimatorKind; 2] = [EstimatorKind::Emulator, EstimatorKind::Average];

@@ -56,9 +56,9 @@ fn ties_count_as_the_sign_says_and_what_no_run_met_is_not_ruled_out() {
         }
         assert!(all[4..].iter().all(|never| never.lower == 0.0 && (0.03..0.1).contains(&never.upper)), "{all:?}");
     }
-    fails(estimate(&nodes, &runs, &asking(&["peak>1"], BOTH[0])), "no output \"peak\", only f0, f1, f2");
-    for text in &["peak", ">3", "peak>", "peak>5,000", "peak>nan", "peak=>5x"] {
-        fails(text.parse::<Event>(), "an event is");
+    fails(estimate(&nodes, &runs, &asking(&["peak>1"], BOTH[0])), "nothing is called \"peak\" (outputs: f0, f1, f2;");
+    for text in &[">3", "peak>", "peak>5,000", "peak=>5x"] {
+        fails(text.parse::<Event>(), "^");
     }
 }
 

@@ -1,0 +1,124 @@
+//! The questions that give the chances of events and of conditions.
+
+use gibbsquad_eval::{Interval, Operation, Probability, Quantity, Question};
+
+use super::Asking;
+use super::rows::select_named;
+use crate::estimate::events::Threshold;
+use crate::language::{Named, PerRun};
+use crate::{Error, Event, EventProbability, Result};
+
+pub(in crate::estimate) struct AskedEvent {
+    /// All but its numbers.
+    labels: EventProbability,
+    question: usize,
+    /// Its place among that one's thresholds, and whether the event is the opposite of being at most that. Without
+    /// any, the chance is the question's mean.
+    threshold: Option<(usize, bool)>,
+}
+
+impl AskedEvent {
+    /// From the `intervals` of all questions.
+    pub fn answer(&self, intervals: &[Interval]) -> EventProbability {
+        let &Interval { estimate, lower, upper, ref at_most, .. } = &intervals[self.question];
+        let probability = match self.threshold {
+            Some((place, true)) => at_most[place].complement(),
+            Some((place, false)) => at_most[place],
+            None => Probability { estimate, lower, upper },
+        };
+        EventProbability { probability, ..self.labels.clone() }
+    }
+}
+
+impl Asking<'_> {
+    /// An `event` that may be about one of `all` the rows.
+    pub(super) fn add_event(&mut self, Event { threshold, expression }: &Event, all: &[Named]) -> Result<()> {
+        let outputs = threshold.as_ref().map(|threshold| Ok((threshold, select_named(all, &threshold.output)?)));
+        let expression = match (outputs, expression) {
+            (Some(Ok((threshold, outputs))), _) => {
+                return outputs.into_iter().try_for_each(|output| self.add_threshold(output, threshold));
+            }
+            (_, Ok(expression)) => expression,
+            (Some(Err(error)), Err(_)) => return Err(error),
+            (None, Err(error)) => return Err(error.clone()),
+        };
+        let array = self.scope.resolve_event(expression)?;
+        let text = if array.axes.is_empty() { expression.to_string() } else { format!("({expression})") };
+        for Named { name, value, .. } in array.named(&text) {
+            let value = self.scope.with_own_condition(value.per_run().map_err(Error::Input)?.clone(), &name)?;
+            self.add_chance(name, &value)?;
+        }
+        Ok(())
+    }
+
+    fn add_threshold(&mut self, output: &Named, threshold: &Threshold) -> Result<()> {
+        let Threshold { condition, at_most, is_opposite, .. } = threshold;
+        let event = format!("{}{condition}", output.name);
+        let value = output.value.per_run().map_err(|cause| Error::Input(format!("{event}: {cause}")))?;
+        let value = self.simplified(value, &output.name)?;
+        let labels =
+            EventProbability { output: output.name.clone(), threshold: *at_most, ..self.labels(event, &value) };
+        self.add_at_most(labels, &value, *at_most, *is_opposite)
+    }
+
+    /// A comparison is a threshold on the difference of its sides, which shows how near each run came to it.
+    fn add_chance(&mut self, event: String, test: &PerRun) -> Result<()> {
+        let labels = self.labels(event, test);
+        let beside = |quantity: Quantity| PerRun { quantity, conditions: test.conditions.clone() };
+        match test.quantity.as_operation() {
+            Some((Operation::AtMost, [a, b])) => {
+                self.add_at_most(labels, &beside(a.clone().less(b.clone())), 0.0, false)
+            }
+            Some((Operation::Less, [a, b])) => self.add_at_most(labels, &beside(b.clone().less(a.clone())), 0.0, true),
+            _ => {
+                let question = self.question(test, Question::mean_of)?;
+                self.push(labels, question.map(|question| (question, None)));
+                Ok(())
+            }
+        }
+    }
+
+    fn add_at_most(&mut self, labels: EventProbability, value: &PerRun, at_most: f64, is_opposite: bool) -> Result<()> {
+        let place = self.question(value, Question::chances_of)?.map(|question| {
+            let thresholds = &mut self.asked.inquiry.questions[question].thresholds;
+            thresholds.push(at_most);
+            (question, Some((thresholds.len() - 1, is_opposite)))
+        });
+        self.push(labels, place);
+        Ok(())
+    }
+
+    fn push(&mut self, labels: EventProbability, place: Option<(usize, Option<(usize, bool)>)>) {
+        match place {
+            Some((question, threshold)) => self.asked.events.push(AskedEvent { labels, question, threshold }),
+            None => self.left_out.push(labels.label()),
+        }
+    }
+
+    fn labels(&self, event: String, value: &PerRun) -> EventProbability {
+        let probability = Probability { estimate: f64::NAN, lower: 0.0, upper: 1.0 };
+        let given = self.given_text(&value.conditions);
+        EventProbability { event, output: String::new(), threshold: f64::NAN, given, probability }
+    }
+
+    /// Of each that some answer is under. That of the condition of all answers comes first, and is under none.
+    pub(super) fn add_chances_of_conditions(&mut self) -> Result<()> {
+        let asked = std::mem::take(&mut self.asked.events);
+        let given = self.given.take();
+        let known = std::mem::take(&mut self.questions);
+        let conditions = self.conditions.clone();
+        for condition in given.into_iter().chain(conditions.into_iter().filter(|&it| Some(it) != given)) {
+            let name = self.scope.conditions[condition].name.clone();
+            let is_asked = |event: &AskedEvent| {
+                event.labels.event == name && event.labels.given == self.given_text(&Default::default())
+            };
+            if !asked.iter().any(is_asked) {
+                self.add_chance(name, &self.scope.conditions[condition].test.clone().into())?;
+            }
+            self.given = given;
+        }
+        self.questions = known;
+        self.asked.events.extend(asked);
+        Ok(())
+    }
+}
