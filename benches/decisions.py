@@ -52,7 +52,9 @@ def save_runs(problem: Problem, folder: Path, seed: int) -> list[Path]:
 def decide(problem: Problem, folder: Path, seed: int) -> dict[str, Any]:
     """The decision, with a row of an estimate and its two ends for each number that `exact` gives."""
     options = [f"--best={problem.objective}", "--json", *(["--noise=exclude"] if problem.is_noisy else [])]
-    decision: dict[str, Any] = json.loads(gibbsquad("estimate", *save_runs(problem, folder, seed), *options))["decision"]
+    decision: dict[str, Any] = json.loads(gibbsquad("estimate", *save_runs(problem, folder, seed), *options))[
+        "decision"
+    ]
     by_column = sorted(decision["evppi"], key=lambda part: int(part["name"][1:]))
     chances = [option["chance"] for option in decision["options"]]
     numbers = {"mean": decision["options"], "chance": chances, "evpi": [decision["evpi"]], "evppi": by_column}

@@ -6,6 +6,7 @@ mod budget;
 mod comparison;
 mod composition;
 mod distribution;
+mod estimator;
 mod integral;
 mod moments;
 mod options;
@@ -13,7 +14,7 @@ mod prediction;
 mod samples;
 mod steering;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use gibbsquad_core::stein::Controls;
@@ -23,14 +24,11 @@ use rayon::prelude::*;
 
 use self::comparison::Comparison;
 use self::composition::Rounding;
-use self::options::EmulatedJudge;
 pub use self::prediction::{HeldOutRun, Predicted};
 pub use self::steering::Steering;
 use crate::interval::MANY_OUTPUTS;
 use crate::sites::Sites;
-use crate::{
-    Assessment, Calibration, EmulatorTuning, Estimator, Judge, Outcome, Population, Quantity, Question, RunSet,
-};
+use crate::{Calibration, EmulatorTuning, Outcome, Population, Quantity, RunSet};
 
 /// Simulated runs held at once, over all questions of a block.
 const VALUES_AT_ONCE: usize = 1 << 20;
@@ -252,14 +250,6 @@ impl Emulated {
         Ok(all)
     }
 
-    /// The outputs that a quantity is a sum of, with their coefficients. None of them is a sum itself.
-    fn terms_of(&self, quantity: &Quantity) -> Option<Vec<(usize, f64)>> {
-        let expanded = |(output, factor): (usize, f64)| {
-            self.emulator.terms_of(output).into_iter().map(move |(term, own)| (term, factor * own))
-        };
-        Some(quantity.terms()?.into_iter().flat_map(expanded).collect())
-    }
-
     /// The places of some quantities, in blocks that share their work and have room for so many `values` of each.
     fn blocks_of<'a>(&self, quantities: impl Iterator<Item = &'a Quantity>, values: usize) -> Vec<Vec<usize>> {
         let key = |quantity: &Quantity| self.emulator.group_of(*quantity.outputs().first()?);
@@ -268,72 +258,5 @@ impl Emulated {
         let size = (VALUES_AT_ONCE / (values * self.noise.repeats())).max(1);
         let blocks = keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|group| group.chunks(size));
         blocks.map(|block| block.iter().map(|&(_, place)| place).collect()).collect()
-    }
-
-    /// How far the mean of each of these `outputs` falls back on the node average. Some of them may have been
-    /// `compared` already.
-    fn fallbacks(
-        &self,
-        mut outputs: BTreeSet<usize>,
-        compared: &[(&Quantity, &Comparison<'_>)],
-    ) -> Result<BTreeMap<usize, f64>, Error> {
-        let mut fallbacks = BTreeMap::new();
-        for (quantity, comparison) in compared {
-            if let Quantity::Output(output) = quantity
-                && outputs.remove(output)
-            {
-                fallbacks.insert(*output, comparison.own_fallback());
-            }
-        }
-        let outputs = Vec::from_iter(outputs);
-        let further: Vec<Quantity> = outputs.iter().copied().map(Quantity::Output).collect();
-        for block in self.blocks_of(further.iter(), self.values_of_each()) {
-            let comparisons = self.compare(&block.iter().map(|&place| &further[place]).collect::<Vec<_>>())?;
-            fallbacks.extend(block.iter().zip(comparisons).map(|(&place, it)| (outputs[place], it.own_fallback())));
-        }
-        Ok(fallbacks)
-    }
-
-    /// About the number of a quantity's simulated runs.
-    fn values_of_each(&self) -> usize {
-        SIMULATED.max(2 * self.draws.weights.len())
-    }
-}
-
-impl Estimator for Emulated {
-    /// Each site's residual, each few batches of draws, and each fold.
-    fn sources(&self) -> usize {
-        self.sites.points.len() + self.layout.weights.len().div_ceil(BATCHES_IN_A_SOURCE) + self.tuning.process.folds
-    }
-
-    fn blocks(&self, questions: &[Question]) -> Result<Vec<Vec<usize>>, Error> {
-        Ok(self.blocks_of(questions.iter().map(|question| &question.quantity), self.values_of_each()))
-    }
-
-    fn assess(&self, block: &[&Question], among: usize) -> Result<Vec<Assessment>, Error> {
-        let quantities: Vec<&Quantity> = block.iter().map(|question| &question.quantity).collect();
-        let comparisons = self.compare(&quantities)?;
-
-        // Each term falls back on its own, so that the means of sums and differences add up.
-        let of_sum = |quantity: &&Quantity| match (quantity, self.terms_of(quantity)?) {
-            (Quantity::Output(output), terms) if terms == [(*output, 1.0)] => None,
-            (_, terms) => Some(terms),
-        };
-        let sums: Vec<Option<Vec<(usize, f64)>>> = quantities.iter().map(of_sum).collect();
-        let terms = sums.iter().flatten().flatten().map(|&(output, _)| output).collect();
-        let fallbacks = self.fallbacks(terms, &quantities.iter().copied().zip(&comparisons).collect::<Vec<_>>())?;
-        let assess = |((question, comparison), terms): ((&&Question, &Comparison<'_>), Option<Vec<(usize, f64)>>)| {
-            let fallback = terms.map(|terms| terms.iter().map(|(output, factor)| factor * fallbacks[output]).sum());
-            let mut assessment = comparison.assess(&question.wanted(), fallback, among);
-            if question.quantity.is_known() {
-                assessment.take_as_known(self.target.effective_draws);
-            }
-            assessment
-        };
-        Ok(block.iter().zip(&comparisons).zip(sums).map(assess).collect())
-    }
-
-    fn judge(&self, parameters: &[Vec<usize>]) -> Result<Box<dyn Judge + '_>, Error> {
-        Ok(Box::new(EmulatedJudge::new(self, parameters)?))
     }
 }

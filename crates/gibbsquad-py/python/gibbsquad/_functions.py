@@ -6,6 +6,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -95,7 +96,13 @@ class Function:
                 if np.allclose(self._at_once(values, run_axis), expected, rtol=1e-10, atol=0, equal_nan=True):
                     self.run_axis = run_axis
                     break
-        return self._axes_of(first), _numbers(first).dtype == bool, self.call
+        # The real runs are asked for again with each element of the result.
+        remembering = lru_cache(maxsize=1024)(self.call)
+
+        def call(given: bytes) -> bytes:
+            return remembering(given) if len(given) <= 2 * len(data) else self.call(given)
+
+        return self._axes_of(first), _numbers(first).dtype == bool, call
 
     def call(self, data: bytes) -> bytes:
         """A run in which an argument is undefined has no result."""
@@ -161,7 +168,7 @@ class Function:
             results = np.moveaxis(_numbers(self._apply(given)), run_axis, -1)
         if results.shape != (*self.shape, values.shape[1]):
             raise ValueError(f"the function {self.name!r} gave another shape than before")
-        return results.astype(float).reshape(-1, values.shape[1])
+        return np.asarray(results, np.float64).reshape(-1, values.shape[1])
 
     def _axes_of(self, result: Any) -> list[Axis]:
         """Its own labels; or else those of the arguments, wherever only one of their axes has that length."""
