@@ -11,7 +11,8 @@ const INFORMATION: usize = 8;
 pub fn tables(decisions: &[Decision]) -> String {
     let Some(first) = decisions.first() else { return String::new() };
     let goal = if first.is_loss { "least" } else { "greatest" };
-    let title = printable(&format!("The best option has the {goal} mean of {}.", first.objective));
+    let given = first.given.as_ref().map_or(String::new(), |given| format!(", given {given}"));
+    let title = printable(&format!("The best option has the {goal} mean of {}{given}.", first.objective));
     let key = "EVPI is the gain from knowing every parameter before choosing, and EVPPI from knowing one.";
     match decisions {
         [only] if only.at.is_empty() => format!("\n{title}\n{}\n{key}\n{}", options(only), information(only)),

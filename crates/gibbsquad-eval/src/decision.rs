@@ -24,7 +24,9 @@ pub struct Decision {
     pub has_ties: bool,
     /// The expected gain from knowing every parameter before choosing.
     pub evpi: Interval,
-    /// The same for each of the inquiry's [sets of parameters](Inquiry::parameters).
+    /// The greatest [imprecision](Interval::imprecision) of a gap or a chance.
+    pub imprecision: Option<f64>,
+    /// The same as `evpi` for each of the inquiry's [sets of parameters](Inquiry::parameters).
     pub evppi: Vec<Interval>,
 }
 
@@ -133,7 +135,9 @@ impl Weighed {
             Interval { estimate: part.estimate.min(evpi.estimate), lower: part.lower.min(evpi.estimate), upper, ..part }
         };
         let evppi = self.gains.iter().map(of_part).collect();
-        Decision { best: self.best, gaps, chances, has_ties: self.has_ties, evpi, evppi }
+        let others = self.gaps.iter().chain(&self.shortfalls).filter(|it| !it.scale.is_constant());
+        let imprecision = others.filter_map(Assessment::imprecision).reduce(f64::max);
+        Decision { imprecision, best: self.best, gaps, chances, has_ties: self.has_ties, evpi, evppi }
     }
 
     fn chances(&self, bands: &Bands) -> Vec<Probability> {

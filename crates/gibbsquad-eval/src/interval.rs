@@ -63,9 +63,9 @@ pub struct Interval {
 impl Interval {
     /// Without what describes the single runs.
     pub fn of_mean_alone(&self) -> Self {
-        let Self { estimate, lower, upper, node_se, draws_se, unbounded, .. } = *self;
+        let Self { estimate, lower, upper, node_se, draws_se, unbounded, imprecision, .. } = *self;
         let outlooks = self.outlooks[..1].to_vec();
-        Self { estimate, lower, upper, node_se, draws_se, unbounded, outlooks, ..Self::default() }
+        Self { estimate, lower, upper, node_se, draws_se, unbounded, imprecision, outlooks, ..Self::default() }
     }
 }
 
@@ -100,7 +100,7 @@ pub struct Outlook {
 
 impl Assessment {
     /// An event that has not been seen may be as common as one in all the trials.
-    fn imprecision(&self) -> Option<f64> {
+    pub(crate) fn imprecision(&self) -> Option<f64> {
         let of_unseen = self.trials.sqrt().recip();
         if self.scale.is_constant() {
             return (self.ends.bounds.width().is_finite() || !self.chances.is_empty()).then_some(of_unseen);

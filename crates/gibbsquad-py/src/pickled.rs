@@ -39,6 +39,7 @@ pub struct DecisionRecord {
     at: Vec<(String, String)>,
     objective: String,
     is_loss: bool,
+    given: Option<String>,
     best: String,
     is_decided: bool,
     /// The label, the mean, the gap and the chance.
@@ -86,7 +87,7 @@ impl From<Estimates> for Record {
             advice,
             notes,
         } = estimates;
-        let items = |EventProbability { event, output, threshold, given, probability: p }| {
+        let items = |EventProbability { event, output, threshold, given, probability: p, .. }| {
             (event, output, threshold, p.estimate, p.lower, p.upper, given)
         };
         let clouds = |all: Vec<Cloud>| all.into_iter().map(|Cloud { label, x, y }| (label, x, y)).collect();
@@ -127,6 +128,7 @@ impl From<Record> for Estimates {
             output,
             threshold,
             given,
+            imprecision: None,
             probability: Probability { estimate, lower, upper },
         };
         let probabilities = probabilities.into_iter().map(event).collect();
@@ -193,17 +195,19 @@ impl From<OutputRecord> for Output {
 }
 
 impl From<Decision> for DecisionRecord {
-    fn from(Decision { at, objective, is_loss, best, is_decided, options, evpi, evppi }: Decision) -> Self {
+    fn from(Decision { at, objective, is_loss, given, best, is_decided, options, evpi, evppi, .. }: Decision) -> Self {
         let ends = |Estimate { estimate, lower, upper }: Estimate| [estimate, lower, upper];
         let option = |Alternative { label, mean, gap, chance }| (label, ends(mean), ends(gap), ends(chance.into()));
         let options = options.into_iter().map(option).collect();
         let evppi = evppi.into_iter().map(|Information { name, value }| (name, ends(value))).collect();
-        Self { at, objective, is_loss, best, is_decided, options, evpi: ends(evpi), evppi }
+        Self { at, objective, is_loss, given, best, is_decided, options, evpi: ends(evpi), evppi }
     }
 }
 
 impl From<DecisionRecord> for Decision {
-    fn from(DecisionRecord { at, objective, is_loss, best, is_decided, options, evpi, evppi }: DecisionRecord) -> Self {
+    fn from(
+        DecisionRecord { at, objective, is_loss, given, best, is_decided, options, evpi, evppi }: DecisionRecord,
+    ) -> Self {
         let of = |[estimate, lower, upper]: Ends| Estimate { estimate, lower, upper };
         let option = |(label, mean, gap, [estimate, lower, upper]): (String, Ends, Ends, Ends)| Alternative {
             label,
@@ -213,6 +217,6 @@ impl From<DecisionRecord> for Decision {
         };
         let options = options.into_iter().map(option).collect();
         let evppi = evppi.into_iter().map(|(name, value)| Information { name, value: of(value) }).collect();
-        Self { at, objective, is_loss, best, is_decided, options, evpi: of(evpi), evppi }
+        Self { at, objective, is_loss, given, best, is_decided, options, evpi: of(evpi), evppi, imprecision: None }
     }
 }

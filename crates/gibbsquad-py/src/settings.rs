@@ -25,7 +25,7 @@ pub struct Settings {
 /// The fields of the Python `Questions`.
 #[derive(FromPyObject)]
 struct Questions {
-    probabilities: Vec<Rule>,
+    probabilities: Vec<(Option<String>, Rule)>,
     definitions: Vec<(Option<String>, Rule)>,
     constants: Vec<(String, Vec<f64>)>,
     given: Option<Rule>,
@@ -42,14 +42,14 @@ impl Questions {
             (None, Rule::Text(text)) => text.parse(),
             (name, rule) => Ok(Definition { name: name.unwrap_or_default(), expression: rule.into_expression()? }),
         };
+        let event = |(name, rule): (Option<String>, Rule)| match name {
+            Some(name) => Ok(Event::named(&name, rule.into_expression()?)),
+            None => rule.parse(Event::from),
+        };
         let constant = |(name, values): (String, Vec<f64>)| Constant::new(&name, values);
         let pair = |(across, up): (Rule, Rule)| Ok([across.into_expression()?, up.into_expression()?]);
         Ok(EstimateSettings {
-            probabilities: self
-                .probabilities
-                .into_iter()
-                .map(|rule| rule.parse(Event::from))
-                .collect::<Result<_, _>>()?,
+            probabilities: self.probabilities.into_iter().map(event).collect::<Result<_, _>>()?,
             definitions: self.definitions.into_iter().map(definition).collect::<Result<_, _>>()?,
             constants: self.constants.into_iter().map(constant).collect::<Result<_, _>>()?,
             given: self.given.map(Rule::into_expression).transpose()?,

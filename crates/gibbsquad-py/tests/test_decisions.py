@@ -79,16 +79,34 @@ def test_a_function_of_one_run_is_not_mistaken_for_one_of_many(study):
     np.testing.assert_allclose(result["function"].estimate, result["text"].estimate)
 
 
+@pytest.mark.parametrize(
+    ("function", "text"),
+    [
+        (lambda k, y, risk: k * np.sum(y) - risk, "k * sum(y) - risk"),
+        (lambda k, y: k * y[1] + y[-1] + sum(y), "k * y[1] + y[3] + sum(y)"),
+        (lambda k, high, dear: k * (high + dear) + (~high & dear), "k * (high + dear) + (not high and dear)"),
+        (lambda k, risk: risk > 0.1 and k + risk, "if(risk > 0.1, k + risk, 0)"),
+        (lambda k, risk: {"a": k, "b": risk} if risk > 0.1 else {"b": risk, "a": k}, "[k, risk]"),
+    ],
+)
+def test_python_s_habits_mislead_no_function(study, function, text):
+    nodes = study.nodes
+    values = {f"y[{k}]": nodes["benefit"] + k for k in (1, 2, 3)}
+    values |= {"high": nodes["risk"] > 0.1, "dear": nodes["price"] > 3000}
+    result = nodes.estimate(values, define={"ours": function, "theirs": text}, set={"k": [0, 1]})
+    np.testing.assert_allclose(result["ours"].estimate, result["theirs"].estimate, rtol=0.02, atol=1e-9)
+
+
 def test_functions_serve_as_events_and_conditions(study):
     def is_dear(cost):
         return cost["drug"] > 4000
 
-    by_text = ask(study, given="cost[drug] > 4000", probabilities="effect[drug] > 5.2 and risk < 0.1")
+    by_text = ask(study, given="cost[drug] > 4000", probabilities={"good": "effect[drug] > 5.2 and risk < 0.1"})
     event = {"good": lambda effect, risk: effect["drug"] > 5.2 and risk < 0.1}
     by_function = ask(study, given=is_dear, probabilities=event)
     np.testing.assert_allclose(by_function.estimate, by_text.estimate)
     assert by_function.given["cost[drug]"] == "is_dear" and list(by_function.probabilities) == ["is_dear", "good"]
-    assert by_function.probabilities["good"].estimate == pytest.approx(list(by_text.probabilities.values())[1].estimate)
+    assert by_function.probabilities["good"].estimate == pytest.approx(by_text.probabilities["good"].estimate)
 
 
 def test_a_sweep_adds_an_axis(study):
@@ -147,3 +165,11 @@ def test_bad_questions_say_why(study, questions, cause):
 def test_a_mistake_in_an_expression_costs_no_run(posterior):
     with pytest.raises(ValueError, match="is missing"):
         gibbsquad.run(posterior, pytest.fail, 30, best="max(cost")
+
+
+def test_a_tolerance_is_reached_under_a_condition(posterior):
+    def total(node):
+        return node["benefit"] + node["risk"]
+
+    result = gibbsquad.run(posterior, total, 150, tolerance=0.05, given="benefit > 0.2", progress=False)
+    assert result.tolerance_reached and len(result.nodes) < 100

@@ -170,7 +170,8 @@ impl Comparison<'_> {
 
     fn fit(&self, mean: &Integral<'_>) -> Fit {
         let (squares, freedom) = self.scatter();
-        let of_single_runs = self.unexplained(mean) + squares / self.observations.values().len() as f64;
+        let of_single_runs = self.misfit_where_defined().unwrap_or_else(|| mean.held_out_square())
+            + squares / self.observations.values().len() as f64;
         let has_replicates = !self.outcome.replicates.is_empty();
         Fit {
             explained: (1.0 - of_single_runs).max(0.0),
@@ -180,6 +181,18 @@ impl Comparison<'_> {
             unprobed: self.unprobed(mean),
             outlier: self.outlier(mean),
         }
+    }
+
+    /// Under a condition, the folds' squared error in the runs that meet it. It leaves out their errors about the condition.
+    fn misfit_where_defined(&self) -> Option<f64> {
+        let predicted = self.defined.map(|_| self.held_out(moments::means))?;
+        let (mut squares, mut total) = (0.0, 0.0);
+        for (site, values) in self.observations.iter().filter(|&(site, _)| !predicted[site].is_nan()) {
+            let miss = (Standardiser::uniform(values).mean() - predicted[site]) / self.scale.sd();
+            squares += self.weights[site] * miss * miss;
+            total += self.weights[site];
+        }
+        Some(if total > 0.0 { squares / total } else { 1.0 })
     }
 
     /// A linear smoother's residuals with a run and without it have the noise's variance as their mean product.
@@ -223,10 +236,16 @@ impl Comparison<'_> {
     /// The larger share of the draws at which less is expected than at any run, or more.
     fn unprobed(&self, mean: &Integral<'_>) -> f64 {
         let Self { observations, estimator, .. } = self;
+        let of_conditional = self.defined.map(|_| {
+            let at_runs = [self.expected_at_runs(), observations.values().to_vec()].concat();
+            let at_draws = moments::likely_means(&self.whole.at_draws, estimator.draws.weights.len());
+            [at_runs, at_draws].map(|values| self.scale.scores(values))
+        });
         let at_runs = observations.sites().iter().flat_map(|&site| [mean.at_sites[site], mean.observed[site]]);
-        let (least, most) = extent(&at_runs.collect::<Vec<_>>());
+        let [at_runs, at_draws] = of_conditional.unwrap_or_else(|| [at_runs.collect(), mean.at_draws.clone()]);
+        let (least, most) = extent(&at_runs);
         let (mut below, mut above) = (0.0, 0.0);
-        for (&score, weight) in mean.at_draws.iter().zip(&estimator.draws.weights) {
+        for (&score, weight) in at_draws.iter().zip(&estimator.draws.weights) {
             below += weight * f64::from(score < least - 1e-9);
             above += weight * f64::from(score > most + 1e-9);
         }

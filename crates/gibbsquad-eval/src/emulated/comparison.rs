@@ -9,6 +9,7 @@ use gibbsquad_emulator::{Noise, Observations, Samples};
 use super::Emulated;
 use super::moments::{self, expected};
 use crate::Outcome;
+use crate::quantity::is_rounding;
 
 /// What the processes of one split simulate, pass after pass.
 pub(super) struct Simulated<'a> {
@@ -124,7 +125,7 @@ impl<'a> Comparison<'a> {
             return of_real;
         }
         let of_simulated = scale_of(self.whole.at_draws.iter().chain(self.observations.values()).map(|&it| (it, 1.0)));
-        if of_simulated.is_constant() { of_real } else { of_simulated }
+        if is_rounding(of_simulated.sd(), of_simulated.mean()) { of_real } else { of_simulated }
     }
 
     fn chance_of_being_defined(&self) -> Option<f64> {

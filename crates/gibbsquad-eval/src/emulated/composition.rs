@@ -35,7 +35,7 @@ impl Emulated {
         let mut all = vec![Samples::new(); quantities.len()];
         for (places, is_rounded) in [(plain, false), (rounded, true)] {
             let own: Vec<&Quantity> = places.iter().map(|&place| quantities[place]).collect();
-            let needed: BTreeSet<usize> = own.iter().flat_map(|quantity| quantity.outputs()).collect();
+            let needed = Quantity::outputs_of(&own);
             let mut outputs = if is_rounded && self.noise == Noise::Include {
                 self.rounded_outputs(simulation, &needed, points.len())?
             } else {

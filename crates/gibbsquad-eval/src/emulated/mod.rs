@@ -226,12 +226,15 @@ impl Emulated {
     }
 
     fn compare_on(&self, quantities: &[&Quantity], grids: fn(usize) -> usize) -> Result<Vec<Comparison<'_>>, Error> {
-        let compare = |(quantity, simulated): (&&Quantity, Vec<Samples>)| {
-            let outcome = quantity.outcome(&self.runs.outcomes, &self.runs.points)?;
+        let outcomes = Quantity::outcomes_of(quantities, &self.runs.outcomes, &self.runs.points)?;
+        let mut comparisons = Vec::new();
+        for ((quantity, outcome), simulated) in
+            quantities.iter().zip(outcomes).zip(self.simulate_all(quantities, grids)?)
+        {
             crate::check_nodes(outcome.present().len())?;
-            Ok(Comparison::new(self, outcome, simulated, quantity.is_linear()))
-        };
-        quantities.iter().zip(self.simulate_all(quantities, grids)?).map(compare).collect()
+            comparisons.push(Comparison::new(self, outcome, simulated, quantity.is_linear()));
+        }
+        Ok(comparisons)
     }
 
     /// Each quantity in each trial, on so many `grids` of the trial in each place.

@@ -28,6 +28,16 @@ pub(super) fn means(values: &[f64], points: usize) -> Vec<f64> {
     sums.iter().zip(chances_of_being_defined(values, points)).map(|(sum, chance)| sum / chance).collect()
 }
 
+/// The same, with NaN wherever they are more likely undefined than not.
+pub(super) fn likely_means(values: &[f64], points: usize) -> Vec<f64> {
+    let chances = chances_of_being_defined(values, points);
+    means(values, points)
+        .into_iter()
+        .zip(chances)
+        .map(|(mean, chance)| if chance < 0.5 { f64::NAN } else { mean })
+        .collect()
+}
+
 /// Multiplies each value's distance from its point's mean by a `factor`.
 pub(super) fn narrow(values: &mut [f64], points: usize, factor: f64) {
     let means = means(values, points);

@@ -9,14 +9,12 @@ use rayon::prelude::*;
 use super::comparison::Comparison;
 use super::{Emulated, Rows, moments};
 use crate::drivers::Smoother;
+use crate::quantity::is_rounding;
 use crate::question::Wanted;
 use crate::{Assessment, Band, Judge, Operation, Options, Quantity, RealRuns, Weighed, check_nodes};
 
 /// The weight of a point that takes no part in a regression, but needs its fitted value.
 const NEGLIGIBLE: f64 = 1e-14;
-
-/// Two options whose gap varies by less than this share of their size differ by a constant, up to rounding.
-const ROUNDING: f64 = 1e-10;
 
 /// A kernel that is fitted to noisy runs follows some of their noise, so its predictions alone have nearly the whole spread
 /// of the expected results. Only this share of its sd is added to that. Heuristic: with all of it, EVPI is too large.
@@ -41,6 +39,8 @@ struct Values<'a> {
     /// By option, and then by simulation.
     simulated: Vec<Vec<Samples>>,
     are_linear: bool,
+    /// Whether they need no output.
+    are_known: bool,
 }
 
 impl<'a> EmulatedJudge<'a> {
@@ -169,6 +169,7 @@ impl<'a> Values<'a> {
             real_rows: real.nodes.iter().map(|&node| draws.weights.len() + sites.of_nodes[node]).collect(),
             real,
             simulated,
+            are_known: options.iter().all(|option| option.is_known()),
             are_linear: options.iter().all(|option| option.is_linear()),
         })
     }
@@ -191,7 +192,7 @@ impl<'a> Values<'a> {
     fn gap(&self, best: usize, option: usize, means: &[f64]) -> Assessment {
         let runs = self.combined(self.are_linear, |all, _| Operation::Difference.apply(&[all[best], all[option]]));
         let mut gap = runs.assess(&Wanted::MEAN, None, 1);
-        if gap.scale.sd() <= ROUNDING * means[best].abs() {
+        if is_rounding(gap.scale.sd(), means[best]) {
             gap.take_as_bounded();
         }
         if !gap.scale.is_constant() {
@@ -206,7 +207,11 @@ impl<'a> Values<'a> {
             let others = [&all[..option], &all[option + 1..]].concat();
             Operation::Difference.apply(&[&Operation::Greatest.apply(&others), all[option]])
         });
-        runs.assess(&Wanted::SIGN, None, 1)
+        let mut shortfall = runs.assess(&Wanted::SIGN, None, 1);
+        if self.are_known {
+            shortfall.take_as_known(self.estimator.target.effective_draws);
+        }
+        shortfall
     }
 
     fn have_ties(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use gibbsquad_core::{Error, Points, Ranking, bits_of, extent};
+use gibbsquad_core::{Error, Points, Ranking, bits_of, extent, median};
 use gibbsquad_emulator::{Grid, Leader, Lookahead, Noise, Sensitivity, Simulation, Split, Trends};
 use rayon::prelude::*;
 
@@ -160,16 +160,18 @@ impl<'a> Steering<'a> {
             let Survey { points, simulation, .. } = survey;
             let quantities: Vec<&Quantity> = self.quantities.iter().collect();
             let samples = self.estimator.sample(simulation, &[points], &quantities, Rounding::WhereCurved)?;
-            Ok(samples.iter().map(|samples| moments::means(&samples[0], points.len())).collect())
+            Ok(samples.iter().map(|samples| moments::likely_means(&samples[0], points.len())).collect())
         };
         let count = candidates.grid.points();
         // For each quantity and side, the share of the candidates beyond each of them, and beyond all nodes.
         let mut tails: Vec<(Vec<f64>, f64)> = Vec::new();
-        for (values, at_nodes) in predict(candidates)?.into_iter().zip(predict(&self.estimator.survey(nodes)?)?) {
-            // Nothing is known to lie beyond a run where a quantity is undefined.
-            if moments::has_undefined(&values) {
+        for (mut values, at_nodes) in predict(candidates)?.into_iter().zip(predict(&self.estimator.survey(nodes)?)?) {
+            // A candidate at which a quantity is undefined is no extreme of it.
+            let middle = median(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+            if middle.is_nan() {
                 continue;
             }
+            values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = middle);
             let (least, greatest) = extent(&at_nodes);
             let share = |is_beyond: &dyn Fn(f64) -> bool| {
                 values.iter().filter(|&&it| is_beyond(it)).count() as f64 / count as f64

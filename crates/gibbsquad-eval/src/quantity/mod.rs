@@ -4,7 +4,7 @@ mod batch;
 mod operation;
 mod real_runs;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use gibbsquad_emulator::Bounds;
 pub(crate) use self::batch::Batch;
 pub use self::operation::Operation;
 pub use self::real_runs::RealRuns;
+pub(crate) use self::real_runs::is_rounding;
 use crate::Outcome;
 
 /// A number that each run has. It may be undefined in some, and answers about it are then for the others.
@@ -182,18 +183,35 @@ impl Quantity {
         self.degree() == Degree::Fixed
     }
 
+    /// Whether its form rules out a pole or an overflow, as in a quotient or a logarithm.
+    pub fn is_always_finite(&self) -> bool {
+        use Operation::{Exp, Log, Power, Quotient};
+        match self.as_operation() {
+            Some((Quotient, [first, Self::Constant(divisor)])) => *divisor != 0.0 && first.is_always_finite(),
+            Some((Quotient | Power | Exp | Log, _)) => false,
+            Some((_, arguments)) => arguments.iter().all(Self::is_always_finite),
+            None => self.formula().is_none(),
+        }
+    }
+
     /// The outputs that it is a function of, in order.
     pub fn outputs(&self) -> Vec<usize> {
+        Self::outputs_of(&[self]).into_iter().collect()
+    }
+
+    /// Those that any of some `quantities` is a function of.
+    pub fn outputs_of(quantities: &[&Self]) -> BTreeSet<usize> {
         let mut outputs = BTreeSet::new();
-        let mut open = vec![self];
+        let mut seen = HashSet::new();
+        let mut open = quantities.to_vec();
         while let Some(quantity) = open.pop() {
             match quantity {
-                Self::Output(output) => drop(outputs.insert(*output)),
-                Self::Formula(formula) => open.extend(&*formula.arguments),
-                Self::Parameter(_) | Self::Constant(_) => {}
+                Self::Output(output) => outputs.extend([*output]),
+                Self::Formula(formula) if seen.insert(formula.arguments.as_ptr()) => open.extend(&*formula.arguments),
+                _ => {}
             }
         }
-        outputs.into_iter().collect()
+        outputs
     }
 
     /// The outputs that it is a sum of, up to a constant, with their coefficients. `None` if it is no such sum.

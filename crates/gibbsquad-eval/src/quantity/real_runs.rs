@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use gibbsquad_core::{Error, Points};
+use gibbsquad_core::{Error, Points, extent};
 
 use super::{Batch, Operation, Quantity};
 use crate::Outcome;
@@ -26,7 +26,7 @@ impl RealRuns {
     ///
     /// If a function fails, or a formula that is not linear needs replicates that cannot be matched.
     pub fn of(quantities: &[&Quantity], outcomes: &[Outcome], points: &Points) -> Result<Self, Error> {
-        let outputs: BTreeSet<usize> = quantities.iter().flat_map(|quantity| quantity.outputs()).collect();
+        let outputs: BTreeSet<usize> = Quantity::outputs_of(quantities);
         let needed: Vec<&Outcome> = outputs.iter().map(|&output| &outcomes[output]).collect();
         let are_matched = are_matched(&needed, points.len());
         if !are_matched && !quantities.iter().all(|quantity| quantity.is_linear()) {
@@ -82,6 +82,47 @@ impl RealRuns {
 }
 
 impl Quantity {
+    /// The [outcome](Self::outcome) of each of some `quantities`. Where no gap or replicate tells their runs apart, what
+    /// they share is worked out once.
+    ///
+    /// # Errors
+    ///
+    /// As [`RealRuns::of`].
+    pub fn outcomes_of<'a>(
+        quantities: &[&Self],
+        outcomes: &'a [Outcome],
+        points: &Points,
+    ) -> Result<Vec<Cow<'a, Outcome>>, Error> {
+        let formulas: Vec<&Self> = quantities.iter().copied().filter(|it| !matches!(it, Self::Output(_))).collect();
+        let is_plain =
+            |outcome: &Outcome| outcome.replicates.is_empty() && outcome.values.iter().all(|it| it.is_finite());
+        if !Self::outputs_of(&formulas).into_iter().all(|output| is_plain(&outcomes[output])) {
+            return quantities.iter().map(|quantity| quantity.outcome(outcomes, points)).collect();
+        }
+        let runs = RealRuns::of(&formulas, outcomes, points)?;
+        let mut values = runs.values.iter();
+        let outcome = |quantity: &&Self| match quantity {
+            Self::Output(output) => Some(Cow::Borrowed(&outcomes[*output])),
+            formula => Some(Cow::Owned(formula.described(runs.outcome(values.next()?), outcomes))),
+        };
+        Ok(quantities.iter().filter_map(outcome).collect())
+    }
+
+    /// Its own `outcome`, with what its form says. A spread that is only rounding, as in (a + 1) − a, is taken out.
+    fn described(&self, mut outcome: Outcome, outcomes: &[Outcome]) -> Outcome {
+        let (least, most) = extent(&outcome.all());
+        if is_rounding(most - least, least) {
+            let replicates = outcome.replicates.iter_mut().map(|(_, value)| value);
+            outcome
+                .values
+                .iter_mut()
+                .chain(replicates)
+                .filter(|value| value.is_finite())
+                .for_each(|value| *value = least);
+        }
+        Outcome { bounds: self.bounds(outcomes), is_logical: self.is_logical(outcomes), ..outcome }
+    }
+
     /// Its values in the real runs, from the `outcomes` of all outputs at the `points`.
     ///
     /// # Errors
@@ -92,9 +133,13 @@ impl Quantity {
             return Ok(Cow::Borrowed(&outcomes[*output]));
         }
         let runs = RealRuns::of(&[self], outcomes, points)?;
-        let (bounds, is_logical) = (self.bounds(outcomes), self.is_logical(outcomes));
-        Ok(Cow::Owned(Outcome { bounds, is_logical, ..runs.outcome(&runs.values[0]) }))
+        Ok(Cow::Owned(self.described(runs.outcome(&runs.values[0]), outcomes)))
     }
+}
+
+/// Whether a `spread` in numbers of this `size` can come from rounding in a few operations.
+pub(crate) fn is_rounding(spread: f64, size: f64) -> bool {
+    spread <= 1e-11 * size.abs()
 }
 
 /// Whether it is known which of these outputs' replicates belong to one run.

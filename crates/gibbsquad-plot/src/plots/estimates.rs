@@ -28,7 +28,8 @@ pub fn estimates(estimates: &Estimates) -> Figure {
     let mut title =
         Vec::from_iter((count > panels.len()).then(|| format!("The first {} of {count} panels", panels.len())));
     let given = estimates.outputs.iter().map(|output| output.given.as_ref()).min_by_key(|given| given.map(String::len));
-    title.extend(given.flatten().map(|given| format!("Given {given}")));
+    let given = estimates.decisions.first().map_or(given.flatten(), |decision| decision.given.as_ref());
+    title.extend(given.map(|given| format!("Given {given}")));
     Figure::new(panels, if count == 4 { 2 } else { 3 }).title(title.join(". "))
 }
 

@@ -43,6 +43,7 @@ class Decision:
         evpi: The expected gain from knowing every parameter before choosing.
         evppi: The same for each parameter and each group alone, the largest first.
         at: If it is one of several, the value of each swept constant or other axis.
+        given: Any conditions under which it is made.
     """
 
     best: str
@@ -51,6 +52,7 @@ class Decision:
     evpi: Estimate
     evppi: dict[str, Estimate]
     at: dict[str, float | str]
+    given: str | None
 
     @classmethod
     def _of_record(cls, record: dict[str, Any]) -> Decision:
@@ -61,6 +63,7 @@ class Decision:
             Estimate(*record["evpi"]),
             {name: Estimate(*value) for name, value in record["evppi"]},
             {axis: _number_or_text(label) for axis, label in record["at"]},
+            record["given"],
         )
 
     def to_frame(self) -> pandas.DataFrame:
@@ -71,6 +74,7 @@ class Decision:
         columns = {field: [str(getattr(one, field)) for one in self.options.values()] for field in Option._fields}
         largest = [f"EVPPI of {name} = {value}" for name, value in list(self.evppi.items())[:SHOWN]]
         title = f"{self.best} is best" if self.decided else f"{self.best} seems best, but that is not settled"
+        title += f", given {self.given}" if self.given else ""
         return title, {"option": list(self.options)} | columns, "\n".join([f"EVPI = {self.evpi}", *largest])
 
     def __repr__(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ._arrays import floats
 from ._functions import NativeRule, Rule, to_native
 
-Events: TypeAlias = Rule | Sequence[Rule] | Mapping[str, Callable[..., Any]]
+Events: TypeAlias = Rule | Sequence[Rule] | Mapping[str, Rule]
 Definitions: TypeAlias = str | Sequence[str] | Mapping[str, Rule]
 Constants: TypeAlias = Mapping[str, ArrayLike] | None
 Groups: TypeAlias = Mapping[str, str | Sequence[str]] | None
@@ -20,7 +20,7 @@ Pairs: TypeAlias = tuple[Rule, Rule] | Sequence[tuple[Rule, Rule]]
 class Questions(NamedTuple):
     """All that takes expressions."""
 
-    probabilities: list[NativeRule]
+    probabilities: list[tuple[str | None, NativeRule]]
     definitions: list[tuple[str | None, NativeRule]]
     """Without a name, the text has its own."""
     constants: list[tuple[str, list[float]]]
@@ -52,11 +52,11 @@ class Questions(NamedTuple):
         if any(_is_rule(pair) or len(pair) != 2 for pair in pairs):
             raise ValueError(f"scatter must be a pair, such as ('effect', 'cost'), or several, not {scatter!r}")
         return cls(
-            [rule for _, rule in _named(probabilities)],
+            _named(probabilities),
             _named(define),
             [(name, floats(name, values).ravel().tolist()) for name, values in (constants or {}).items()],
             None if given is None else to_native(given),
-            None if best is None else to_native(best),
+            None if best is None else to_native(", ".join(best) if isinstance(best, list | tuple) else best),
             [(name, _listed(members)) for name, members in (groups or {}).items()],
             _listed(undefined),
             [(to_native(across), to_native(up)) for across, up in pairs],

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gibbsquad_core::Points;
+use gibbsquad_core::{Points, Remedy};
 use gibbsquad_eval::{
     Answers, Assumptions, AverageTuning, Emulated, EmulatorTuning, Estimator, Inquiry, Level, NodeAverage, Outcome,
     Quantity, RunSet, answer,
@@ -57,7 +57,8 @@ impl Analysis {
         let mut usable = Usable::of(runs, settings, nodes.rows())?;
         let (mut asked, outcomes) = Asked::new(runs, &mut usable, nodes.rows(), settings)?;
         if asked.is_conditional {
-            settings.check_emulator("answers about what is undefined in some runs")?;
+            let refusal = settings.check_emulator("answers about what is undefined in some runs");
+            refusal.map_err(|cause| Error::Undecided(cause.to_string(), Remedy::AllowGaps))?;
             nodes.target()?;
         }
 
@@ -87,7 +88,10 @@ impl Analysis {
     pub fn estimates(&self, monitor: &dyn Monitor) -> Result<Estimates> {
         let Asked { inquiry, rows, events, choices, scatters, .. } = &self.asked;
         let answers = self.answer(&self.fitted, inquiry, monitor)?;
-        let mut outputs: Vec<Output> = rows.iter().map(|row| row.output(&answers)).collect();
+        let (mut outputs, undefined): (Vec<Output>, Vec<Output>) = rows
+            .iter()
+            .map(|row| row.output(&answers))
+            .partition(|output| output.interval.estimate.is_finite() || !output.is_of_means());
         if self.settings.drivers {
             self.add_drivers(&mut outputs, monitor)?;
         }
@@ -104,7 +108,7 @@ impl Analysis {
                 Fitted::Average(_) => EstimatorKind::Average,
             },
             advice: advice.join("\n"),
-            notes: [self.notes.clone(), caveats::of(&outputs, &answers.decisions)].concat(),
+            notes: [self.notes.clone(), caveats::of(&outputs, &undefined, &answers.decisions)].concat(),
             missing: self.missing.clone(),
             outputs,
             probabilities: events.iter().map(|event| event.answer(&answers.intervals)).collect(),

@@ -10,9 +10,13 @@ use crate::wording::{named, rounded};
 /// The most notes on outliers.
 const SHOWN: usize = 5;
 
-pub(super) fn of(outputs: &[Output], decisions: &[Decision]) -> Vec<String> {
+/// The functions of means that are `undefined` are not among the `outputs`.
+pub(super) fn of(outputs: &[Output], undefined: &[Output], decisions: &[Decision]) -> Vec<String> {
     let mut notes = [outliers(outputs), open_means(outputs), open_quantiles(outputs)].concat();
     notes.extend(drivers::caveat(outputs));
+    if !undefined.is_empty() {
+        notes.push(format!("{}: left out, as that has no value, like 0/0", named(undefined.iter().map(|it| &it.name))));
+    }
     if decisions.iter().any(|decision| decision.has_ties) {
         notes.push(
             "options tie for the best in some runs. Each counts as best there, so the chances sum to over 1".into(),

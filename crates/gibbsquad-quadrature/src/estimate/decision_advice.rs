@@ -13,7 +13,7 @@ pub(super) fn advise(decisions: &[Decision], found: &[gibbsquad_eval::Decision],
         ([], _) => return None,
         ([only], []) => format!("The runs and the draws settle the choice: {} is best.", only.best.escape_debug()),
         ([_], [(decision, found)]) => format!("The choice is not settled. {}", doubt(decision, found, effort)),
-        (all, []) => format!("The runs and the draws settle all {} choices.", all.len()),
+        (_, []) => "The runs and the draws settle every choice.".into(),
         (all, _) => {
             let stake = |(_, found): &&(&Decision, &gibbsquad_eval::Decision)| most_lost(found);
             let (decision, found) = open.iter().max_by(|a, b| stake(a).total_cmp(&stake(b)))?;

@@ -27,6 +27,9 @@ pub struct Decision {
     /// Whether the least is best, and not the greatest.
     #[serde(rename = "minimise")]
     pub is_loss: bool,
+    /// The conditions under which it is made, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<String>,
     /// The label of the option with the best estimated mean.
     pub best: String,
     /// Whether the interval of every other option's gap lies above zero.
@@ -38,6 +41,9 @@ pub struct Decision {
     pub evpi: Estimate,
     /// The same for each parameter and each group alone, the largest first.
     pub evppi: Vec<Information>,
+    /// The greatest [imprecision](Interval::imprecision) of a gap or a chance.
+    #[serde(skip)]
+    pub imprecision: Option<f64>,
 }
 
 /// One option.
@@ -91,7 +97,7 @@ impl Decision {
 
 impl AskedChoices {
     pub(super) fn decisions(&self, inquiry: &Inquiry, answers: &Answers) -> Vec<Decision> {
-        let decision = |((choice, found), at): ((&Choice, &gibbsquad_eval::Decision), &Vec<(String, String)>)| {
+        let decision = |(number, (choice, found)): (usize, (&Choice, &gibbsquad_eval::Decision))| {
             let option = |(place, label): (usize, &String)| Alternative {
                 label: label.clone(),
                 mean: (&answers.intervals[choice.options[place]]).into(),
@@ -99,7 +105,9 @@ impl AskedChoices {
                 chance: found.chances[place],
             };
             Decision {
-                at: at.clone(),
+                at: self.places[number].clone(),
+                given: self.given[number].clone(),
+                imprecision: found.imprecision,
                 objective: self.objective.clone(),
                 is_loss: choice.is_loss,
                 best: self.options[found.best].clone(),
@@ -109,7 +117,7 @@ impl AskedChoices {
                 evppi: self.ranked(&found.evppi, &inquiry.parameters),
             }
         };
-        inquiry.choices.iter().zip(&answers.decisions).zip(&self.places).map(decision).collect()
+        inquiry.choices.iter().zip(&answers.decisions).enumerate().map(decision).collect()
     }
 
     /// A group is worth at least as much as any of its members, which come first among the `sets`.

@@ -10,6 +10,8 @@ use crate::{Error, Expression, Result};
 /// Something that is true or false of a run. It is parsed from text such as `peak>5000` or `a > b and cost[drug] <= 1e6`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
+    /// By default its text.
+    pub(super) name: Option<String>,
     /// If it has that form. The name may be none that an expression could spell, such as `policy-base`.
     pub(super) threshold: Option<Threshold>,
     pub(super) expression: Result<Expression>,
@@ -44,6 +46,9 @@ pub struct EventProbability {
     /// Its estimate and interval.
     #[serde(flatten)]
     pub probability: Probability,
+    /// As [that of an output](gibbsquad_eval::Interval::imprecision).
+    #[serde(skip)]
+    pub imprecision: Option<f64>,
 }
 
 impl EventProbability {
@@ -59,9 +64,16 @@ impl EventProbability {
     }
 }
 
+impl Event {
+    /// An `expression` that tables call by this `name`.
+    pub fn named(name: &str, expression: Expression) -> Self {
+        Self { name: Some(name.into()), ..expression.into() }
+    }
+}
+
 impl From<Expression> for Event {
     fn from(expression: Expression) -> Self {
-        Self { threshold: None, expression: Ok(expression) }
+        Self { name: None, threshold: None, expression: Ok(expression) }
     }
 }
 
@@ -71,7 +83,7 @@ impl FromStr for Event {
     fn from_str(given: &str) -> Result<Self> {
         match (Threshold::of(given), given.parse()) {
             (None, Err(error)) => Err(error),
-            (threshold, expression) => Ok(Self { threshold, expression }),
+            (threshold, expression) => Ok(Self { name: None, threshold, expression }),
         }
     }
 }

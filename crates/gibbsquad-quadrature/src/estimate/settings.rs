@@ -121,7 +121,7 @@ impl EstimateSettings {
             )));
         }
         sets_of_parameters(&self.groups, nodes.rows())?;
-        let mut scope = Scope::new(nodes.rows(), Vec::new());
+        let mut scope = Scope::new(nodes.rows(), Vec::new(), self.noise);
         self.constants.iter().try_for_each(|constant| scope.set(constant))?;
         self.check_for(nodes.points().len())
     }

@@ -56,5 +56,8 @@ fn rows_of(decision: &Decision) -> Vec<(String, Estimate)> {
     for (name, _) in rows.iter_mut().filter(|_| !decision.at.is_empty()) {
         *name += &format!(" at {}", decision.place());
     }
+    for (name, _) in rows.iter_mut() {
+        name.extend(decision.given.iter().map(|given| format!(" | {given}")));
+    }
     rows
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use gibbsquad_core::Remedy;
-use gibbsquad_eval::{Outcome, check_nodes};
+use gibbsquad_eval::{Noise, Outcome, check_nodes};
 
 use super::gaps::{Gaps, failed_or_missing};
 use crate::wording::named;
@@ -75,7 +75,8 @@ impl Usable {
     }
 
     fn select(runs: &Runs, settings: &EstimateSettings) -> Result<Self> {
-        let finished = runs.finished();
+        let finished = runs_at_finished_nodes(runs);
+        let is_without_noise = settings.noise == Some(Noise::Exclude);
         let mut outcomes = Vec::new();
         let mut keep = |outcome: Outcome| {
             let place = check_nodes(outcome.present().len()).is_ok().then_some(outcomes.len());
@@ -87,27 +88,40 @@ impl Usable {
         let all = settings.outcomes_of(runs)?.into_iter().zip(runs.are_undefined(settings)?);
         for ((outcome, is_undefined), name) in all.zip(&runs.names) {
             let is_defined = is_undefined.then(|| whether_defined(&outcome, &finished));
-            places.push(Places { value: keep(outcome), is_defined: is_defined.and_then(&mut keep) });
+            // Without the noise, it would be defined with some probability at each draw.
+            let value = if is_undefined && is_without_noise { None } else { keep(outcome) };
+            places.push(Places { value, is_defined: is_defined.and_then(&mut keep) });
             undefined.extend(is_undefined.then_some(name));
         }
-        let note = format!(
-            "{}: taken as undefined in the runs that gave no value, so the answers are for where there is one. If those \
-             runs failed, repeat them or allow missing runs",
-            named(&undefined)
-        );
-        let is_guessed = !undefined.is_empty() && settings.undefined.is_empty();
-        Ok(Self { outcomes, places, missing: Vec::new(), notes: Vec::from_iter(is_guessed.then_some(note)) })
+        let note = if is_without_noise {
+            "undefined in some runs, so there is no result without noise; include the noise"
+        } else {
+            "taken as undefined in the runs that gave no value, so the answers are for where there is one. If those runs \
+             failed, repeat them or allow missing runs"
+        };
+        let is_news = !undefined.is_empty() && (settings.undefined.is_empty() || is_without_noise);
+        let notes = Vec::from_iter(is_news.then(|| format!("{}: {note}", named(&undefined))));
+        Ok(Self { outcomes, places, missing: Vec::new(), notes })
     }
 }
 
-/// True or false in each run of the `finished` nodes.
-fn whether_defined(outcome: &Outcome, finished: &[usize]) -> Outcome {
-    let mut values = vec![f64::NAN; outcome.values.len()];
-    for &node in finished {
-        values[node] = outcome.values[node].is_finite().into();
+/// Each node that has a result, with the most runs that any output has there.
+fn runs_at_finished_nodes(runs: &Runs) -> BTreeMap<usize, usize> {
+    let mut counts: BTreeMap<usize, usize> = runs.finished().into_iter().map(|node| (node, 1)).collect();
+    for of_node in runs.replicates.iter().flat_map(|replicates| replicates.chunk_by(|a, b| a.0 == b.0)) {
+        counts.entry(of_node[0].0).and_modify(|count| *count = (1 + of_node.len()).max(*count));
     }
-    let replicates = outcome.replicates.iter().map(|&(node, _)| (node, 1.0)).collect();
-    Outcome { values, replicates, is_logical: true, ..Outcome::default() }
+    counts
+}
+
+/// True or false in each run of the `finished` nodes.
+fn whether_defined(outcome: &Outcome, finished: &BTreeMap<usize, usize>) -> Outcome {
+    let mut whether = Outcome { is_logical: true, ..Outcome::of(&vec![f64::NAN; outcome.values.len()]) };
+    for (&node, &runs) in finished {
+        whether.values[node] = outcome.values[node].is_finite().into();
+        whether.replicates.extend(std::iter::repeat_n((node, whether.values[node]), runs - 1));
+    }
+    whether
 }
 
 fn names_of(outputs: &[usize], names: &[String]) -> String {

@@ -154,12 +154,13 @@ impl Array {
 
     /// The part with these `labels`. With one for each axis, `:` takes a whole axis. With fewer, each finds its own.
     pub(super) fn select(&self, labels: &[String]) -> Worked<Self> {
-        let is_in_order = labels.len() >= self.own_rank() || labels.iter().any(|label| label == ":");
+        let is_whole = |label: &String| label == ":" || label.is_empty();
+        let is_in_order = labels.len() >= self.own_rank() || labels.iter().any(is_whole);
         if labels.len() > self.axes.len() {
             return Err(format!("it has {} axes, and not {}", self.axes.len(), labels.len()));
         }
         let mut chosen: Vec<Option<usize>> = vec![None; self.axes.len()];
-        for (place, label) in labels.iter().enumerate().filter(|(_, label)| *label != ":") {
+        for (place, label) in labels.iter().enumerate().filter(|(_, label)| !is_whole(label)) {
             let open: Vec<usize> = if is_in_order {
                 vec![place]
             } else {

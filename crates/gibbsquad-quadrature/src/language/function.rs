@@ -62,7 +62,7 @@ impl Scope<'_> {
         let mut real = RealRuns::of(&quantities, &self.outcomes, &self.rows.points)?.values.into_iter();
         let argument = |(name, array): (&String, &Array)| {
             let axes = array.axes[..array.own_rank()].to_vec();
-            let is_logical = |value: &Value| value.per_run().is_ok_and(|it| it.quantity.is_logical(&self.outcomes));
+            let is_logical = |value: &Value| value.per_run().is_ok_and(|it| self.is_logical(&it.quantity));
             Argument {
                 elements: real.by_ref().take(size_of(&axes)).collect(),
                 levels: self.category(name).and_then(|column| self.rows.columns[column].levels.clone()),

@@ -11,7 +11,7 @@ use crate::wording::named;
 /// A sum or an extreme of more outputs than this is emulated from its own results, and not composed from theirs.
 const MOST_COMPOSED: usize = 1024;
 
-const FUNCTIONS: &str = "min, max, sum, abs, exp, log, sqrt, if, defined and mean";
+const FUNCTIONS: &str = "min, max, sum, abs, exp, log, log10, sqrt, if, defined and mean";
 
 impl Scope<'_> {
     /// A `node` of this `expression`.
@@ -39,6 +39,24 @@ impl Scope<'_> {
             },
             Kind::Call(name, arguments, along) => self.apply(name, arguments, along.as_deref(), node, expression),
         }
+    }
+
+    /// Refuses an output's name such as `net-benefit` outside backticks, where it would be read as arithmetic.
+    pub(super) fn check_bare_names(&self, expression: &Expression) -> Result<()> {
+        let text = &expression.text;
+        let is_letter = |character: char| character.is_alphanumeric() || "_.".contains(character);
+        let names = self.outputs.iter().map(|output| &output.column.variable);
+        for name in names.filter(|name| name.contains(['-', '+', '*', '/']) && name.starts_with(char::is_alphabetic)) {
+            let is_bare = |&(at, _): &(usize, &str)| {
+                let (before, after) = (&text[..at], &text[at + name.len()..]);
+                before.matches('`').count() % 2 == 0 && !before.ends_with(is_letter) && !after.starts_with(is_letter)
+            };
+            if let Some((at, _)) = text.match_indices(name).find(is_bare) {
+                let cause = "an output has this name: put it in backticks, or put spaces around the sign";
+                return Err(expression.error(at..at + name.len(), cause));
+            }
+        }
+        Ok(())
     }
 
     fn work_out_all(&mut self, nodes: &[Node], expression: &Expression) -> Result<Vec<Array>> {
@@ -85,7 +103,7 @@ impl Scope<'_> {
             _ => 0..0,
         };
         for test in tests {
-            self.check_logical(&arrays[test]).map_err(at(&nodes[test]))?;
+            self.check_logical(&arrays[test], false).map_err(at(&nodes[test]))?;
         }
         match operation {
             Operation::Given => self.given(&arrays[0], &arrays[1], text_of(&nodes[1], expression)),
@@ -96,14 +114,14 @@ impl Scope<'_> {
 
     /// Each of the `tests` becomes a condition, which is named after their `text`.
     fn given(&mut self, values: &Array, tests: &Array, text: &str) -> Worked<Array> {
-        let names: Vec<String> = tests.named(text).into_iter().map(|test| test.name).collect();
-        let numbers = (0..names.len()).map(|number| Quantity::Constant(number as f64).into()).collect();
-        let numbers = Array { axes: tests.axes.clone(), elements: numbers };
-        Array::zip(&[values.clone(), numbers], |pair| {
-            let number = pair[1].per_run()?.quantity.as_constant().unwrap_or(0.0) as usize;
-            self.restrict(pair[0].per_run()?, names[number].clone(), tests.elements[number].per_run()?)
-                .map(Value::PerRun)
-        })
+        let text = if tests.axes.is_empty() { text.into() } else { format!("({text})") };
+        let mut conditions = tests.clone();
+        for (named, element) in tests.named(&text).into_iter().zip(&mut conditions.elements) {
+            let place = self.add_condition(named.name, named.value.per_run()?);
+            *element =
+                Value::PerRun(PerRun { quantity: self.conditions[place].test.clone(), conditions: [place].into() });
+        }
+        Array::zip(&[values.clone(), conditions], |pair| Value::of(Operation::Given, pair))
     }
 
     fn apply(
@@ -118,8 +136,8 @@ impl Scope<'_> {
         let function = function.to_lowercase();
         let gathering = match function.as_str() {
             "sum" => Some(Operation::Sum),
-            "min" => Some(Operation::Least),
-            "max" => Some(Operation::Greatest),
+            "min" | "pmin" => Some(Operation::Least),
+            "max" | "pmax" => Some(Operation::Greatest),
             _ => None,
         };
         let operation = match (function.as_str(), gathering, nodes) {
@@ -135,7 +153,12 @@ impl Scope<'_> {
                 let half = Node { place: whole.place.clone(), kind: Kind::Number(0.5) };
                 return self.operate(Operation::Power, &[only.clone(), half], whole, expression);
             }
-            ("mean" | "sqrt", ..) => return Err(refuse("this takes 1 argument".into())),
+            ("log10", _, [_]) => {
+                let logs = self.operate(Operation::Log, nodes, whole, expression)?;
+                let factor = Array::single(Quantity::Constant(std::f64::consts::LOG10_E).into());
+                return Array::zip(&[factor, logs], |pair| Value::of(Operation::Product, pair)).map_err(refuse);
+            }
+            ("mean" | "sqrt" | "log10", ..) => return Err(refuse("this takes 1 argument".into())),
             ("abs", ..) => Operation::Abs,
             ("exp", ..) => Operation::Exp,
             ("log" | "ln", ..) => Operation::Log,
@@ -181,7 +204,9 @@ fn gather(array: &Array, operation: Operation, along: Option<&str>) -> Worked<Ar
     let find = |along: &str| {
         let by_name = array.axes[..rank].iter().position(|axis| axis.name.as_deref() == Some(along));
         let by_number = || along.parse::<usize>().ok()?.checked_sub(1).filter(|&axis| axis < rank);
-        by_name.or_else(by_number).ok_or_else(|| format!("give an axis by its name or by a number from 1 to {rank}"))
+        by_name
+            .or_else(by_number)
+            .ok_or_else(|| format!("there is no axis {along:?}; the array has {rank}, which are numbered from 1"))
     };
     let only = along.map(find).transpose()?;
     let (axes, groups) = array.gathered(|axis| only.map_or(axis < rank, |only| axis == only));

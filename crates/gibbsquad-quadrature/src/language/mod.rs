@@ -1,6 +1,7 @@
 //! The language of definitions, events and conditions: from its text to a quantity for each element of an array.
 
 mod array;
+mod conditions;
 mod function;
 mod meaning;
 mod scope;
@@ -15,8 +16,9 @@ use std::sync::Arc;
 
 pub use self::array::Axis;
 pub(crate) use self::array::{Array, places_in};
+pub(crate) use self::conditions::Condition;
 pub use self::function::{Argument, Prepared, RunFunction};
-pub(crate) use self::scope::{Condition, Named, Scope};
+pub(crate) use self::scope::{Named, Scope};
 pub(crate) use self::statistic::Statistic;
 pub use self::sweep::Constant;
 use self::syntax::Node;

@@ -1,12 +1,13 @@
 //! What the names in an expression stand for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gibbsquad_core::Column;
-use gibbsquad_eval::{Operation, Outcome, Quantity};
+use gibbsquad_eval::{Identity, Noise, Outcome, Quantity};
 
 use super::array::Worked;
-use super::{Array, Constant, Expression, Form, PerRun, Value};
+use super::conditions::Tally;
+use super::{Array, Condition, Constant, Expression, Form, Value};
 use crate::wording::named;
 use crate::{Error, NodeRows, Result};
 
@@ -23,13 +24,6 @@ pub(crate) struct Named {
     pub value: Value,
 }
 
-/// Something that must be true for a value to be defined.
-#[derive(Debug, Clone)]
-pub(crate) struct Condition {
-    pub name: String,
-    pub test: Quantity,
-}
-
 pub(crate) struct Scope<'a> {
     pub rows: &'a NodeRows,
     /// What the emulator will learn: the outputs, and whatever the expressions add.
@@ -39,13 +33,17 @@ pub(crate) struct Scope<'a> {
     /// Constants and definitions.
     arrays: BTreeMap<String, Array>,
     unused: BTreeSet<String>,
+    pub(super) tallies: HashMap<Identity, Tally>,
+    /// Whether the outputs stand for their expected values, so that a true or false one is a probability.
+    pub(super) is_without_noise: bool,
 }
 
 impl<'a> Scope<'a> {
     /// With no outputs named yet.
-    pub fn new(rows: &'a NodeRows, outcomes: Vec<Outcome>) -> Self {
-        let (arrays, unused) = Default::default();
-        Self { rows, outcomes, outputs: Vec::new(), conditions: Vec::new(), arrays, unused }
+    pub fn new(rows: &'a NodeRows, outcomes: Vec<Outcome>, noise: Option<Noise>) -> Self {
+        let (outputs, conditions, arrays, unused, tallies) = Default::default();
+        let is_without_noise = noise == Some(Noise::Exclude);
+        Self { rows, outcomes, outputs, conditions, arrays, unused, tallies, is_without_noise }
     }
 
     pub fn set(&mut self, constant: &Constant) -> Result<()> {
@@ -82,60 +80,17 @@ impl<'a> Scope<'a> {
 
     pub fn resolve(&mut self, expression: &Expression) -> Result<Array> {
         let array = match &expression.form {
-            Form::Tree(tree) => self.work_out(tree, expression)?,
+            Form::Tree(tree) => self.check_bare_names(expression).and_then(|()| self.work_out(tree, expression))?,
             Form::Function(function) => self.call(&expression.text, &**function)?,
         };
-        let is_wide = |it: &PerRun| it.quantity.size() > MOST_OUTPUTS && it.quantity.outputs().len() > MOST_OUTPUTS;
-        if array.elements.iter().filter_map(|value| value.per_run().ok()).any(is_wide) {
+        let per_run = array.elements.iter().filter_map(|value| value.per_run().ok());
+        let quantities: Vec<&Quantity> = per_run.map(|value| &value.quantity).collect();
+        let is_wide = |it: &&Quantity| it.size() > MOST_OUTPUTS && it.outputs().len() > MOST_OUTPUTS;
+        if quantities.iter().any(is_wide) {
             return Err(expression.error(0..expression.text.len(), format!("this needs over {MOST_OUTPUTS} outputs")));
         }
+        self.count_runs(&quantities)?;
         Ok(array)
-    }
-
-    /// The elements of an event.
-    pub fn resolve_event(&mut self, expression: &Expression) -> Result<Array> {
-        let array = self.resolve(expression)?;
-        self.check_logical(&array).map_err(|cause| expression.error(0..expression.text.len(), cause))?;
-        Ok(array)
-    }
-
-    pub(super) fn check_logical(&self, array: &Array) -> Worked<()> {
-        for value in &array.elements {
-            let quantity = &value.per_run()?.quantity;
-            // An output with too few results is NaN, and whatever needs it is left out.
-            if !quantity.is_logical(&self.outcomes) && !quantity.as_constant().is_some_and(f64::is_nan) {
-                return Err("this is a number, where true or false is needed; compare it, as in peak > 30".into());
-            }
-        }
-        Ok(())
-    }
-
-    /// The `value` where a `test` with this `name` is true.
-    pub fn restrict(&mut self, value: &PerRun, name: String, test: &PerRun) -> Worked<PerRun> {
-        let known = self.conditions.iter().rposition(|condition| condition.name == name);
-        let place = known.unwrap_or(self.conditions.len());
-        self.conditions.extend(known.is_none().then(|| Condition { name, test: test.quantity.clone() }));
-        let mut restricted = PerRun::of(Operation::Given, &[value, test])?;
-        restricted.conditions.insert(place);
-        Ok(restricted)
-    }
-
-    /// The same `value`. If a real run leaves it undefined for no known reason, as in the logarithm of a negative
-    /// number, that becomes a condition, by its `name`.
-    pub fn with_own_condition(&mut self, mut value: PerRun, name: &str) -> Result<PerRun> {
-        if matches!(value.quantity, Quantity::Formula(_)) && value.quantity.terms().is_none() {
-            let undefined = |quantity: &Quantity| -> Result<usize> {
-                Ok(quantity.outcome(&self.outcomes, &self.rows.points)?.undefined.len())
-            };
-            let tests = value.conditions.iter().map(|&condition| self.conditions[condition].test.clone());
-            let known = tests.fold(Quantity::Parameter(0), Quantity::given);
-            if undefined(&value.quantity)? > undefined(&known)? {
-                let test = Operation::Defined.of([value.quantity.clone()]);
-                value.conditions = BTreeSet::from([self.conditions.len()]);
-                self.conditions.push(Condition { name: format!("defined({name})"), test });
-            }
-        }
-        Ok(value)
     }
 
     /// The column of the parameter with this `name`, if it is a category.

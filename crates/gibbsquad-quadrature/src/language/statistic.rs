@@ -1,5 +1,6 @@
 //! Functions of means, such as `mean(cost) / mean(effect)`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use gibbsquad_eval::Operation;
@@ -67,6 +68,15 @@ impl Statistic {
                  mean of both, or put in a number"
                     .into()
             }),
+        }
+    }
+
+    /// Those that all its means are under. `None` if it has no means.
+    pub fn conditions(&self) -> Option<BTreeSet<usize>> {
+        match self {
+            Self::Constant(_) => None,
+            Self::Mean(value) | Self::Ratio(value, _) => Some(value.conditions.clone()),
+            Self::Of(_, parts) => parts.iter().filter_map(Self::conditions).reduce(|ours, theirs| &ours & &theirs),
         }
     }
 

@@ -51,6 +51,16 @@ impl Node {
         Self::binary(Operation::Product, Self { place: start..start + 1, kind: Kind::Number(-1.0) }, of)
     }
 
+    fn has_comparison(&self) -> bool {
+        match &self.kind {
+            Kind::Operation(Operation::Less | Operation::AtMost | Operation::Equal, _) => true,
+            Kind::Operation(_, parts) | Kind::List(parts) | Kind::Call(_, parts, _) => {
+                parts.iter().any(Self::has_comparison)
+            }
+            Kind::Number(_) | Kind::Text(_) | Kind::Name(..) => false,
+        }
+    }
+
     /// `a < b < c` is `a < b and b < c`.
     fn comparisons(first: Self, others: Vec<(&str, Self)>) -> Self {
         let mut left = first;
@@ -86,9 +96,13 @@ peg::parser! {
             --
             start:position!() (word("not") / "!") _ a:(@) { Node::opposite(start, a) }
             --
-            first:arithmetic() others:(_ sign:sign() _ next:arithmetic() { (sign, next) })* {
-                Node::comparisons(first, others)
-            }
+            a:comparison() { a }
+        }
+
+        // The middle of a chain is used twice, so nested chains would double again and again.
+        rule comparison() -> Node = first:arithmetic() others:(_ sign:sign() _ next:arithmetic() { (sign, next) })* {?
+            let is_plain = others.iter().rev().skip(1).all(|(_, middle)| !middle.has_comparison());
+            is_plain.then(|| Node::comparisons(first, others)).ok_or("a plain middle")
         }
 
         rule arithmetic() -> Node = precedence! {
@@ -149,24 +163,23 @@ pub(super) fn parse(text: &str) -> Result<Node> {
         let (at, cause) = explain(text, &error);
         error_at(text, at..at, cause)
     })?;
-    // Otherwise `1,000*a` would be a list of 1 and 0.
-    let mut open = vec![&tree];
-    while let Some(Node { kind, .. }) = open.pop() {
-        if let Kind::List(items) | Kind::Operation(_, items) | Kind::Call(_, items, _) = kind {
-            let is_in_a_number = |at: usize| {
-                let (before, after) = text.split_at(at);
-                let has_digits = before.strip_suffix(',').is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
-                has_digits && after.starts_with(|c: char| c.is_ascii_digit())
-            };
-            let commas = items.windows(2).filter(|pair| matches!(kind, Kind::List(_)) || is_thousands(text, &pair[1]));
-            if let Some(at) = commas.map(|pair| pair[1].place.start).find(|&at| is_in_a_number(at)) {
-                let cause = "write a number with a decimal point and no commas, and a space after a comma between two";
-                return Err(error_at(text, at - 1..at, cause));
-            }
-            open.extend(items);
-        }
-    }
+    check_commas(text, &tree, !text.starts_with('['))?;
     Ok(tree)
+}
+
+/// Otherwise `1,500*a` would be a list of 1 and 500·a. Within brackets, only digits such as `000` give that away.
+fn check_commas(text: &str, node: &Node, is_bare: bool) -> Result<()> {
+    let (Kind::List(items) | Kind::Operation(_, items) | Kind::Call(_, items, _)) = &node.kind else { return Ok(()) };
+    for item in items {
+        let at = item.place.start;
+        let is_between_digits = matches!(text.as_bytes()[..=at], [.., b'0'..=b'9', b',', b'0'..=b'9']);
+        if is_between_digits && ((is_bare && matches!(node.kind, Kind::List(_))) || is_thousands(text, item)) {
+            let cause = "write a number with a decimal point and no commas, and a space after a comma between two";
+            return Err(error_at(text, at - 1..at, cause));
+        }
+        check_commas(text, item, false)?;
+    }
+    Ok(())
 }
 
 /// Whether a node begins with digits that no number by itself would, as the `000` of `1,000` does.
@@ -204,6 +217,9 @@ fn explain(text: &str, error: &peg::error::ParseError<peg::str::LineCol>) -> (us
     let rest = &text[at..];
     let cause = match rest.chars().next() {
         _ if expects("a smaller number") => "this number is too large",
+        _ if expects("a plain middle") => "the middle of a < b < c must hold no comparison; use `and`",
+        Some('=') if text[..at].trim_end().ends_with("axis") => "give an axis as along=1 or along=day, counting from 1",
+        Some(';') => "put commas between arguments",
         Some('=') => "to compare, write ==, <= or >=",
         Some('%') => "write a share as a number, such as 0.05",
         _ if expects("\"[\"") && expects("\"!\"") | expects("\"`\"") => "a number, a name or ( must come here",
@@ -211,6 +227,7 @@ fn explain(text: &str, error: &peg::error::ParseError<peg::str::LineCol>) -> (us
         None if expects("\"]\"") => "a ] is missing",
         None => "a closing quote is missing",
         Some(')' | ']') => "this bracket closes nothing, or too soon",
+        Some(_) if rest.starts_with("if ") => "write this as if(test, a, b)",
         Some(_) => "an operator must come here; a name with spaces or signs goes in backticks, as in `net-cost`",
     };
     (at, cause)

@@ -21,7 +21,7 @@ pub(crate) enum Value {
 #[derive(Debug, Clone)]
 pub(crate) struct PerRun {
     pub quantity: Quantity,
-    /// The scope's conditions that must hold for it to be defined.
+    /// Those of the scope's conditions without which it is undefined.
     pub conditions: BTreeSet<usize>,
 }
 
@@ -47,12 +47,25 @@ impl PerRun {
         {
             return Ok(Quantity::Constant(0.0).into());
         }
+        // Whether an output is defined was learnt as an output of its own.
+        if operation == Operation::Defined
+            && let Some((Operation::Given, [Quantity::Output(_) | Quantity::Constant(_), test @ Quantity::Output(_)])) =
+                arguments[0].quantity.as_operation()
+        {
+            return Ok(test.clone().into());
+        }
         let quantity = operation.of(arguments.iter().map(|argument| argument.quantity.clone()));
         if quantity.depth() > MOST_DEPTH || quantity.size() > MOST_PARTS {
             return Err(format!("with its definitions, this is over {MOST_DEPTH} deep or has over {MOST_PARTS} parts"));
         }
-        let inherited = arguments.iter().filter(|_| operation != Operation::Defined);
-        Ok(Self { quantity, conditions: inherited.flat_map(|argument| &argument.conditions).copied().collect() })
+        // `and`, `or` and `if` can have a value where one of their arguments has none.
+        let conditions = match (operation, arguments) {
+            (Operation::Defined, _) => BTreeSet::new(),
+            (Operation::All | Operation::Any, [first, second]) => &first.conditions & &second.conditions,
+            (Operation::If, [test, first, second]) => &test.conditions | &(&first.conditions & &second.conditions),
+            _ => arguments.iter().flat_map(|argument| &argument.conditions).copied().collect(),
+        };
+        Ok(Self { quantity, conditions })
     }
 }
 

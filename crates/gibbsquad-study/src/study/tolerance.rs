@@ -8,7 +8,7 @@ const UNPROBED_ERROR: f64 = 4.0;
 
 pub(super) struct Verdict<'a> {
     tolerance: f64,
-    /// The output with the largest error from the nodes, in its own sds. A number that never varied has none.
+    /// The answer with the largest error from the nodes, in its own sds. There is none until an output has varied.
     least_precise: Option<(&'a str, f64)>,
     /// The one with the largest share of the draws beyond all runs, if that share is too large.
     unprobed: Option<(&'a str, f64)>,
@@ -22,7 +22,12 @@ impl<'a> Verdict<'a> {
         };
         let allowed = EmulatorTuning::default().steering.probed.max(tolerance / UNPROBED_ERROR);
         let unprobed = largest(|interval| Some(interval.unprobed)).filter(|&(_, share)| share > allowed);
-        Self { tolerance, least_precise: largest(|interval| interval.imprecision), unprobed }
+        let events = estimates.probabilities.iter().filter_map(|it| Some((it.event.as_str(), it.imprecision?)));
+        let decisions = estimates.decisions.iter().filter_map(|it| Some((it.objective.as_str(), it.imprecision?)));
+        let of_outputs = largest(|interval| interval.imprecision);
+        let least_precise =
+            of_outputs.map(|first| events.chain(decisions).fold(first, |a, b| if b.1 > a.1 { b } else { a }));
+        Self { tolerance, least_precise, unprobed }
     }
 
     pub fn is_reached(&self) -> bool {
@@ -32,7 +37,9 @@ impl<'a> Verdict<'a> {
     /// For a study of so many `runs`.
     pub fn sentence(&self, runs: usize) -> String {
         let Some((name, error)) = self.least_precise else {
-            return format!("The tolerance was not reached: no output varied in {runs} runs.");
+            return format!(
+                "The tolerance was not reached: no output varied in {runs} runs, or too few met the condition."
+            );
         };
         let cause = match self.unprobed.filter(|_| error < self.tolerance) {
             Some((name, share)) => {

@@ -119,3 +119,68 @@ fn a_condition_that_too_few_runs_meet_gets_only_its_chance() {
     fails(estimate(&nodes, &runs, &given("y > 50")), "has 2 elements");
     fails(estimate(&nodes, &runs, &given("peak")), "true or false is needed");
 }
+
+#[test]
+fn each_answer_names_the_conditions_that_it_is_under_and_no_others() {
+    let points = normal(6, 4000, 3);
+    let nodes = nodes(&draws(points.rows()), 40);
+    let runs = named_results(&nodes, &[("peak", PEAK), ("day", DAY_IF_ANY)]);
+    let [chance, mean, _] = truth(&points);
+    let settings = EstimateSettings {
+        probabilities: vec!["peak < 20 or day > 50".parse().unwrap()],
+        best: Some("day, day + c1".parse().unwrap()),
+        ..defining(&["filled = if(defined(day), day, 0)", "m = mean(day)", "rest = mean(day) - mean(filled)"])
+    };
+    let all = estimate(&nodes, &runs, &settings).unwrap();
+    let of_day = Some("defined(day)");
+    assert!(all.outputs.iter().map(|it| it.given.as_deref()).eq([None, of_day, None, of_day, None]));
+    assert!(holds(&all.outputs[2].interval, chance * mean) && holds(&all.outputs[4].interval, mean - chance * mean));
+    assert_eq!(all.decisions[0].given.as_deref(), of_day);
+    assert_ne!(all.probabilities.last().unwrap().given.as_deref(), of_day);
+
+    // A condition is not met where it is undefined.
+    let late = &estimate(&nodes, &runs, &given("day > 55")).unwrap().probabilities[0];
+    assert_eq!(late.label(), "P(day > 55)");
+    close(late.probability.estimate, points.average(|x| f64::from(DAY_IF_ANY(x) > 55.0)), 0.05);
+}
+
+#[test]
+fn an_output_that_two_runs_have_gets_its_chance_of_being_defined() {
+    let nodes = nodes(&draws(normal(7, 2000, 3).rows()), 30);
+    let mut runs = named_results(&nodes, &[("peak", PEAK), ("day", DAY)]);
+    let second = gibbsquad::eval::Sorted::new(&runs.values[0]).values()[28];
+    runs.values[1] = nodes.points().rows().map(|x| if PEAK(x) >= second { DAY(x) } else { f64::NAN }).collect();
+    let all = estimate(&nodes, &runs, &defining(&["twice = 2 * day", "has = defined(day)"])).unwrap();
+    let ([defined], [_, has]) = (&all.probabilities[..], &all.outputs[..]) else { panic!("{all:?}") };
+    close(defined.probability.estimate, 2.0 / 30.0, 0.04);
+    close(has.interval.estimate, defined.probability.estimate, 1e-12);
+}
+
+#[test]
+fn replicates_may_all_be_undefined_at_a_node() {
+    let points = normal(8, 2000, 3);
+    let nodes = nodes(&draws(points.rows()), 30);
+    let mut runs = named_results(&nodes, &[("peak", PEAK), ("day", DAY_IF_ANY)]);
+    let again =
+        |values: &Vec<f64>| values.iter().map(|value| value + 0.01).enumerate().filter(|it| it.1.is_finite()).collect();
+    runs.replicates = runs.values.iter().map(again).collect();
+    let all = estimate(&nodes, &runs, &defining(&["product = day * peak"])).unwrap();
+    let sum = points.average(|x| if PEAK(x) > 20.0 { DAY(x) * PEAK(x) } else { 0.0 });
+    assert!(holds(&all.outputs[2].interval, sum / truth(&points)[0]));
+}
+
+#[test]
+fn without_the_noise_an_event_of_a_run_is_only_a_probability() {
+    let nodes = nodes(&draws(normal(9, 1000, 3).rows()), 20);
+    let runs = named_results(
+        &nodes,
+        &[("a", |x| f64::from(x[0] > 0.0)), ("b", |x| f64::from(x[1] > 0.0)), ("day", DAY_IF_ANY)],
+    );
+    let asking = |event: &str| {
+        let settings = EstimateSettings { noise: Some(gibbsquad::Noise::Exclude), ..EstimateSettings::default() };
+        estimate(&nodes, &runs, &EstimateSettings { probabilities: vec![event.parse().unwrap()], ..settings })
+    };
+    fails(asking("a and b"), "this is a probability");
+    let all = asking("a").unwrap();
+    assert!(all.outputs.len() == 2 && all.notes[0].starts_with("day: undefined in some runs"), "{:?}", all.notes);
+}

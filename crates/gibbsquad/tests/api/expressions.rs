@@ -97,6 +97,8 @@ fn an_error_points_at_its_place() {
         assert!(message.contains(cause) && message.ends_with(&format!("\n    {text}\n    {marks}")), "{message}");
     }
     fails(estimate(&nodes, &runs, &defining(&["a = b"])), "is an output already");
+    let hyphenated = named_results(&nodes, &[("a", |x| x[0]), ("b", |x| x[1]), ("a-b", |x| x[0] * x[1])]);
+    fails(estimate(&nodes, &hyphenated, &defining(&["z = `a-b` + a - b", "y = 1 + a-b"])), "put it in backticks");
     let unused = EstimateSettings { constants: vec!["wpt=3".parse().unwrap()], ..defining(&["z = a"]) };
     fails(estimate(&nodes, &runs, &unused), "no expression uses it");
     for constant in ["k=30,000", "k=0:10", "k=1:0:1", "k=0:1:1e-9", "k=1,1", "k=nan", "=1"] {
@@ -130,6 +132,7 @@ fn any_text_is_answered_or_refused() {
     fails(("(".repeat(100_000) + "a").parse::<Expression>(), "split it");
     assert!(("max(".repeat(32) + "a" + &")".repeat(32)).parse::<Expression>().is_ok());
     assert!(("(".repeat(32) + "a +").parse::<Expression>().is_err());
+    fails(("0<(".repeat(25) + "a" + &")<2".repeat(25)).parse::<Expression>(), "must hold no comparison");
     let doubling: Vec<String> = (1..40).map(|k| format!("d{k} = d{0} * d{0}", k - 1)).collect();
     let all: Vec<&str> = ["d0 = a"].into_iter().chain(doubling.iter().map(String::as_str)).collect();
     fails(estimate(&nodes, &runs, &defining(&all)), "parts");
@@ -174,6 +177,23 @@ fn events_of_several_outputs_have_their_shares_of_the_draws() {
     }
     // No run has met the fourth, while the fifth needs none.
     assert!(found[3].probability.upper > 0.1 && found[4].probability.upper < 0.015);
+}
+
+#[test]
+fn an_infinite_side_still_compares_and_rounding_is_no_spread() {
+    let points = normal(7, 4000, 2);
+    let nodes = nodes(&draws(points.rows()), 30);
+    let count: Function = |x| (1.0 + 2.0 * x[0]).round().max(0.0);
+    let runs = named_results(&nodes, &[("n", count), ("w", |x| 7.0 + x[1]), ("more", |x| 7.1 + x[1])]);
+    let asked = defining(&["step = more - w", "none = sqrt(-mean(w))"]);
+    let all = estimate(&nodes, &runs, &EstimateSettings { probabilities: vec!["w / n > 3".parse().unwrap()], ..asked })
+        .unwrap();
+    close(
+        all.probabilities[0].probability.estimate,
+        points.average(|x| f64::from((7.0 + x[1]) / count(x) > 3.0)),
+        0.06,
+    );
+    assert!(of(&all, "step").is_flat && all.notes.iter().any(|note| note.starts_with("none: left out")));
 }
 
 #[test]

@@ -16,6 +16,8 @@ pub(in crate::estimate) struct AskedChoices {
     pub options: Vec<String>,
     /// For each choice, each other axis with its label there.
     pub places: Vec<Vec<(String, String)>>,
+    /// For each choice, any conditions that it is under.
+    pub given: Vec<Option<String>>,
     /// Of each of the inquiry's sets of parameters.
     pub parameters: Vec<String>,
 }
@@ -35,12 +37,16 @@ impl Asking<'_> {
             )));
         }
 
-        let mut places = Vec::new();
+        let (mut places, mut given) = (Vec::new(), Vec::new());
         for (group, indices) in groups.iter().zip(places_in(&axes)) {
             let mut questions = Vec::new();
             for value in group {
                 questions.push(self.question(value.per_run().map_err(|cause| refuse(&cause))?, Question::mean_of)?);
             }
+            // The options are defined in the same runs, or else they are refused.
+            let first = group[0].per_run().map_err(|cause| refuse(&cause))?;
+            let conditions = self.scope.with_own_condition(first.clone(), &expression.to_string())?.conditions;
+            self.conditions.extend(&conditions);
             let label = |(number, (axis, place)): (usize, (&crate::Axis, usize))| {
                 (axis.name.clone().unwrap_or_else(|| format!("axis {}", number + 1)), axis.labels[place].clone())
             };
@@ -51,12 +57,14 @@ impl Asking<'_> {
                     continue;
                 }
             }
+            given.push(self.given_text(&conditions));
             places.push(axes.iter().zip(indices).enumerate().map(label).collect());
         }
         self.left_out.dedup();
         let (parameters, columns) = sets_of_parameters(&self.settings.groups, self.scope.rows)?.into_iter().unzip();
         self.asked.inquiry.parameters = columns;
-        self.asked.choices = Some(AskedChoices { objective: expression.to_string(), options, places, parameters });
+        self.asked.choices =
+            Some(AskedChoices { objective: expression.to_string(), options, places, given, parameters });
         Ok(())
     }
 }

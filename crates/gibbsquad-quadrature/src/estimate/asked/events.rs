@@ -1,11 +1,13 @@
 //! The questions that give the chances of events and of conditions.
 
+use std::collections::HashSet;
+
 use gibbsquad_eval::{Interval, Operation, Probability, Quantity, Question};
 
 use super::Asking;
 use super::rows::select_named;
 use crate::estimate::events::Threshold;
-use crate::language::{Named, PerRun};
+use crate::language::{Condition, Named, PerRun};
 use crate::{Error, Event, EventProbability, Result};
 
 pub(in crate::estimate) struct AskedEvent {
@@ -20,19 +22,19 @@ pub(in crate::estimate) struct AskedEvent {
 impl AskedEvent {
     /// From the `intervals` of all questions.
     pub fn answer(&self, intervals: &[Interval]) -> EventProbability {
-        let &Interval { estimate, lower, upper, ref at_most, .. } = &intervals[self.question];
+        let &Interval { estimate, lower, upper, imprecision, ref at_most, .. } = &intervals[self.question];
         let probability = match self.threshold {
             Some((place, true)) => at_most[place].complement(),
             Some((place, false)) => at_most[place],
             None => Probability { estimate, lower, upper },
         };
-        EventProbability { probability, ..self.labels.clone() }
+        EventProbability { probability, imprecision, ..self.labels.clone() }
     }
 }
 
 impl Asking<'_> {
     /// An `event` that may be about one of `all` the rows.
-    pub(super) fn add_event(&mut self, Event { threshold, expression }: &Event, all: &[Named]) -> Result<()> {
+    pub(super) fn add_event(&mut self, Event { name, threshold, expression }: &Event, all: &[Named]) -> Result<()> {
         let outputs = threshold.as_ref().map(|threshold| Ok((threshold, select_named(all, &threshold.output)?)));
         let expression = match (outputs, expression) {
             (Some(Ok((threshold, outputs))), _) => {
@@ -44,7 +46,7 @@ impl Asking<'_> {
         };
         let array = self.scope.resolve_event(expression)?;
         let text = if array.axes.is_empty() { expression.to_string() } else { format!("({expression})") };
-        for Named { name, value, .. } in array.named(&text) {
+        for Named { name, value, .. } in array.named(name.as_ref().unwrap_or(&text)) {
             let value = self.scope.with_own_condition(value.per_run().map_err(Error::Input)?.clone(), &name)?;
             self.add_chance(name, &value)?;
         }
@@ -61,11 +63,12 @@ impl Asking<'_> {
         self.add_at_most(labels, &value, *at_most, *is_opposite)
     }
 
-    /// A comparison is a threshold on the difference of its sides, which shows how near each run came to it.
+    /// A comparison is a threshold on the difference of its sides, which shows how near each run came to it. A side that
+    /// may be infinite leaves no such difference.
     fn add_chance(&mut self, event: String, test: &PerRun) -> Result<()> {
         let labels = self.labels(event, test);
         let beside = |quantity: Quantity| PerRun { quantity, conditions: test.conditions.clone() };
-        match test.quantity.as_operation() {
+        match test.quantity.as_operation().filter(|_| test.quantity.is_always_finite()) {
             Some((Operation::AtMost, [a, b])) => {
                 self.add_at_most(labels, &beside(a.clone().less(b.clone())), 0.0, false)
             }
@@ -98,27 +101,30 @@ impl Asking<'_> {
     fn labels(&self, event: String, value: &PerRun) -> EventProbability {
         let probability = Probability { estimate: f64::NAN, lower: 0.0, upper: 1.0 };
         let given = self.given_text(&value.conditions);
-        EventProbability { event, output: String::new(), threshold: f64::NAN, given, probability }
+        EventProbability { event, output: String::new(), threshold: f64::NAN, given, probability, imprecision: None }
     }
 
-    /// Of each that some answer is under. That of the condition of all answers comes first, and is under none.
+    /// Of each that some answer is under, ahead of the events that were asked for. That of the condition of all answers
+    /// comes first, and is under none.
     pub(super) fn add_chances_of_conditions(&mut self) -> Result<()> {
         let asked = std::mem::take(&mut self.asked.events);
-        let given = self.given.take();
-        let known = std::mem::take(&mut self.questions);
-        let conditions = self.conditions.clone();
-        for condition in given.into_iter().chain(conditions.into_iter().filter(|&it| Some(it) != given)) {
-            let name = self.scope.conditions[condition].name.clone();
-            let is_asked = |event: &AskedEvent| {
-                event.labels.event == name && event.labels.given == self.given_text(&Default::default())
-            };
-            if !asked.iter().any(is_asked) {
-                self.add_chance(name, &self.scope.conditions[condition].test.clone().into())?;
-            }
-            self.given = given;
+        let mut labels: HashSet<String> = asked.iter().map(|event| event.labels.label()).collect();
+        if let Some(given) = self.given.take() {
+            self.add_chance_of_condition(given, &mut labels)?;
+            self.conditions.insert(given);
+            self.given = Some(given);
         }
-        self.questions = known;
+        for condition in self.conditions.clone().into_iter().filter(|&it| Some(it) != self.given).collect::<Vec<_>>() {
+            self.add_chance_of_condition(condition, &mut labels)?;
+        }
         self.asked.events.extend(asked);
         Ok(())
+    }
+
+    /// Unless it is among the `labels` that have been asked for.
+    fn add_chance_of_condition(&mut self, condition: usize, labels: &mut HashSet<String>) -> Result<()> {
+        let Condition { name, test } = self.scope.conditions[condition].clone();
+        let test = PerRun::from(test);
+        if labels.insert(self.labels(name.clone(), &test).label()) { self.add_chance(name, &test) } else { Ok(()) }
     }
 }

@@ -6,7 +6,7 @@ mod rows;
 
 use std::collections::{BTreeSet, HashMap};
 
-use gibbsquad_eval::{Assumptions, Detail, Identity, Inquiry, Outcome, Quantity, Question, check_nodes};
+use gibbsquad_eval::{Assumptions, Detail, Identity, Inquiry, Outcome, Quantity, Question};
 
 pub(super) use self::choices::AskedChoices;
 use self::events::AskedEvent;
@@ -15,9 +15,9 @@ pub(crate) use self::rows::select;
 use super::EstimateSettings;
 use super::scatter::AskedScatter;
 use super::usable::Usable;
-use crate::language::{Condition, PerRun, Scope};
+use crate::language::{PerRun, Scope};
 use crate::wording::named;
-use crate::{Error, Expression, NodeRows, Result, Runs};
+use crate::{NodeRows, Result, Runs};
 
 /// Up to so many outputs that a choice rests on may lean on each other, however many others there are.
 const MOST_LINKED: usize = 64;
@@ -42,8 +42,8 @@ pub(super) struct Asking<'a> {
     asked: Asked,
     /// The scope's condition under which everything is answered.
     given: Option<usize>,
-    /// The question about each quantity, by its identity.
-    questions: HashMap<Identity, usize>,
+    /// The question about each quantity under each such condition.
+    questions: HashMap<(Identity, Option<usize>), usize>,
     /// The conditions that some answer is under.
     conditions: BTreeSet<usize>,
     left_out: Vec<String>,
@@ -58,7 +58,7 @@ impl Asked {
         settings: &EstimateSettings,
     ) -> Result<(Self, Vec<Outcome>)> {
         let mut asking = Asking {
-            scope: Scope::new(rows, std::mem::take(&mut usable.outcomes)),
+            scope: Scope::new(rows, std::mem::take(&mut usable.outcomes), settings.noise),
             settings,
             asked: Self::default(),
             given: None,
@@ -68,7 +68,7 @@ impl Asked {
         };
         let named_values = asking.named_values(runs, &usable.places)?;
         if let Some(condition) = &settings.given {
-            asking.set_condition(condition)?;
+            asking.given = Some(asking.scope.resolve_condition(condition)?);
         }
         for one in &named_values {
             asking.add_row(one)?;
@@ -122,44 +122,24 @@ impl Asked {
 }
 
 impl Asking<'_> {
-    fn set_condition(&mut self, condition: &Expression) -> Result<()> {
-        let array = self.scope.resolve_event(condition)?;
-        let [test] = &array.elements[..] else {
-            let remedy = "choose one by its label, or define outputs such as `day given peak > 30`";
-            return Err(Error::Input(format!(
-                "the condition {condition} has {} elements; {remedy}",
-                array.elements.len()
-            )));
-        };
-        let test = test.per_run().map_err(Error::Input)?.quantity.clone();
-        self.given = Some(self.scope.conditions.len());
-        self.scope.conditions.push(Condition { name: condition.to_string(), test });
-        Ok(())
-    }
-
     /// A `value` under the condition of all answers, if there is one.
     pub fn under_condition(&self, value: &PerRun) -> Quantity {
         let tests = self.given.map(|condition| self.scope.conditions[condition].test.clone());
         tests.into_iter().fold(value.quantity.clone(), Quantity::given)
     }
 
-    fn has_enough(&self, quantity: &Quantity) -> Result<bool> {
-        let outcome = quantity.outcome(&self.scope.outcomes, &self.scope.rows.points)?;
-        Ok(check_nodes(outcome.present().len()).is_ok())
-    }
-
     /// The place of the question about a `value`, which is made `new` if there is none yet. `None` if too few runs have
     /// it.
     fn question(&mut self, value: &PerRun, new: impl FnOnce(Quantity) -> Question) -> Result<Option<usize>> {
         self.conditions.extend(value.conditions.iter().chain(&self.given));
-        let identity = value.quantity.identity();
+        let identity = (value.quantity.identity(), self.given);
         let question = new(self.under_condition(value));
         let known = self.questions.get(&identity).copied();
         let is_enough = |&place: &usize| self.asked.inquiry.questions[place].detail == Detail::Full;
         if let Some(place) = known.filter(is_enough) {
             return Ok(Some(place));
         }
-        if !self.has_enough(&question.quantity)? {
+        if !self.scope.has_enough(&question.quantity)? {
             return Ok(None);
         }
         let questions = &mut self.asked.inquiry.questions;

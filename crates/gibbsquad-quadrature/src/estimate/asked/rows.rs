@@ -80,6 +80,7 @@ fn combined(operation: Operation, parts: &[Interval]) -> Interval {
         node_se: error(|part| part.node_se),
         draws_se: error(|part| part.draws_se),
         unbounded: (!(upper - lower).is_finite()).then_some(cause),
+        imprecision: parts.iter().filter_map(|part| part.imprecision).reduce(f64::max),
         outlooks: parts.iter().flat_map(|part| part.outlooks.clone()).collect(),
         ..Interval::default()
     }
@@ -114,7 +115,10 @@ impl Asking<'_> {
     pub(super) fn add_row(&mut self, Named { name, column, axis_names, value }: &Named) -> Result<()> {
         let mut conditions = BTreeSet::new();
         let source = match value {
-            Value::OfMeans(statistic) => self.source_of(statistic)?,
+            Value::OfMeans(statistic) => {
+                conditions = statistic.conditions().unwrap_or_default();
+                self.source_of(statistic)?
+            }
             Value::PerRun(value) => {
                 let value = self.simplified(value, name)?;
                 conditions.clone_from(&value.conditions);
@@ -147,12 +151,12 @@ impl Asking<'_> {
     /// `None` if a part has too few results.
     fn source_of(&mut self, statistic: &Statistic) -> Result<Option<Source>> {
         Ok(match statistic {
-            Statistic::Constant(value) => value.is_finite().then_some(Source::Constant(*value)),
+            Statistic::Constant(value) => Some(Source::Constant(*value)),
             Statistic::Mean(value) => self.question(value, Question::mean_of)?.map(Source::Mean),
             Statistic::Ratio(first, second) => {
                 self.conditions.extend(first.conditions.iter().chain(&self.given));
                 let pair = [first, second].map(|value| self.under_condition(value));
-                let has_enough = self.has_enough(&pair[0].clone().less(pair[1].clone()))?;
+                let has_enough = self.scope.has_enough(&pair[0].clone().less(pair[1].clone()))?;
                 let ratios = &mut self.asked.inquiry.ratios;
                 ratios.extend(has_enough.then_some(pair));
                 has_enough.then(|| Source::Ratio(ratios.len() - 1))
