@@ -77,6 +77,14 @@ pub struct ProcessTuning {
     pub alike: f64,
 }
 
+impl ProcessTuning {
+    /// For outputs whose gaps matter more than they themselves do. Looser links then pay. Steep trends go as far as
+    /// straight ones, since each output's would be cut short at another place.
+    pub fn for_choices(self) -> Self {
+        Self { least_explained: 0.2, least_link: 0.2, reach: (self.reach.1, self.reach.1), ..self }
+    }
+}
+
 impl Default for ProcessTuning {
     fn default() -> Self {
         Self {

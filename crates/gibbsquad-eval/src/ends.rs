@@ -115,7 +115,8 @@ pub(crate) fn beyond_the_draws(distribution: &Sorted, side: f64, share: f64) -> 
     if index > INDICES.0 + 2.0 / count as f64 {
         return f64::INFINITY;
     }
-    let index = index.min(INDICES.1);
+    // One standard error to the safe side.
+    let index = (index * (1.0 + (count as f64).sqrt().recip())).min(INDICES.1);
     let edge = edge * (count as f64 / values.len() as f64 / share).max(1.0).powf(index);
     share * edge * index / (1.0 - index) * ((index - 0.3) / 0.2).clamp(0.0, 1.0)
 }

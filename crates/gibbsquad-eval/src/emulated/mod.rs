@@ -125,11 +125,7 @@ impl Emulated {
             crate::check_nodes(output.sites().len())?;
         }
         let inputs = Inputs::new(&draws.measure()?, columns, &sites.points, &tuning.process);
-        let mut process = tuning.process;
-        if !assumptions.linked.is_empty() {
-            // Each option's steep trend would be cut short at another place, which distorts the gaps between them.
-            process.reach.0 = process.reach.1;
-        }
+        let process = if assumptions.linked.is_empty() { tuning.process } else { tuning.process.for_choices() };
         let is_noisy = assumptions.noise.is_some();
         let Assumptions { pairs, linked, .. } = assumptions.clone();
         let evidence = Evidence { sites: sites.points, outputs, pairs, linked, is_noisy };
