@@ -53,7 +53,10 @@ impl Comparison<'_> {
             detail if is_mean_alone && (among > MANY_OUTPUTS || detail == Detail::Mean) => (sketch, Evidence::None),
             // A misfit far from the threshold is no reason to give way to the nodes.
             Detail::Chances => (self.distribution(0.0, among), Evidence::Blurred),
-            Detail::Full | Detail::Mean => (self.distribution(unexplained, among), Evidence::None),
+            // The few nodes that meet a condition are not balanced, so only a misfit among them counts.
+            Detail::Full | Detail::Mean => {
+                (self.distribution(self.misfit_where_defined().unwrap_or(unexplained), among), Evidence::None)
+            }
         };
         let of_quantile = |&p: &f64| {
             let share = self.share_below(&distribution, p, unexplained, evidence);

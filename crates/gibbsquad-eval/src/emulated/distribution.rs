@@ -41,7 +41,7 @@ impl Comparison<'_> {
         let mut values = simulated.into_values();
         atoms::respect(&mut values, &of_nodes, &first_results(self.observations.sites()));
         // Under a good fit it is the nodes that are off. So are runs that miss a region.
-        let most = if self.outcome.has_clustered_gaps { 0.0 } else { (self.count() * unexplained).min(1.0).powi(2) };
+        let most = if self.outcome.has_clustered_gaps { 0.0 } else { (self.trials() * unexplained).min(1.0).powi(2) };
         towards_nodes(Sorted::new(&values), &of_nodes, most)
     }
 

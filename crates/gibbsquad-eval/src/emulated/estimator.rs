@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gibbsquad_core::Error;
 
 use super::comparison::Comparison;
-use super::options::EmulatedJudge;
+use super::judge::EmulatedJudge;
 use super::{BATCHES_IN_A_SOURCE, Emulated, SIMULATED};
 use crate::{Assessment, Estimator, Judge, Quantity, Question};
 

@@ -8,6 +8,7 @@ mod composition;
 mod distribution;
 mod estimator;
 mod integral;
+mod judge;
 mod moments;
 mod options;
 mod prediction;
