@@ -65,12 +65,11 @@ fn along(decisions: &[Decision]) -> String {
     let header = ["best", "settled", "its chance of being best", "EVPI", "largest EVPPI"].map(String::from);
     let mut rows = vec![axes.chain(header).collect()];
     for decision in decisions {
-        let best = decision.options.iter().find(|option| option.label == decision.best);
         let largest = decision.evppi.first().filter(|largest| largest.value.estimate > 0.0);
         let cells = [
             decision.best.clone(),
             if decision.is_decided { "yes" } else { "no" }.into(),
-            best.map(chance).unwrap_or_default(),
+            decision.best_option().map(chance).unwrap_or_default(),
             with_ends(decision.evpi),
             largest.map_or("-".into(), |Information { name, value }| format!("{name} {}", with_ends(*value))),
         ];

@@ -28,8 +28,7 @@ pub fn table(estimates: &Estimates) -> String {
         let show = |value: f64| number(value, precision);
         let values = [interval.estimate, interval.lower, interval.upper, interval.node_se, interval.draws_se];
         let shares = [interval.fit, interval.noise].map(|share| optional(share, |share| format!("{share:.3}")));
-        let name = output.given.as_ref().map_or(output.name.clone(), |given| format!("{} | {given}", output.name));
-        rows.push([name].into_iter().chain(values.map(show)).chain(shares).take(columns).collect());
+        rows.push([output.label()].into_iter().chain(values.map(show)).chain(shares).take(columns).collect());
         for quantile in &interval.quantiles {
             rows.push(
                 [format!("  quantile {}", quantile.p)].into_iter().chain(quantile.with_ends().map(show)).collect(),

@@ -89,28 +89,28 @@ pub fn answer(
 ) -> Result<Answers, Error> {
     let questions = &inquiry.questions;
     questions.iter().try_for_each(|question| check_quantiles(&question.quantiles))?;
-    let of_parameters = if inquiry.choices.is_empty() { 0.0 } else { RISK_OF_PARAMETERS };
-    let risk = Risk::new(level, 1.0 - of_parameters, estimator.sources())?;
+    let has_choices = !inquiry.choices.is_empty();
+    let risk = Risk::new(level, if has_choices { 1.0 - RISK_OF_PARAMETERS } else { 1.0 }, estimator.sources())?;
     let assessments = assess(estimator, questions, monitor, |block, assessments| {
         risk.share(block.iter().map(|question| question.detail).zip(assessments));
     })?;
     let ratios = ratio::assess(estimator, &inquiry.ratios, &risk, monitor)?;
-    let risks = (of_parameters > 0.0).then(|| Risk::new(level, of_parameters, estimator.sources())).transpose()?;
-    let choices = match &risks {
-        Some(of_parameters) => Weighed::all(estimator, inquiry, &assessments, [&risk, of_parameters], monitor)?,
-        None => Vec::new(),
+    let (bands, decisions) = if has_choices {
+        let of_parameters = Risk::new(level, RISK_OF_PARAMETERS, estimator.sources())?;
+        let choices = Weighed::all(estimator, inquiry, &assessments, [&risk, &of_parameters], monitor)?;
+        let (bands, of_parameters) = (risk.bands()?, of_parameters.bands()?);
+        let decisions = choices.iter().map(|choice| choice.decision(&bands, &of_parameters)).collect();
+        (bands, decisions)
+    } else {
+        (risk.bands()?, Vec::new())
     };
-
-    let bands = risk.bands()?;
-    let of_parameters = risks.map(Risk::bands).transpose()?;
     let interval = |(assessment, question): (&Assessment, &Question)| {
         assessment.interval(bands.of(assessment), question, questions.len())
     };
     Ok(Answers {
         intervals: assessments.iter().zip(questions).map(interval).collect(),
         ratios: ratios.iter().map(|ratio| ratio.mean_interval(bands.of(ratio))).collect(),
-        decisions: of_parameters
-            .map_or(Vec::new(), |theirs| choices.iter().map(|it| it.decision(&bands, &theirs)).collect()),
+        decisions,
     })
 }
 

@@ -18,6 +18,10 @@ pub struct Analysis(pub Arc<gibbsquad::Analysis>);
 /// Each column's name and its native doubles.
 type Columns = Vec<(String, Vec<u8>)>;
 
+fn to_columns(columns: Vec<(String, &[f64])>) -> Columns {
+    columns.into_iter().map(|(name, values)| (name, to_bytes(values))).collect()
+}
+
 #[pymethods]
 impl Analysis {
     /// Gives these `estimates` their drivers.
@@ -40,7 +44,7 @@ impl Analysis {
         let draws = draws.map(|draws| Arc::clone(&draws.0));
         let mut all = run(py, move |caller| analysis.predictions(draws.as_deref(), caller))?;
         all.outputs.retain(|(name, _)| names.contains(name));
-        let columns = all.columns().into_iter().map(|(name, values)| (name, to_bytes(values))).collect();
+        let columns = to_columns(all.columns());
         Ok((all.draws, columns))
     }
 
@@ -55,7 +59,7 @@ impl Analysis {
         let draws = draws.map(|draws| Arc::clone(&draws.0));
         let mut all = run(py, move |caller| analysis.samples(draws.as_deref(), caller))?;
         all.outputs.retain(|(name, _)| names.contains(name));
-        let columns = all.columns().into_iter().map(|(name, values)| (name, to_bytes(values))).collect();
+        let columns = to_columns(all.columns());
         Ok((all.draws, all.chains, columns))
     }
 

@@ -48,15 +48,14 @@ impl Comparison<'_> {
             ends.checked = extent(&self.expected_at_runs());
         }
         let unexplained = self.unexplained(mean);
+        let misfit = self.misfit_where_defined().unwrap_or(unexplained);
         let is_mean_alone = question.quantiles.is_empty() && question.thresholds.is_empty();
         let (distribution, evidence) = match question.detail {
             detail if is_mean_alone && (among > MANY_OUTPUTS || detail == Detail::Mean) => (sketch, Evidence::None),
             // A misfit far from the threshold is no reason to give way to the nodes.
             Detail::Chances => (self.distribution(0.0, among), Evidence::Blurred),
             // The few nodes that meet a condition are not balanced, so only a misfit among them counts.
-            Detail::Full | Detail::Mean => {
-                (self.distribution(self.misfit_where_defined().unwrap_or(unexplained), among), Evidence::None)
-            }
+            Detail::Full | Detail::Mean => (self.distribution(misfit, among), Evidence::None),
         };
         let of_quantile = |&p: &f64| {
             let share = self.share_below(&distribution, p, unexplained, evidence);
@@ -74,7 +73,7 @@ impl Comparison<'_> {
             distribution: if question.detail == Detail::Full { distribution } else { distribution.outline(ROUGH) },
             is_observed: estimator.noise == Noise::Include,
             is_event,
-            fit: Some(self.fit(mean)),
+            fit: Some(self.fit(mean, misfit)),
         };
         if is_event {
             self.treat_as_chance(&mut assessment.mean);
@@ -171,10 +170,10 @@ impl Comparison<'_> {
         Chance { estimand: Estimand { value: (2.0 * value - share).clamp(0.0, 1.0), budget, loadings }, trials }
     }
 
-    fn fit(&self, mean: &Integral<'_>) -> Fit {
+    /// The folds miss this share of its variance: the `misfit`.
+    fn fit(&self, mean: &Integral<'_>, misfit: f64) -> Fit {
         let (squares, freedom) = self.scatter();
-        let of_single_runs = self.misfit_where_defined().unwrap_or_else(|| mean.held_out_square())
-            + squares / self.observations.values().len() as f64;
+        let of_single_runs = misfit + squares / self.observations.values().len() as f64;
         let has_replicates = !self.outcome.replicates.is_empty();
         Fit {
             explained: (1.0 - of_single_runs).max(0.0),
@@ -238,17 +237,21 @@ impl Comparison<'_> {
 
     /// The larger share of the draws at which less is expected than at any run, or more.
     fn unprobed(&self, mean: &Integral<'_>) -> f64 {
-        let Self { observations, estimator, .. } = self;
-        let of_conditional = self.defined.map(|_| {
-            let at_runs = [self.expected_at_runs(), observations.values().to_vec()].concat();
-            let at_draws = moments::likely_means(&self.whole.at_draws, estimator.draws.weights.len());
-            [at_runs, at_draws].map(|values| self.scale.scores(values))
-        });
-        let at_runs = observations.sites().iter().flat_map(|&site| [mean.at_sites[site], mean.observed[site]]);
-        let [at_runs, at_draws] = of_conditional.unwrap_or_else(|| [at_runs.collect(), mean.at_draws.clone()]);
-        let (least, most) = extent(&at_runs);
+        let observations = &self.observations;
+        if self.defined.is_none() {
+            let at_runs = observations.sites().iter().flat_map(|&site| [mean.at_sites[site], mean.observed[site]]);
+            return self.share_beyond(&at_runs.collect::<Vec<_>>(), &mean.at_draws);
+        }
+        let at_runs = [self.expected_at_runs(), observations.values().to_vec()].concat();
+        let at_draws = moments::likely_means(&self.whole.at_draws, self.estimator.draws.weights.len());
+        self.share_beyond(&self.scale.scores(at_runs), &self.scale.scores(at_draws))
+    }
+
+    /// The share of the scores `at_draws` that lie beyond all those `at_runs`, on the side where that is larger.
+    fn share_beyond(&self, at_runs: &[f64], at_draws: &[f64]) -> f64 {
+        let (least, most) = extent(at_runs);
         let (mut below, mut above) = (0.0, 0.0);
-        for (&score, weight) in at_draws.iter().zip(&estimator.draws.weights) {
+        for (&score, weight) in at_draws.iter().zip(&self.estimator.draws.weights) {
             below += weight * f64::from(score < least - 1e-9);
             above += weight * f64::from(score > most + 1e-9);
         }

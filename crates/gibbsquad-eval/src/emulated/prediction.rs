@@ -190,7 +190,8 @@ impl Checked {
         let mut of_folds = Vec::new();
         let mut sizes = Vec::new();
         for fold in runs.folds.iter().filter(|_| runs.estimator.noise == Noise::Include) {
-            let Predicted { means, sds } = Predicted::of(&fold.at_sites, fold.sites.len(), runs.scale.sd());
+            let means = moments::means(&fold.at_sites, fold.sites.len());
+            let sds = moments::sds(&fold.at_sites, &means, runs.scale.sd());
             for ((&site, mean), sd) in fold.sites.iter().zip(means).zip(sds).filter(|&(_, sd)| sd > 0.0) {
                 of_folds.push(sd);
                 sizes.extend(
@@ -210,13 +211,11 @@ impl Checked {
 
     /// From simulated `values` at so many `points`, of which those that `were_run` come with their sites.
     fn predict(&self, values: &[f64], points: usize, were_run: &[(usize, usize)]) -> Predicted {
-        let Predicted { mut means, mut sds } = Predicted::of(values, points, self.scale.sd());
-        let chances = moments::chances_of_being_defined(values, points);
-        for ((mean, sd), chance) in means.iter_mut().zip(&mut sds).zip(chances) {
+        let mut means = moments::likely_means(values, points);
+        let mut sds = moments::sds(values, &means, self.scale.sd());
+        for (mean, sd) in means.iter_mut().zip(&mut sds).filter(|(mean, _)| !mean.is_nan()) {
             let widened = (self.shortfall * sd.max(self.least_sd)).min(0.5 * self.bounds.width());
-            (*mean, *sd) = if chance < 0.5 {
-                (f64::NAN, f64::NAN)
-            } else if self.scale.is_constant() {
+            (*mean, *sd) = if self.scale.is_constant() {
                 (self.scale.mean(), 0.0)
             } else {
                 (self.bounds.clamp(*mean), if *sd > 0.0 { widened } else { 0.0 })
@@ -229,14 +228,6 @@ impl Checked {
             }
         }
         Predicted { means, sds }
-    }
-}
-
-impl Predicted {
-    /// Over the passes of simulated `values` at so many `points`, whose sd is about this `unit`.
-    fn of(values: &[f64], points: usize, unit: f64) -> Self {
-        let means = moments::means(values, points);
-        Self { sds: moments::sds(values, &means, unit), means }
     }
 }
 

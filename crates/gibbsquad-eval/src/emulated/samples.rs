@@ -61,10 +61,12 @@ impl Emulated {
             let finish = |(quantity, samples): (&&Quantity, Vec<Vec<f64>>)| {
                 let mut values = samples[0][..points.len()].to_vec();
                 let real = RealRuns::of(&[quantity], &self.runs.outcomes, &self.runs.points)?;
+                let mut first_results = vec![None; self.sites.points.len()];
+                for (&node, &result) in real.nodes.iter().zip(&real.values[0]) {
+                    first_results[self.sites.of_nodes[node]].get_or_insert(result);
+                }
                 for &(point, site) in &were_run {
-                    if let Some(run) = real.nodes.iter().position(|&node| self.sites.of_nodes[node] == site) {
-                        values[point] = real.values[0][run];
-                    }
+                    values[point] = first_results[site].unwrap_or(values[point]);
                 }
                 Ok(values)
             };

@@ -119,10 +119,7 @@ impl<'a> Sweep<'a> {
     /// The option with the best mean need not have the greatest chance, so it is marked.
     fn chances(&self) -> Panel {
         let panel = self.by_option(self.empty("Best at a draw", CHANCE), |option| option.chance.into());
-        let of_best = |decision: &&Decision| {
-            let best = decision.options.iter().find(|option| option.label == decision.best);
-            best.map_or(f64::NAN, |option| option.chance.estimate)
-        };
+        let of_best = |it: &&Decision| it.best_option().map_or(f64::NAN, |option| option.chance.estimate);
         let marks = Series::points(&self.places.x, &self.decisions.iter().map(of_best).collect::<Vec<_>>());
         panel.y_range(0.0, 1.02).with(marks.colour(Colour::Black).size(2.0).label("has the best mean")).with(self.key())
     }

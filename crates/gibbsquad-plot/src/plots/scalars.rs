@@ -20,8 +20,7 @@ pub(super) fn distribution(output: &Output, estimates: &Estimates) -> Panel {
     let (edges, shares) = histogram(&interval.outline);
     let top = shares.iter().copied().reduce(f64::max).unwrap_or(1.0);
     let error = Series::horizontal_bars(&[1.06 * top], &[interval.estimate], &[interval.lower], &[interval.upper]);
-    let name = output.given.as_ref().map_or(output.name.clone(), |given| format!("{} | {given}", output.name));
-    let mut panel = Panel::new(name, "probability")
+    let mut panel = Panel::new(output.label(), "probability")
         .with(Series::histogram(&edges, &shares).colour(Colour::Palette(0)).opacity(0.4).label("posterior"))
         .with(Series::vertical(interval.estimate).colour(Colour::Black).size(0.8).label("mean"))
         .with(error.colour(Colour::Black).size(0.0).label(error_label(estimates.level)));

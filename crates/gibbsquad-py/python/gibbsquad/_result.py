@@ -167,19 +167,18 @@ class Result:
             draws: By default those that the nodes hold. Others need the same columns.
             reading: `columns`, `weights`, `burn_in`, `independent` and `chain_axis`, as in `thin`.
         """
-        source = None if draws is None else _draws.read(draws, _draws.options(**reading))
+        source = _other_draws(draws, reading)
         positions, columns = self._source().predictions(set(self.names), source)
-        return {".draw": np.array(positions) + 1} | {name: np.frombuffer(data).copy() for name, data in columns}
+        return _by_draw(positions, columns)
 
     def samples(self, draws: Any = None, **reading: Any) -> Samples:
         """One joint sample of all outputs at each draw, which other tools can take as a run of every draw.
 
         It takes what `predictions` does, and gives such columns, with `to_frame()` and, for ArviZ, `to_xarray()`.
         """
-        source = None if draws is None else _draws.read(draws, _draws.options(**reading))
+        source = _other_draws(draws, reading)
         positions, chains, columns = self._source().samples(set(self.names), source)
-        values = {name: np.frombuffer(data).copy() for name, data in columns}
-        return Samples({".draw": np.array(positions) + 1} | values, chains, self._estimates)
+        return Samples(_by_draw(positions, columns), chains, self._estimates)
 
     def _source(self) -> _native.Analysis:
         if self._analysis is None:
@@ -256,3 +255,11 @@ class Result:
 
     def _repr_html_(self) -> str:
         return "".join(_display.as_html(*section) for section in self._sections())
+
+
+def _other_draws(draws: Any, reading: dict[str, Any]) -> _native.Draws | None:
+    return None if draws is None else _draws.read(draws, _draws.options(**reading))
+
+
+def _by_draw(positions: list[int], columns: list[tuple[str, bytes]]) -> dict[str, Any]:
+    return {".draw": np.array(positions) + 1} | {name: np.frombuffer(data).copy() for name, data in columns}

@@ -89,6 +89,11 @@ impl From<Probability> for Estimate {
 }
 
 impl Decision {
+    /// The option whose label is [`best`](Self::best).
+    pub fn best_option(&self) -> Option<&Alternative> {
+        self.options.iter().find(|option| option.label == self.best)
+    }
+
     /// Such as `wtp = 20000`. It is empty for the only one.
     pub fn place(&self) -> String {
         self.at.iter().map(|(axis, label)| format!("{axis} = {label}")).collect::<Vec<_>>().join(", ")

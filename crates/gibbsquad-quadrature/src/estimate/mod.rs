@@ -87,6 +87,11 @@ pub struct Output {
 }
 
 impl Output {
+    /// Its name with any conditions, such as `day | peak>30`.
+    pub fn label(&self) -> String {
+        self.given.as_ref().map_or_else(|| self.name.clone(), |given| format!("{} | {given}", self.name))
+    }
+
     /// Whether it is a function of means, and so has no value in a run.
     pub fn is_of_means(&self) -> bool {
         self.interval.outline.values().is_empty() && self.interval.quantiles.is_empty()

@@ -114,9 +114,8 @@ impl Scope<'_> {
 
     /// Each of the `tests` becomes a condition, which is named after their `text`.
     fn given(&mut self, values: &Array, tests: &Array, text: &str) -> Worked<Array> {
-        let text = if tests.axes.is_empty() { text.into() } else { format!("({text})") };
         let mut conditions = tests.clone();
-        for (named, element) in tests.named(&text).into_iter().zip(&mut conditions.elements) {
+        for (named, element) in tests.named(&tests.variable_for(text)).into_iter().zip(&mut conditions.elements) {
             let place = self.add_condition(named.name, named.value.per_run()?);
             *element =
                 Value::PerRun(PerRun { quantity: self.conditions[place].test.clone(), conditions: [place].into() });

@@ -144,6 +144,11 @@ fn find(all: &[Named], name: &str, labels: &[String]) -> Option<Worked<Array>> {
 }
 
 impl Array {
+    /// The `text` that it came from, as a name that labels can follow.
+    pub fn variable_for(&self, text: &str) -> String {
+        if self.axes.is_empty() { text.into() } else { format!("({text})") }
+    }
+
     /// Each element, as one of a `variable`.
     pub fn named(&self, variable: &str) -> Vec<Named> {
         let axis_names: Vec<Option<String>> = self.axes.iter().map(|axis| axis.name.clone()).collect();

@@ -45,7 +45,7 @@ impl Asking<'_> {
             (None, Err(error)) => return Err(error.clone()),
         };
         let array = self.scope.resolve_event(expression)?;
-        let text = if array.axes.is_empty() { expression.to_string() } else { format!("({expression})") };
+        let text = array.variable_for(&expression.to_string());
         for Named { name, value, .. } in array.named(name.as_ref().unwrap_or(&text)) {
             let value = self.scope.with_own_condition(value.per_run().map_err(Error::Input)?.clone(), &name)?;
             self.add_chance(name, &value)?;
@@ -111,7 +111,6 @@ impl Asking<'_> {
         let mut labels: HashSet<String> = asked.iter().map(|event| event.labels.label()).collect();
         if let Some(given) = self.given.take() {
             self.add_chance_of_condition(given, &mut labels)?;
-            self.conditions.insert(given);
             self.given = Some(given);
         }
         for condition in self.conditions.clone().into_iter().filter(|&it| Some(it) != self.given).collect::<Vec<_>>() {
